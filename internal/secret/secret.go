@@ -1,0 +1,57 @@
+// Package secret keeps the gateway's own credentials out of text that is
+// logged, stored, or shown to a person or a model.
+package secret
+
+import (
+	"io"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// Mask stands where a secret was.
+const Mask = "[secret]"
+
+// Local model servers take placeholder keys such as "x" or "ollama". Masking
+// those would mangle ordinary text and protect nothing.
+const minLength = 8
+
+// Set is the credentials to hide. The zero Set hides nothing.
+type Set struct{ values []string }
+
+// NewSet returns a Set that hides the values, also where a URL escapes them.
+func NewSet(values ...string) Set {
+	var s Set
+	for _, v := range values {
+		if len(v) >= minLength {
+			s.values = append(s.values, v, url.QueryEscape(v))
+		}
+	}
+	// Longest first, so that a secret which contains another is hidden whole.
+	slices.SortStableFunc(s.values, func(a, b string) int { return len(b) - len(a) })
+	s.values = slices.Compact(s.values)
+	return s
+}
+
+// Hide returns text with every secret masked.
+func (s Set) Hide(text string) string {
+	for _, v := range s.values {
+		text = strings.ReplaceAll(text, v, Mask)
+	}
+	return text
+}
+
+// Writer masks secrets on their way to w. Each Write must hold whole lines.
+func (s Set) Writer(w io.Writer) io.Writer { return writer{s, w} }
+
+type writer struct {
+	secrets Set
+	next    io.Writer
+}
+
+func (w writer) Write(p []byte) (int, error) {
+	if _, err := io.WriteString(w.next, w.secrets.Hide(string(p))); err != nil {
+		return 0, err
+	}
+	return len(p), nil
+}

@@ -1,0 +1,165 @@
+// Package bolt implements the store contract on one bbolt file, for one process.
+//
+// A single goroutine writes. It puts every commit that is waiting into one
+// bbolt transaction, so the cost of fsync is shared under load and a lone
+// commit waits for nothing. Which jobs are pending is mirrored in memory, and
+// rebuilt from the file when it is opened.
+package bolt
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"strconv"
+	"sync"
+	"time"
+
+	"go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+
+	"goalpost/store"
+)
+
+// format is the layout of the file. A file with a higher one is refused.
+const format = 1
+
+var (
+	metaBucket    = []byte("meta")
+	recordsBucket = []byte("records") // key → version, value
+	jobsBucket    = []byte("jobs")    // job id → queue, lane, payload
+	timersBucket  = []byte("timers")  // due time, queue, lane → payload
+	formatKey     = []byte("format")
+)
+
+var (
+	// ErrInUse means that another process has the file open.
+	ErrInUse = errors.New("is in use by another gateway process: stop that one, or give this one its own GATEWAY_HOME")
+	// ErrNewer means that a later release wrote the file.
+	ErrNewer = errors.New("was written by a newer release of Goalpost: upgrade this gateway to open it")
+)
+
+// Store is an open bbolt file.
+type Store struct {
+	db        *bbolt.DB
+	writes    chan *write
+	timerSet  chan struct{}
+	closing   chan struct{}
+	loops     sync.WaitGroup
+	scheduler scheduler
+	watchers  watchers
+	holds     sync.Map // name → chan struct{} of capacity 1
+}
+
+var _ store.Store = (*Store)(nil)
+
+// Open opens the file at path, creating it if need be.
+func Open(path string) (*Store, error) {
+	// The timeout covers a predecessor that is still exiting.
+	db, err := bbolt.Open(path, 0o600, &bbolt.Options{Timeout: time.Second, FreelistType: bbolt.FreelistMapType})
+	if errors.Is(err, bolterrors.ErrTimeout) {
+		return nil, fmt.Errorf("%s %w", path, ErrInUse)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot open the store %s: %w", path, err)
+	}
+	s := &Store{db: db, writes: make(chan *write), timerSet: make(chan struct{}, 1), closing: make(chan struct{})}
+	if err := db.Update(s.load); err != nil {
+		return nil, errors.Join(fmt.Errorf("%s %w", path, err), db.Close())
+	}
+	s.loops.Go(s.writeLoop)
+	s.loops.Go(s.timerLoop)
+	return s, nil
+}
+
+// load checks the format, lays out a new file, and finds the pending jobs.
+func (s *Store) load(tx *bbolt.Tx) error {
+	for _, name := range [][]byte{metaBucket, recordsBucket, jobsBucket, timersBucket} {
+		if _, err := tx.CreateBucketIfNotExists(name); err != nil {
+			return err
+		}
+	}
+	meta, ours := tx.Bucket(metaBucket), []byte(strconv.Itoa(format))
+	if found := meta.Get(formatKey); found != nil && !bytes.Equal(found, ours) {
+		return fmt.Errorf("%w (its format is %s; this release reads %s)", ErrNewer, found, ours)
+	}
+	if err := meta.Put(formatKey, ours); err != nil {
+		return err
+	}
+	return tx.Bucket(jobsBucket).ForEach(func(id, value []byte) error {
+		s.scheduler.add(pending{store.JobID(binary.BigEndian.Uint64(id)), decodeJob(value)})
+		return nil
+	})
+}
+
+// Close implements [store.Store].
+func (s *Store) Close() error {
+	close(s.closing)
+	s.loops.Wait()
+	return s.db.Close()
+}
+
+// Get implements [store.Store].
+func (s *Store) Get(_ context.Context, key store.Key) (store.Record, error) {
+	record := store.Record{Key: key}
+	err := s.db.View(func(tx *bbolt.Tx) error {
+		if raw := tx.Bucket(recordsBucket).Get([]byte(key)); raw != nil {
+			record = decodeRecord(key, raw)
+		}
+		return nil
+	})
+	return record, unavailable(err)
+}
+
+// Scan implements [store.Store].
+func (s *Store) Scan(_ context.Context, r store.Range) ([]store.Record, error) {
+	var records []store.Record
+	prefix, low := []byte(r.Prefix), []byte(max(r.Prefix, r.From))
+	err := s.db.View(func(tx *bbolt.Tx) error {
+		cursor := tx.Bucket(recordsBucket).Cursor()
+		key, raw := cursor.Seek(low)
+		next := cursor.Next
+		if r.Reverse {
+			// Keys are UTF-8, in which no byte is 0xff.
+			cursor.Seek([]byte(r.Prefix + "\xff"))
+			key, raw = cursor.Prev()
+			next = cursor.Prev
+		}
+		for ; key != nil && bytes.HasPrefix(key, prefix) && bytes.Compare(key, low) >= 0; key, raw = next() {
+			if records = append(records, decodeRecord(store.Key(key), raw)); len(records) == r.Limit {
+				break
+			}
+		}
+		return nil
+	})
+	return records, unavailable(err)
+}
+
+// Hold implements [store.Store]. The file lock already shuts out other processes.
+func (s *Store) Hold(ctx context.Context, name string, run func(context.Context) error) error {
+	entry, _ := s.holds.LoadOrStore(name, make(chan struct{}, 1))
+	lock, _ := entry.(chan struct{})
+	select {
+	case lock <- struct{}{}:
+		defer func() { <-lock }()
+		return run(ctx)
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func unavailable(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w: %w", store.ErrUnavailable, err)
+}
+
+// signal wakes the reader of a channel of capacity 1 without ever blocking.
+func signal(c chan struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}

@@ -1,0 +1,141 @@
+package bolt
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"goalpost/store"
+)
+
+// pending is a job that is on disk and not finished.
+type pending struct {
+	id  store.JobID
+	job store.Job
+}
+
+// lane exists while it has jobs. It is then in exactly one place: in its
+// queue's ready list, with a worker, or behind a timer.
+type lane struct {
+	name  store.Lane
+	jobs  []pending
+	timer *time.Timer
+}
+
+type queue struct {
+	lanes map[store.Lane]*lane
+	// ready is first in, first out, and a lane rejoins it after every job, so
+	// that a busy lane starves no other.
+	ready []*lane
+	crew  *crew // nil while nobody calls Work
+}
+
+// crew is one call of Work.
+type crew struct {
+	ctx     context.Context
+	handle  store.Handler
+	free    int
+	workers sync.WaitGroup
+}
+
+type scheduler struct {
+	mu     sync.Mutex
+	queues map[store.QueueName]*queue
+	// unfinished holds the jobs that no commit has finished.
+	unfinished map[store.JobID]bool
+}
+
+// Work implements [store.Store].
+func (s *Store) Work(ctx context.Context, name store.QueueName, limit int, handle store.Handler) {
+	sc, c := &s.scheduler, &crew{ctx: ctx, handle: handle, free: limit}
+	sc.mu.Lock()
+	q := sc.queue(name)
+	q.crew = c
+	sc.start(q)
+	sc.mu.Unlock()
+
+	<-ctx.Done()
+	sc.mu.Lock()
+	q.crew = nil
+	sc.mu.Unlock()
+	c.workers.Wait()
+
+	sc.mu.Lock()
+	defer sc.mu.Unlock()
+	for _, l := range q.lanes {
+		if l.timer != nil && l.timer.Stop() {
+			sc.wake(q, l)
+		}
+	}
+}
+
+func (sc *scheduler) add(jobs ...pending) {
+	sc.mu.Lock()
+	defer sc.mu.Unlock()
+	for _, p := range jobs {
+		q := sc.queue(p.job.Queue)
+		sc.unfinished[p.id] = true
+		if l := q.lanes[p.job.Lane]; l != nil {
+			l.jobs = append(l.jobs, p)
+			continue
+		}
+		l := &lane{name: p.job.Lane, jobs: []pending{p}}
+		q.lanes[l.name] = l
+		sc.wake(q, l)
+	}
+}
+
+func (sc *scheduler) finish(id store.JobID) {
+	sc.mu.Lock()
+	defer sc.mu.Unlock()
+	delete(sc.unfinished, id)
+}
+
+func (sc *scheduler) run(q *queue, c *crew, l *lane, p pending) {
+	again := c.handle(c.ctx, p.id, p.job)
+	sc.mu.Lock()
+	defer sc.mu.Unlock()
+	c.free++
+	switch {
+	case sc.unfinished[p.id]:
+		l.timer = time.AfterFunc(time.Until(again), func() {
+			sc.mu.Lock()
+			defer sc.mu.Unlock()
+			sc.wake(q, l)
+		})
+	case len(l.jobs) == 1:
+		delete(q.lanes, l.name)
+	default:
+		l.jobs[0] = pending{}
+		l.jobs = l.jobs[1:]
+		q.ready = append(q.ready, l)
+	}
+	sc.start(q)
+}
+
+// The methods below need sc.mu held.
+
+func (sc *scheduler) queue(name store.QueueName) *queue {
+	if sc.queues == nil {
+		sc.queues, sc.unfinished = map[store.QueueName]*queue{}, map[store.JobID]bool{}
+	}
+	if sc.queues[name] == nil {
+		sc.queues[name] = &queue{lanes: map[store.Lane]*lane{}}
+	}
+	return sc.queues[name]
+}
+
+func (sc *scheduler) wake(q *queue, l *lane) {
+	l.timer = nil
+	q.ready = append(q.ready, l)
+	sc.start(q)
+}
+
+func (sc *scheduler) start(q *queue) {
+	for c := q.crew; c != nil && c.free > 0 && len(q.ready) > 0 && c.ctx.Err() == nil; c.free-- {
+		l := q.ready[0]
+		q.ready = q.ready[1:]
+		p := l.jobs[0]
+		c.workers.Go(func() { sc.run(q, c, l, p) })
+	}
+}

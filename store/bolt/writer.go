@@ -1,0 +1,180 @@
+package bolt
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+
+	"goalpost/store"
+)
+
+// maxGroup bounds one transaction, and so the wait of the first commit in it.
+const maxGroup = 512
+
+// write is one caller's part of a transaction.
+type write struct {
+	batch store.Batch
+	// fireTimers also moves the timers that are due into their lanes.
+	fireTimers bool
+
+	refused error
+	added   []pending
+	done    chan error
+}
+
+// Commit implements [store.Store].
+func (s *Store) Commit(_ context.Context, batch store.Batch) error {
+	if err := validate(batch); err != nil {
+		return err
+	}
+	return s.submit(&write{batch: batch})
+}
+
+// validate refuses here what would otherwise fail the whole group.
+func validate(batch store.Batch) error {
+	var names []string
+	for key := range batch.Writes {
+		names = append(names, string(key))
+	}
+	for _, job := range batch.Jobs {
+		names = append(names, string(job.Queue), string(job.Lane))
+	}
+	for _, name := range names {
+		if name == "" || len(name) > store.MaxKeyBytes || strings.ContainsRune(name, 0) {
+			return fmt.Errorf("store: the name %.80q is empty, holds a NUL or is over %d bytes", name, store.MaxKeyBytes)
+		}
+	}
+	return nil
+}
+
+func (s *Store) submit(w *write) error {
+	w.done = make(chan error, 1)
+	select {
+	case s.writes <- w:
+		return <-w.done
+	case <-s.closing:
+		return unavailable(bolterrors.ErrDatabaseNotOpen)
+	}
+}
+
+func (s *Store) writeLoop() {
+	for {
+		select {
+		case first := <-s.writes:
+			s.commitGroup(s.gather(first))
+		case <-s.closing:
+			return
+		}
+	}
+}
+
+// gather adds the writes that are already waiting, and waits for no more.
+func (s *Store) gather(first *write) []*write {
+	group := []*write{first}
+	for len(group) < maxGroup {
+		select {
+		case w := <-s.writes:
+			group = append(group, w)
+		default:
+			return group
+		}
+	}
+	return group
+}
+
+var errAllRefused = errors.New("nothing to write")
+
+func (s *Store) commitGroup(group []*write) {
+	err := s.db.Update(func(tx *bbolt.Tx) error {
+		b := buckets{tx.Bucket(recordsBucket), tx.Bucket(jobsBucket), tx.Bucket(timersBucket)}
+		outcome := errAllRefused
+		for _, w := range group {
+			if w.refused = b.check(w.batch); w.refused != nil {
+				continue
+			}
+			if outcome = b.apply(w); outcome != nil {
+				break
+			}
+		}
+		return outcome
+	})
+	for _, w := range group {
+		switch {
+		case w.refused != nil:
+			w.done <- w.refused
+		case err != nil:
+			w.done <- unavailable(err)
+		default:
+			s.publish(w)
+			w.done <- nil
+		}
+	}
+}
+
+// publish wakes whoever waits for a write that is now on disk.
+func (s *Store) publish(w *write) {
+	s.watchers.notify(w.batch.Writes)
+	s.scheduler.finish(w.batch.Finish)
+	s.scheduler.add(w.added...)
+	if slices.ContainsFunc(w.batch.Jobs, func(job store.Job) bool { return !job.Due.IsZero() }) {
+		signal(s.timerSet)
+	}
+}
+
+type buckets struct{ records, jobs, timers *bbolt.Bucket }
+
+// check runs before any change, so that a refused batch leaves no trace in the
+// transaction that it shares.
+func (b buckets) check(batch store.Batch) error {
+	if batch.Finish != 0 && b.jobs.Get(number(uint64(batch.Finish))) == nil {
+		return store.ErrFinished
+	}
+	for key, want := range batch.Checks {
+		if versionOf(b.records.Get([]byte(key))) != want {
+			return store.ErrConflict
+		}
+	}
+	return nil
+}
+
+func (b buckets) apply(w *write) error {
+	version, err := b.records.NextSequence()
+	for key, value := range w.batch.Writes {
+		if value == nil {
+			err = errors.Join(err, b.records.Delete([]byte(key)))
+		} else {
+			err = errors.Join(err, b.records.Put([]byte(key), append(number(version), value...)))
+		}
+	}
+	for _, timer := range w.batch.Cancels {
+		err = errors.Join(err, b.timers.Delete(timerKey(timer)))
+	}
+	for _, job := range w.batch.Jobs {
+		if job.Due.IsZero() {
+			err = errors.Join(err, b.enqueue(w, job))
+		} else {
+			err = errors.Join(err, b.timers.Put(timerKey(job), job.Payload))
+		}
+	}
+	if w.batch.Finish != 0 {
+		err = errors.Join(err, b.jobs.Delete(number(uint64(w.batch.Finish))))
+	}
+	if w.fireTimers {
+		err = errors.Join(err, b.fireTimers(w))
+	}
+	return err
+}
+
+func (b buckets) enqueue(w *write, job store.Job) error {
+	id, err := b.jobs.NextSequence()
+	if err != nil {
+		return err
+	}
+	w.added = append(w.added, pending{store.JobID(id), job})
+	return b.jobs.Put(number(id), encodeJob(job))
+}

@@ -1,0 +1,150 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"goalpost/internal/backoff"
+)
+
+// Queue is the jobs with one type of payload. Its value is its name.
+type Queue[P any] QueueName
+
+// Add enqueues a job at the end of a lane.
+func (q Queue[P]) Add(tx *Tx, lane Lane, payload P) { q.AddAt(tx, lane, time.Time{}, payload) }
+
+// AddAt sets a timer; see [Job.Due].
+func (q Queue[P]) AddAt(tx *Tx, lane Lane, due time.Time, payload P) {
+	tx.batch.Jobs = append(tx.batch.Jobs, Job{Queue: QueueName(q), Lane: lane, Due: due, Payload: encode(tx, payload)})
+}
+
+// Cancel removes a timer that an earlier transaction set.
+func (q Queue[P]) Cancel(tx *Tx, lane Lane, due time.Time) {
+	tx.batch.Cancels = append(tx.batch.Cancels, Job{Queue: QueueName(q), Lane: lane, Due: due})
+}
+
+// Task is a running job.
+type Task struct {
+	store Store
+	id    JobID
+	// serving ends at shutdown, unlike the narrower contexts a job may derive.
+	serving context.Context
+}
+
+// Update commits a step of the job. What a job commits may have cost money or
+// reached a person, so this waits out an unavailable store instead of failing,
+// and tries at least once even during shutdown.
+func (t Task) Update(change func(*Tx)) error {
+	for failures := 1; ; failures++ {
+		err := Update(context.WithoutCancel(t.serving), t.store, change)
+		if !errors.Is(err, ErrUnavailable) {
+			return err
+		}
+		zerolog.Ctx(t.serving).Error().Err(err).Msg("cannot write to the store; will try again")
+		if backoff.Sleep(t.serving, retryPolicy.After(failures, 0)) != nil {
+			return err
+		}
+	}
+}
+
+// Finish is Update, and ends the job in the same commit.
+func (t Task) Finish(change func(*Tx)) error {
+	return t.Update(func(tx *Tx) {
+		tx.batch.Finish = t.id
+		change(tx)
+	})
+}
+
+// Later, returned by a job, runs it again at the given time. Its lane waits,
+// but no worker does, and it does not count as a failure.
+func Later(at time.Time) error { return postponed{at} }
+
+type postponed struct{ until time.Time }
+
+func (p postponed) Error() string { return "postponed until " + p.until.String() }
+
+// maxFailures is how often a job may fail or panic before it is set aside, so
+// that its lane can go on.
+const maxFailures = 5
+
+var retryPolicy = backoff.Policy{First: 200 * time.Millisecond, Max: 30 * time.Second}
+
+// abandoned keeps the jobs that were set aside, payload and all.
+const abandoned Table[string, Job] = "abandoned-job"
+
+// Worker serves a queue. It logs to the logger in its context.
+type Worker[P any] struct {
+	Queue Queue[P]
+	// Limit is how many jobs may run at once.
+	Limit int
+	// Run does the job and finishes it, or returns why it could not.
+	Run func(ctx context.Context, task Task, payload P) error
+	// GiveUp, if set, tells whoever waits for a job that it was set aside.
+	GiveUp func(tx *Tx, payload P)
+}
+
+// Step adapts a job that is nothing but one transaction to [Worker.Run].
+func Step[P any](change func(*Tx, P)) func(context.Context, Task, P) error {
+	return func(_ context.Context, task Task, payload P) error {
+		return task.Finish(func(tx *Tx) { change(tx, payload) })
+	}
+}
+
+// Serve runs jobs until ctx ends and the last of them has returned.
+func (w Worker[P]) Serve(ctx context.Context, s Store) {
+	var failures sync.Map // JobID → int; a job runs on one goroutine at a time
+	s.Work(ctx, QueueName(w.Queue), w.Limit, func(ctx context.Context, id JobID, job Job) time.Time {
+		task := Task{store: s, id: id, serving: ctx}
+		payload, err := decode[P](job.Payload)
+		readable := err == nil
+		if readable {
+			err = Safely(func() error { return w.Run(ctx, task, payload) })
+		}
+		if later, ok := errors.AsType[postponed](err); ok {
+			return later.until
+		}
+		earlier, _ := failures.LoadAndDelete(id)
+		if err == nil || errors.Is(err, ErrFinished) || ctx.Err() != nil {
+			return time.Now().Add(retryPolicy.First)
+		}
+		count, _ := earlier.(int)
+		count++
+		log := zerolog.Ctx(ctx).With().Str("queue", string(job.Queue)).Str("lane", string(job.Lane)).Logger()
+		log.Error().Err(err).Int("failures", count).Msg("job failed")
+		if count >= maxFailures && !errors.Is(err, ErrUnavailable) {
+			// The last try skips GiveUp, in case that fails as the job does.
+			tell := w.GiveUp != nil && readable && count == maxFailures
+			err = Safely(func() error {
+				return task.Finish(func(tx *Tx) {
+					abandoned.Put(tx, Ordinal(int64(id)), job)
+					if tell {
+						w.GiveUp(tx, payload)
+					}
+				})
+			})
+			log.Error().Err(err).Msg("setting the job aside")
+			if err == nil {
+				return time.Time{}
+			}
+		}
+		failures.Store(id, count)
+		return time.Now().Add(retryPolicy.After(count, 0))
+	})
+}
+
+// Safely calls f and turns a panic into an error, so that one bad input cannot
+// take every conversation down.
+func Safely(f func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	return f()
+}

@@ -1,0 +1,95 @@
+package store
+
+import (
+	"encoding/json"
+	"fmt"
+)
+
+// recordFormat is the first byte of every record and job; JSON follows it.
+const recordFormat = '1'
+
+func encode[V any](tx *Tx, value V) []byte {
+	body, err := json.Marshal(value)
+	tx.Fail(err)
+	return append([]byte{recordFormat}, body...)
+}
+
+func decode[V any](raw []byte) (value V, err error) {
+	if len(raw) == 0 || raw[0] != recordFormat {
+		return value, fmt.Errorf("its format, %q, is unknown to this release", raw[:min(1, len(raw))])
+	}
+	err = json.Unmarshal(raw[1:], &value)
+	return value, err
+}
+
+// Table is the records of one type, under ids of one type. Its value is its name.
+type Table[ID ~string, V any] string
+
+// Key returns the key of a record, for Watch.
+func (t Table[ID, V]) Key(id ID) Key { return Key(string(t) + "/" + string(id)) }
+
+// Get reads a record. The transaction commits only if it is still the same.
+func (t Table[ID, V]) Get(tx *Tx, id ID) (value V, found bool) { return t.load(tx, id, true) }
+
+// Peek reads a record without the commit depending on it.
+func (t Table[ID, V]) Peek(tx *Tx, id ID) (value V, found bool) { return t.load(tx, id, false) }
+
+func (t Table[ID, V]) load(tx *Tx, id ID, check bool) (value V, found bool) {
+	key := t.Key(id)
+	raw := tx.get(key, check)
+	if raw == nil {
+		return value, false
+	}
+	return t.decode(tx, key, raw), true
+}
+
+func (Table[ID, V]) decode(tx *Tx, key Key, raw []byte) V {
+	value, err := decode[V](raw)
+	if err != nil {
+		tx.Fail(fmt.Errorf("store: record %s: %w", key, err))
+	}
+	return value
+}
+
+// Put writes a record.
+func (t Table[ID, V]) Put(tx *Tx, id ID, value V) { tx.write(t.Key(id), encode(tx, value)) }
+
+// Delete removes a record, if there is one.
+func (t Table[ID, V]) Delete(tx *Tx, id ID) { tx.write(t.Key(id), nil) }
+
+// Query is a [Range] over a table's ids. A query sees only committed records,
+// not the transaction's own writes, and the commit does not depend on them.
+type Query struct {
+	Prefix, From string
+	Limit        int
+	Reverse      bool
+}
+
+func (t Table[ID, V]) records(tx *Tx, q Query) []Record {
+	return tx.scan(Range{Prefix: t.Key(ID(q.Prefix)), From: t.Key(ID(q.From)), Limit: q.Limit, Reverse: q.Reverse})
+}
+
+// Scan returns the values that q selects, in the order of their ids.
+func (t Table[ID, V]) Scan(tx *Tx, q Query) []V {
+	records := t.records(tx, q)
+	values := make([]V, len(records))
+	for i, r := range records {
+		values[i] = t.decode(tx, r.Key, r.Value)
+	}
+	return values
+}
+
+// Count returns how many records q selects.
+func (t Table[ID, V]) Count(tx *Tx, q Query) int { return len(t.records(tx, q)) }
+
+// DeleteAll removes the records that q selects and returns their number.
+func (t Table[ID, V]) DeleteAll(tx *Tx, q Query) int {
+	records := t.records(tx, q)
+	for _, r := range records {
+		tx.write(r.Key, nil)
+	}
+	return len(records)
+}
+
+// Ordinal writes a non-negative number so that ids sort as the numbers do.
+func Ordinal[N ~int | ~int64](n N) string { return fmt.Sprintf("%019d", n) }
