@@ -1,0 +1,54 @@
+// Package i18n holds all that the gateway says to people and to models, in
+// English and Japanese, side by side so that the two stay in step.
+package i18n
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Language is the value of the config key "language".
+type Language string
+
+// The supported languages.
+const (
+	English  Language = "en"
+	Japanese Language = "ja"
+)
+
+// Phrase is a format string for package fmt, in each language.
+type Phrase struct{ en, ja string }
+
+// Text formats a phrase.
+func (l Language) Text(p Phrase, args ...any) string {
+	format := p.en
+	if l == Japanese {
+		format = p.ja
+	}
+	return fmt.Sprintf(format, args...)
+}
+
+// Explainer is an error that can describe itself in any language.
+type Explainer interface {
+	error
+	Explain(Language) string
+}
+
+// Explain describes err, in this language if it is an [Explainer].
+func (l Language) Explain(err error) string {
+	if e, ok := errors.AsType[Explainer](err); ok {
+		return e.Explain(l)
+	}
+	return err.Error()
+}
+
+// Error returns an [Explainer] that says the phrase.
+func Error(p Phrase, args ...any) error { return &phraseError{p, args} }
+
+type phraseError struct {
+	phrase Phrase
+	args   []any
+}
+
+func (e *phraseError) Error() string             { return e.Explain(English) }
+func (e *phraseError) Explain(l Language) string { return l.Text(e.phrase, e.args...) }

@@ -1,0 +1,77 @@
+package llm
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"goalpost/internal/i18n"
+)
+
+// FailureKind is the closed list of ways in which a model call fails.
+type FailureKind string
+
+// The kinds of failure. Only the first two are worth another try.
+const (
+	Unavailable   FailureKind = "unavailable"
+	RateLimited   FailureKind = "rate_limited"
+	KeyRefused    FailureKind = "key_refused"
+	QuotaSpent    FailureKind = "quota_spent"
+	Refused       FailureKind = "refused"
+	OverLimit     FailureKind = "over_limit"
+	NotConfigured FailureKind = "not_configured"
+)
+
+// KindOfStatus classifies an HTTP error status.
+func KindOfStatus(status int) FailureKind {
+	switch {
+	case status == http.StatusTooManyRequests:
+		return RateLimited
+	case status == http.StatusUnauthorized:
+		return KeyRefused
+	case status == http.StatusPaymentRequired:
+		return QuotaSpent
+	case status == http.StatusRequestTimeout, status >= http.StatusInternalServerError:
+		return Unavailable
+	}
+	return Refused
+}
+
+// Failure is a classified error from a model call.
+type Failure struct {
+	Kind FailureKind
+	// Detail is what the server or the network said.
+	Detail string
+	// RetryAfter is the wait that the server asked for, or 0.
+	RetryAfter time.Duration
+}
+
+// Temporary reports whether the same request may succeed later.
+func (f *Failure) Temporary() bool { return f.Kind == Unavailable || f.Kind == RateLimited }
+
+func (f *Failure) Error() string { return f.Explain(i18n.English) }
+
+// Explain implements [i18n.Explainer].
+func (f *Failure) Explain(l i18n.Language) string {
+	if f.Temporary() && f.RetryAfter > maxServerWait {
+		return l.Text(i18n.ModelAsksToWait, int(f.RetryAfter.Seconds()), f.Detail)
+	}
+	return l.Text(map[FailureKind]i18n.Phrase{
+		Unavailable:   i18n.ModelUnreachable,
+		RateLimited:   i18n.ModelRateLimited,
+		KeyRefused:    i18n.ModelKeyRefused,
+		QuotaSpent:    i18n.ModelQuotaSpent,
+		Refused:       i18n.ModelRefusedRequest,
+		OverLimit:     i18n.ModelOverLimit,
+		NotConfigured: i18n.ModelNotConfigured,
+	}[f.Kind], f.Detail)
+}
+
+// Missing stands in for a model that needs the named environment variable.
+// Every call fails and says so.
+type Missing string
+
+// Complete implements [Model].
+func (m Missing) Complete(context.Context, Request) (Reply, error) {
+	return Reply{}, &Failure{Kind: NotConfigured, Detail: string(m)}
+}

@@ -1,0 +1,118 @@
+package files
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"runtime"
+	"sync"
+
+	"goalpost/internal/i18n"
+	"goalpost/internal/text"
+)
+
+// A result in the journal says that a change was made, and the call is then
+// never run again. So each change is on disk before its tool returns.
+
+const (
+	dirMode  = 0o750
+	fileMode = 0o640
+)
+
+// renaming makes "does it exist?" and the rename one step for all the turns and
+// goals that share a folder, so that none overwrites another's file unasked.
+var renaming sync.Mutex
+
+// create writes beside name and then renames, so that a crash or a full disk
+// leaves the old file whole.
+func (f folder) create(name string, content io.Reader, overwrite bool) error {
+	if err := f.vacant(name, overwrite); err != nil {
+		return err
+	}
+	if err := f.mkdir(path.Dir(name)); err != nil {
+		return err
+	}
+	temp := path.Join(path.Dir(name), ".writing-"+text.Random(8))
+	file, err := f.root.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, fileMode)
+	if err != nil {
+		return err
+	}
+	if old, statErr := f.root.Stat(name); statErr == nil {
+		err = file.Chmod(old.Mode().Perm())
+	}
+	if err = errors.Join(err, fill(file, content)); err == nil {
+		err = f.move(temp, name, overwrite)
+	}
+	if err != nil {
+		_ = f.root.Remove(temp) // the first error is the one that explains
+	}
+	return err
+}
+
+// fill writes content to file, syncs it and closes it.
+func fill(file *os.File, content io.Reader) error {
+	_, err := io.Copy(file, content)
+	return errors.Join(err, file.Sync(), file.Close())
+}
+
+func (f folder) move(from, to string, overwrite bool) error {
+	if _, err := f.root.Lstat(from); err != nil {
+		return err
+	}
+	if err := f.mkdir(path.Dir(to)); err != nil {
+		return err
+	}
+	renaming.Lock()
+	err := f.vacant(to, overwrite)
+	if err == nil {
+		err = f.root.Rename(from, to)
+	}
+	renaming.Unlock()
+	if err == nil && path.Dir(from) != path.Dir(to) {
+		err = f.syncDir(path.Dir(from))
+	}
+	if err != nil {
+		return err
+	}
+	return f.syncDir(path.Dir(to))
+}
+
+// vacant checks that a file may be put at name.
+func (f folder) vacant(name string, overwrite bool) error {
+	info, err := f.root.Lstat(name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil
+	case err != nil:
+		return err
+	case !info.Mode().IsRegular():
+		return i18n.Error(i18n.FileNotRegular, name)
+	case !overwrite:
+		return i18n.Error(i18n.FileExists, name)
+	}
+	return nil
+}
+
+func (f folder) mkdir(name string) error {
+	if info, err := f.root.Stat(name); err == nil && info.IsDir() {
+		return nil
+	}
+	err := f.root.MkdirAll(name, dirMode)
+	for ; err == nil && name != "."; name = path.Dir(name) {
+		err = f.syncDir(path.Dir(name))
+	}
+	return err
+}
+
+func (f folder) syncDir(name string) error {
+	if runtime.GOOS == "windows" {
+		return nil // which cannot sync a folder
+	}
+	dir, err := f.root.Open(name)
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
+}

@@ -1,0 +1,104 @@
+// Package files provides the tools file, grep and fd.
+//
+// Every access goes through an [os.Root] on the work folder, so no path and no
+// symbolic link leads outside it.
+package files
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"goalpost/internal/i18n"
+	"goalpost/internal/llm"
+	"goalpost/internal/text"
+	"goalpost/internal/tools"
+)
+
+// Tools returns the tools for the work folder at the absolute path dir.
+func Tools(dir string, lang i18n.Language) []tools.Tool {
+	f := folder{dir: dir, lang: lang}
+	return []tools.Tool{f.fileTool(), f.grepTool(), f.fdTool()}
+}
+
+type folder struct {
+	dir  string
+	lang i18n.Language
+	root *os.Root // set while an action runs
+}
+
+// action opens the folder anew for each call, so that an operator may delete or
+// replace it while the gateway runs.
+func (f folder) action(mutates bool, run func(context.Context, folder) (string, error)) tools.Action {
+	return tools.Action{Mutates: mutates, Run: func(ctx context.Context) (result string, err error) {
+		if err := os.MkdirAll(f.dir, dirMode); err != nil {
+			return "", err
+		}
+		open := f
+		if open.root, err = os.OpenRoot(f.dir); err != nil {
+			return "", err
+		}
+		defer open.root.Close()
+		result, err = run(ctx, open)
+		if pathErr, ok := errors.AsType[*fs.PathError](err); ok && errors.Is(err, fs.ErrNotExist) {
+			err = i18n.Error(i18n.FileNotFound, pathErr.Path)
+		}
+		return result, err
+	}}
+}
+
+// local returns name as a clean, slash-separated path below the folder. It
+// exists for the sake of a clear error: the root is what confines.
+func (f folder) local(name string) (string, error) {
+	relative := filepath.Clean(strings.TrimSpace(name))
+	if inside, err := filepath.Rel(f.dir, relative); err == nil {
+		relative = inside
+	}
+	if !filepath.IsLocal(relative) {
+		return "", i18n.Error(i18n.FileOutside, name)
+	}
+	return path.Clean(filepath.ToSlash(relative)), nil
+}
+
+// regular refuses all but a regular file of at most maxMiB. Opening a named
+// pipe would block for good.
+func (f folder) regular(name string, maxMiB int64) (fs.FileInfo, error) {
+	info, err := f.root.Stat(name)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, i18n.Error(i18n.FileNotRegular, name)
+	case info.Size() > maxMiB<<20:
+		return nil, i18n.Error(i18n.FileTooLarge, name, maxMiB)
+	}
+	return info, nil
+}
+
+// maxTextMiB bounds a file that is read or searched.
+const maxTextMiB = 32
+
+func (f folder) readText(name string) ([]byte, error) {
+	if _, err := f.regular(name, maxTextMiB); err != nil {
+		return nil, err
+	}
+	raw, err := f.root.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	content, err := text.Decode(raw)
+	if err != nil || bytes.IndexByte(content, 0) >= 0 || !utf8.Valid(content) {
+		return nil, i18n.Error(i18n.FileNotText, name)
+	}
+	return content, nil
+}
+
+func optional(name, kind, description string) llm.Property {
+	return llm.Property{Name: name, Optional: true, Schema: llm.Schema{Type: kind, Description: description}}
+}
