@@ -48,15 +48,21 @@ type Capabilities struct {
 	PerSecond int
 }
 
-// Sink is where a channel delivers what it receives.
-type Sink interface {
+// Inbox is where a channel delivers what it receives.
+type Inbox interface {
 	// Accept returns nil once every event is on disk; only then may the platform
 	// be acknowledged. After an error, deliver them all again: repeats are
 	// dropped. For each button press it returns a short plain-text notice, to be
 	// shown to the one who pressed.
 	Accept(ctx context.Context, events []Event) (notices []string, err error)
+}
+
+// Sink is the gateway as a running channel sees it.
+type Sink interface {
+	Inbox
 	// Report says why the channel cannot receive, or, with nil, that it can.
-	Report(problem error)
+	// Calls to it must not overlap.
+	Report(ctx context.Context, problem error)
 }
 
 type (

@@ -89,3 +89,13 @@ func (r Rich) cut(at int) (head, rest Rich) {
 	}
 	return head, r
 }
+
+// Fit is Split for a message that must stay one: it returns at most one part,
+// which ends in an ellipsis if there was more.
+func (r Rich) Fit(limits Capabilities) []Rich {
+	if parts := r.Split(limits); len(parts) <= 1 {
+		return parts
+	}
+	limits.MaxText--
+	return []Rich{append(r.Split(limits)[0], Span{Text: "…"})}
+}

@@ -58,6 +58,11 @@ func (c *Contract) add(text string) {
 // Implicit reports whether the objective stands in for criteria.
 func (c Contract) Implicit() bool { return len(c.Criteria) == 1 && c.Criteria[0].Text == c.Objective }
 
+// Folded reports whether surplus lines joined the last criterion.
+func (c Contract) Folded() bool {
+	return len(c.Criteria) == MaxCriteria && strings.Contains(c.Criteria[MaxCriteria-1].Text, "\n")
+}
+
 // Checklist returns the criteria, one to a line, each behind its id.
 func (c Contract) Checklist() string {
 	lines := make([]string, len(c.Criteria))

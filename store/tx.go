@@ -128,3 +128,9 @@ func While(ctx context.Context, s Store, key Key, wanted func(*Tx) bool) (_ cont
 	}()
 	return ctx, func() { cancel(nil); <-done }
 }
+
+// Unwanted reports whether work that ran under a context from [While] failed
+// with err because it was no longer wanted.
+func Unwanted(ctx context.Context, err error) bool {
+	return errors.Is(err, ErrUnwanted) || errors.Is(context.Cause(ctx), ErrUnwanted)
+}

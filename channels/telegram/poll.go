@@ -54,7 +54,7 @@ func (c *Channel) Run(ctx context.Context, sink channels.Sink) {
 		if ctx.Err() != nil {
 			return
 		}
-		sink.Report(err)
+		sink.Report(ctx, err)
 		if p.healthy = err == nil; p.healthy {
 			failures = 0
 			continue

@@ -73,5 +73,8 @@ type Missing string
 
 // Complete implements [Model].
 func (m Missing) Complete(context.Context, Request) (Reply, error) {
-	return Reply{}, &Failure{Kind: NotConfigured, Detail: string(m)}
+	return Reply{}, m.Err()
 }
+
+// Err returns the failure that every call has.
+func (m Missing) Err() error { return &Failure{Kind: NotConfigured, Detail: string(m)} }

@@ -9,7 +9,6 @@ import (
 
 	"goalpost/internal/backoff"
 	"goalpost/internal/secret"
-	"goalpost/internal/text"
 )
 
 const (
@@ -17,7 +16,6 @@ const (
 	maxTries = 6
 	// A longer wait is reported at once: a person would take it for a hang.
 	maxServerWait = time.Minute
-	maxDetail     = 300
 )
 
 var retryPolicy = backoff.Policy{First: 200 * time.Millisecond, Max: 5 * time.Second}
@@ -47,8 +45,7 @@ func (r Reliable) Complete(ctx context.Context, req Request) (Reply, error) {
 		if !classified {
 			failure = &Failure{Kind: Unavailable, Detail: err.Error()}
 		}
-		// Hide first: a secret that the cut went through would not be recognised.
-		failure.Detail = text.Clip(text.OneLine(r.Secrets.Hide(failure.Detail)), maxDetail)
+		failure.Detail = r.Secrets.Cause(failure.Detail)
 		// The detail stays out of the log, because servers quote prompts in it.
 		zerolog.Ctx(ctx).Warn().Str("kind", string(failure.Kind)).Int("try", try).Msg("model call failed")
 		if !failure.Temporary() || try == maxTries || failure.RetryAfter > maxServerWait {

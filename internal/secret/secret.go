@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"goalpost/internal/text"
 )
 
 // Mask stands where a secret was.
@@ -33,13 +35,17 @@ func NewSet(values ...string) Set {
 	return s
 }
 
-// Hide returns text with every secret masked.
-func (s Set) Hide(text string) string {
+// Hide returns in with every secret masked.
+func (s Set) Hide(in string) string {
 	for _, v := range s.values {
-		text = strings.ReplaceAll(text, v, Mask)
+		in = strings.ReplaceAll(in, v, Mask)
 	}
-	return text
+	return in
 }
+
+// Cause makes an outside service's error text fit to store and show: one short
+// line. It masks first, because a secret that was cut would not be recognised.
+func (s Set) Cause(detail string) string { return text.Clip(text.OneLine(s.Hide(detail)), 300) }
 
 // Writer masks secrets on their way to w. Each Write must hold whole lines.
 func (s Set) Writer(w io.Writer) io.Writer { return writer{s, w} }

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/mattn/go-isatty"
+	"github.com/rs/zerolog"
+
+	"goalpost/internal/config"
+	"goalpost/internal/demo"
+	"goalpost/internal/i18n"
+	"goalpost/internal/secret"
+)
+
+type runCommand struct {
+	Config string `placeholder:"FILE" help:"The config file. By default $GATEWAY_HOME/config.toml, or else the environment alone."`
+}
+
+func (c runCommand) Run(ctx context.Context) error {
+	home, err := config.Home()
+	if err != nil {
+		return err
+	}
+	settings, err := config.Load(home, c.Config)
+	if err != nil {
+		return err
+	}
+	s := setup{home: home, settings: settings, secrets: secret.NewSet(settings.Secrets()...), client: newHTTPClient()}
+	s.log = newLogger(s.secrets)
+	if s.worker, s.judge, s.caveat = s.models(); s.caveat != nil {
+		s.banner = s.language().Text(i18n.Warning, s.language().Explain(s.caveat))
+	}
+	return s.serve(ctx, func(ctx context.Context, r running) error {
+		// Printed, not logged: the link is a credential, and logs get collected.
+		fmt.Println(s.language().Text(i18n.StartRunning, home))
+		if r.loginURL != "" {
+			fmt.Println(s.language().Text(i18n.StartLogin, r.loginURL))
+		}
+		if s.banner != "" {
+			fmt.Println(s.banner)
+		}
+		if t := settings.Channels.Telegram; t != nil && len(t.Owners) == 0 {
+			if _, paired, err := r.gateway.Pairings(ctx); err == nil && len(paired) == 0 {
+				fmt.Println(s.language().Text(i18n.StartNoOwner))
+			}
+		}
+		<-ctx.Done()
+		return nil
+	})
+}
+
+type demoCommand struct {
+	Language string `enum:"en,ja" default:"en" help:"en or ja."`
+	Stay     bool   `help:"Keep the web chat open afterwards. In a terminal it stays open anyway."`
+}
+
+func (c demoCommand) Run(ctx context.Context) error {
+	// Never the real home. The folder is left behind, for its report to be read.
+	home, err := os.MkdirTemp("", "goalpost-demo-")
+	if err != nil {
+		return err
+	}
+	s := setup{home: home, settings: config.Defaults(), log: newLogger(secret.Set{}).Level(zerolog.WarnLevel)}
+	s.settings.Language, s.settings.Admin.Listen = c.Language, "127.0.0.1:0"
+	script := demo.Model{Workspace: s.workspace(), Language: s.language()}
+	s.worker, s.judge, s.banner = script, script, s.language().Text(i18n.DemoBanner)
+	return s.serve(ctx, func(ctx context.Context, r running) error {
+		fmt.Println(s.banner)
+		if err := script.Play(ctx, r.chat, r.gateway.Inbox(), os.Stdout); err != nil {
+			return err
+		}
+		if !c.Stay && !isatty.IsTerminal(os.Stdout.Fd()) {
+			fmt.Println("\n" + s.language().Text(i18n.DemoOver))
+			return nil
+		}
+		fmt.Println("\n" + s.language().Text(i18n.DemoStay, r.loginURL))
+		<-ctx.Done()
+		return nil
+	})
+}
+
+// newLogger writes lines for people to a terminal, and JSON to anything else.
+func newLogger(secrets secret.Set) zerolog.Logger {
+	var out io.Writer = os.Stderr
+	if isatty.IsTerminal(os.Stderr.Fd()) {
+		out = zerolog.ConsoleWriter{Out: os.Stderr, TimeFormat: time.TimeOnly}
+	}
+	return zerolog.New(secrets.Writer(out)).With().Timestamp().Logger()
+}

@@ -1,0 +1,111 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"goalpost/dispatch"
+	"goalpost/internal/admin"
+	"goalpost/internal/control"
+	"goalpost/store/bolt"
+)
+
+// running is a gateway that has started.
+type running struct {
+	gateway *dispatch.Gateway
+	chat    admin.Chat
+	// loginURL is empty if the web chat is off.
+	loginURL string
+}
+
+// serve starts a gateway, and stops it when ctx ends or meanwhile returns.
+func (s setup) serve(ctx context.Context, meanwhile func(context.Context, running) error) (err error) {
+	if err := os.MkdirAll(s.workspace(), 0o700); err != nil {
+		return fmt.Errorf("cannot make the gateway's home: %w", err)
+	}
+	db, err := bolt.Open(filepath.Join(s.home, "store.db"))
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+	r := running{chat: admin.Chat{Store: db, Language: s.language(), Secrets: s.secrets}}
+	if r.gateway, err = s.gateway(r.chat); err != nil {
+		return err
+	}
+
+	servers := map[net.Listener]http.Handler{}
+	if address := s.settings.Admin.Listen; address != "" {
+		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+		if err != nil {
+			return fmt.Errorf("cannot serve the web chat: %w. Set another [admin] listen in config.toml", err)
+		}
+		page := admin.NewHandler(r.chat, r.gateway.Inbox(), s.banner, s.log)
+		servers[listener], r.loginURL = page, s.origin(listener.Addr().(*net.TCPAddr))+page.LoginPath()
+	}
+	if listener, err := control.Listen(ctx, s.home); err != nil {
+		s.log.Warn().Err(err).Msg("`gateway pair` and `gateway status` will not work")
+	} else {
+		servers[listener] = control.Handler(r.gateway, s.language())
+	}
+
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	group, ctx := errgroup.WithContext(ctx)
+	for listener, handler := range servers {
+		group.Go(func() error { return s.serveHTTP(ctx, listener, handler) })
+	}
+	group.Go(func() error { return r.gateway.Run(ctx) })
+	group.Go(func() error {
+		defer stop()
+		return meanwhile(ctx, r)
+	})
+	if err := group.Wait(); !errors.Is(err, context.Canceled) && err != nil {
+		return err
+	}
+	s.log.Info().Msg("stopped")
+	return nil
+}
+
+// origin returns the URL at which a browser on this machine reaches an address.
+func (s setup) origin(address *net.TCPAddr) string {
+	host := address.IP.String()
+	if !address.IP.IsLoopback() {
+		s.log.Warn().Stringer("listen", address).Msg("the web chat is plain HTTP, and open to the network")
+	}
+	if address.IP.IsUnspecified() {
+		host = "localhost"
+	}
+	return "http://" + net.JoinHostPort(host, strconv.Itoa(address.Port))
+}
+
+// serveHTTP serves until ctx ends, which also ends every request's context.
+func (s setup) serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler) error {
+	server := &http.Server{
+		Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
+		ErrorLog:    log.New(s.log, "", 0),
+		BaseContext: func(net.Listener) context.Context { return ctx },
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	if server.Shutdown(grace) != nil {
+		return server.Close() // such as a connection that a browser opened ahead of need
+	}
+	return nil
+}

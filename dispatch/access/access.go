@@ -1,0 +1,95 @@
+// Package access decides who may use the gateway: those whom the config names
+// and those who were paired. Nobody else.
+package access
+
+import (
+	"slices"
+	"time"
+
+	"goalpost/channels"
+	"goalpost/store"
+)
+
+// Role is what a person may do.
+type Role string
+
+// The roles. The zero Role may do nothing.
+const (
+	Stranger Role = ""
+	// Member may chat, and create and decide their own goals.
+	Member Role = "member"
+	// Owner may do everything.
+	Owner Role = "owner"
+)
+
+// Actor is a person whose role has been looked up.
+type Actor struct {
+	channels.Person
+	Role Role
+}
+
+// MayDecideFor reports whether the actor may decide what belongs to an account.
+// What belongs to nobody, only owners decide.
+func (a Actor) MayDecideFor(account channels.Account) bool {
+	return a.Role == Owner || a.Role == Member && a.Account() == account
+}
+
+// Policy is one channel's lists in the config.
+type Policy struct {
+	Owners, Allow []channels.UserID
+	// Everyone makes a member of anybody who is not an owner.
+	Everyone bool
+}
+
+// Rules holds each channel's policy.
+type Rules map[channels.Name]Policy
+
+// Grant is a role that pairing gave.
+type Grant struct {
+	Person channels.Person  `json:"person"`
+	Role   Role             `json:"role"`
+	By     channels.Account `json:"by"`
+	At     time.Time        `json:"at"`
+}
+
+const grants store.Table[channels.Account, Grant] = "grant"
+
+// Identify returns a person with the highest role that they have.
+func (r Rules) Identify(tx *store.Tx, p channels.Person) Actor {
+	policy := r[p.Channel]
+	grant, _ := grants.Get(tx, p.Account())
+	switch {
+	case grant.Role == Owner || slices.Contains(policy.Owners, p.ID):
+		return Actor{p, Owner}
+	case grant.Role == Member || policy.Everyone || slices.Contains(policy.Allow, p.ID):
+		return Actor{p, Member}
+	}
+	return Actor{p, Stranger}
+}
+
+// Owners returns a channel's owners.
+func (r Rules) Owners(tx *store.Tx, channel channels.Name) []channels.UserID {
+	owners := slices.Clone(r[channel].Owners)
+	for _, grant := range Grants(tx) {
+		if grant.Role == Owner && grant.Person.Channel == channel {
+			owners = append(owners, grant.Person.ID)
+		}
+	}
+	slices.Sort(owners)
+	return slices.Compact(owners)
+}
+
+// Give records a grant.
+func Give(tx *store.Tx, grant Grant) { grants.Put(tx, grant.Person.Account(), grant) }
+
+// Revoke takes a grant back, and reports whether there was one.
+func Revoke(tx *store.Tx, account channels.Account) bool {
+	_, found := grants.Get(tx, account)
+	if found {
+		grants.Delete(tx, account)
+	}
+	return found
+}
+
+// Grants returns every grant.
+func Grants(tx *store.Tx) []Grant { return grants.Scan(tx, store.Query{}) }

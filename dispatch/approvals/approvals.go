@@ -1,0 +1,149 @@
+// Package approvals is the one way in which the gateway asks a person to choose.
+//
+// A request says who may answer, with which options and until when. It is stored,
+// so its buttons outlive a restart, and it takes one answer, which stays in the
+// record. What an answer leads to is up to whoever asked.
+package approvals
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"goalpost/channels"
+	"goalpost/dispatch/access"
+	"goalpost/dispatch/outbox"
+	"goalpost/internal/i18n"
+	"goalpost/internal/text"
+	"goalpost/store"
+)
+
+type (
+	// ID names a request. It cannot be guessed.
+	ID string
+	// Kind says which part of the gateway asked.
+	Kind string
+	// Choice names an option within its request.
+	Choice string
+)
+
+// Option is one possible answer.
+type Option struct {
+	Choice Choice `json:"choice"`
+	Label  string `json:"label"`
+}
+
+// Request is a question.
+type Request struct {
+	ID   ID   `json:"id"`
+	Kind Kind `json:"kind"`
+	// Subject and Serial tell the asker what, exactly, was asked about.
+	Subject string `json:"subject"`
+	Serial  int    `json:"serial,omitempty"`
+	// For may answer, besides the owners.
+	For     channels.Account `json:"for,omitempty"`
+	Options []Option         `json:"options"`
+	// Text is shown, with the buttons, as a card at each address in Cards.
+	Text  channels.Markdown  `json:"text,omitempty"`
+	Cards []channels.Address `json:"cards,omitempty"`
+	// Expires is zero for a request that waits for good.
+	Expires time.Time `json:"expires,omitzero"`
+
+	Decision  *Decision `json:"decision,omitempty"`
+	Withdrawn bool      `json:"withdrawn,omitempty"`
+}
+
+// Decision is the answer to a request.
+type Decision struct {
+	Option
+	By channels.Person `json:"by"`
+	At time.Time       `json:"at"`
+}
+
+const (
+	requests store.Table[ID, Request] = "approval"
+	expiries store.Queue[ID]          = "approval-expiry"
+)
+
+// Desk opens and settles requests.
+type Desk struct{ Language i18n.Language }
+
+// Open stores a request, posts its cards and returns it with its ID.
+func (Desk) Open(tx *store.Tx, r Request) Request {
+	r.ID = ID(text.Random(16))
+	requests.Put(tx, r.ID, r)
+	if !r.Expires.IsZero() {
+		expiries.AddAt(tx, store.Lane(r.ID), r.Expires, r.ID)
+	}
+	r.show(tx, channels.Message{Text: r.Text, Buttons: r.Buttons()})
+	return r
+}
+
+// Answer records an actor's choice. It returns a plain-text notice for the actor
+// and, only if this very call decided it, the request.
+func (d Desk) Answer(tx *store.Tx, id ID, choice Choice, actor access.Actor) (notice string, decided *Request) {
+	r, _ := requests.Get(tx, id)
+	option := slices.IndexFunc(r.Options, func(o Option) bool { return o.Choice == choice })
+	switch {
+	case option < 0:
+		return d.Language.Text(i18n.NoticeExpired), nil
+	case !actor.MayDecideFor(r.For):
+		return d.Language.Text(i18n.NoticeNotAllowed), nil
+	case r.Decision != nil:
+		return d.Language.Text(i18n.NoticeAlreadyDecided, r.Decision.By.Name, r.Decision.Label), nil
+	case r.Withdrawn || !r.Expires.IsZero() && !tx.Now().Before(r.Expires):
+		return d.Language.Text(i18n.NoticeExpired), nil
+	}
+	r.Decision = &Decision{Option: r.Options[option], By: actor.Person, At: tx.Now()}
+	r.settle(tx, channels.Say(d.Language, i18n.CardDecided, actor.Name, r.Decision.Label))
+	return d.Language.Text(i18n.NoticeDecided, r.Decision.Label), &r
+}
+
+// Withdraw closes a request that has no answer, and adds why to its cards.
+func (Desk) Withdraw(tx *store.Tx, id ID, why channels.Markdown) {
+	if r, found := requests.Get(tx, id); found && r.Decision == nil && !r.Withdrawn {
+		r.Withdrawn = true
+		r.settle(tx, why)
+	}
+}
+
+// Serve closes requests as they expire, until ctx ends.
+func (d Desk) Serve(ctx context.Context, db store.Store) {
+	store.Worker[ID]{Queue: expiries, Limit: 16, Run: store.Step(func(tx *store.Tx, id ID) {
+		d.Withdraw(tx, id, channels.Say(d.Language, i18n.CardExpired))
+	})}.Serve(ctx, db)
+}
+
+func (r Request) settle(tx *store.Tx, outcome channels.Markdown) {
+	requests.Put(tx, r.ID, r)
+	r.show(tx, channels.Message{Text: channels.Paragraphs(r.Text, outcome)})
+}
+
+func (r Request) show(tx *store.Tx, card channels.Message) {
+	for i, to := range r.Cards {
+		outbox.Show(tx, outbox.Handle(fmt.Sprintf("card:%s:%d", r.ID, i)), to, card)
+	}
+}
+
+const buttonPrefix = "ask:"
+
+// Buttons returns a button for each option, two to a row.
+func (r Request) Buttons() (rows [][]channels.Button) {
+	for options := range slices.Chunk(r.Options, 2) {
+		var row []channels.Button
+		for _, o := range options {
+			row = append(row, channels.Button{ID: channels.ButtonID(buttonPrefix + string(r.ID) + ":" + string(o.Choice)), Label: o.Label})
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// ParseButton returns what a button stands for, if Buttons made it.
+func ParseButton(button channels.ButtonID) (_ ID, _ Choice, ok bool) {
+	rest, ok := strings.CutPrefix(string(button), buttonPrefix)
+	id, choice, _ := strings.Cut(rest, ":")
+	return ID(id), Choice(choice), ok
+}

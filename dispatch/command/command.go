@@ -1,0 +1,146 @@
+// Package command reads slash commands as people really type them: in any letter
+// case, with full-width characters, extra spaces and line breaks.
+package command
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/width"
+
+	"goalpost/channels"
+	"goalpost/goal"
+	"goalpost/internal/i18n"
+)
+
+// Kind is what a message asks for.
+type Kind int
+
+// The kinds of message.
+const (
+	// Chat is no command at all.
+	Chat Kind = iota
+	Unknown
+	Help
+	New
+	Stop
+	GoalUsage
+	GoalCreate
+	GoalStatus
+	GoalStop
+	GoalStopAll
+	// Invalid is a known command that cannot be carried out as written.
+	Invalid
+)
+
+// Command is a parsed message.
+type Command struct {
+	Kind Kind
+	// Text is the message (Chat), the command's name (Unknown), the objective
+	// (GoalCreate) or a first message for the new conversation (New).
+	Text string
+	// Criteria has one criterion to a line.
+	Criteria string
+	// Goal is the goal that GoalStatus or GoalStop names, if it names one.
+	Goal    goal.ID
+	Problem i18n.Phrase
+}
+
+// Menu returns the commands for a platform's menu.
+func Menu(lang i18n.Language) []channels.Command {
+	return []channels.Command{
+		{Name: "goal", Description: lang.Text(i18n.MenuGoal)},
+		{Name: "stop", Description: lang.Text(i18n.MenuStop)},
+		{Name: "new", Description: lang.Text(i18n.MenuNew)},
+		{Name: "help", Description: lang.Text(i18n.MenuHelp)},
+	}
+}
+
+// A name ends at white space or, since Japanese needs none, at any character
+// outside ASCII. So "/etc/hosts" is not a command.
+var commandName = regexp.MustCompile(`^[/／]([\wＡ-Ｚａ-ｚ０-９]{1,32})(?:$|[\s|]|[^[:ascii:]])`)
+
+// Parse reads a message.
+func Parse(message string) Command {
+	message = trim(message)
+	m := commandName.FindStringSubmatchIndex(message)
+	if m == nil {
+		return Command{Kind: Chat, Text: message}
+	}
+	name, rest := fold(message[m[2]:m[3]]), trim(message[m[3]:])
+	switch name {
+	case "help", "start":
+		return Command{Kind: Help}
+	case "new":
+		return Command{Kind: New, Text: rest}
+	case "stop":
+		if id, ok := goalID(fold(rest)); ok {
+			return Command{Kind: GoalStop, Goal: id}
+		}
+		return Command{Kind: Stop}
+	case "goal":
+		return parseGoal(rest)
+	}
+	return Command{Kind: Unknown, Text: name}
+}
+
+var subcommands = map[string]Command{
+	"": {Kind: GoalUsage}, "help": {Kind: GoalUsage},
+	"status": {Kind: GoalStatus}, "stop": {Kind: GoalStop}, "stop all": {Kind: GoalStopAll},
+}
+
+// Inline code comes first, so that a "||" inside it is passed over.
+var separator = regexp.MustCompile("(?s)```.*?```|`[^`\n]*`|([|｜]{2})")
+
+func parseGoal(rest string) Command {
+	words := strings.Fields(fold(rest))
+	if c, ok := subcommands[strings.Join(words, " ")]; ok {
+		return c
+	}
+	if len(words) == 2 && (words[0] == "status" || words[0] == "stop") {
+		if id, ok := goalID(words[1]); ok {
+			return Command{Kind: subcommands[words[0]].Kind, Goal: id}
+		}
+	}
+
+	var segments []string
+	start := 0
+	for _, m := range separator.FindAllStringSubmatchIndex(rest, -1) {
+		if m[2] >= 0 {
+			segments, start = append(segments, trim(rest[start:m[0]])), m[1]
+		}
+	}
+	segments = append(segments, trim(rest[start:]))
+	if segments[0] == "" {
+		return Command{Kind: Invalid, Problem: i18n.GoalNoObjective}
+	}
+	for _, segment := range segments[1:] {
+		if outcomeSpec.MatchString(fold(segment)) {
+			// Taken for a criterion, it would look enforced when it is not.
+			return Command{Kind: Invalid, Problem: i18n.GoalOutcomeUnsupported}
+		}
+	}
+	return Command{Kind: GoalCreate, Text: segments[0], Criteria: strings.Join(segments[1:], "\n")}
+}
+
+var outcomeSpec = regexp.MustCompile(`^outcome:(?:text|json|files|check)\b`)
+
+// idLike is wider than the real ids, so that a mistyped one is reported and does
+// not start a goal called "stop g7k2m".
+var idLike = regexp.MustCompile("^[#`<\\[]?(g\\d[a-z\\d]*|\\d+|[a-z\\d]{4,12})[`>\\].。]?$")
+
+func goalID(word string) (goal.ID, bool) {
+	if m := idLike.FindStringSubmatch(word); m != nil && strings.ContainsAny(m[1], "0123456789") && len(m[1]) <= 12 {
+		return goal.ID(m[1]), true
+	}
+	return "", false
+}
+
+func fold(s string) string { return strings.ToLower(width.Fold.String(s)) }
+
+func trim(s string) string {
+	return strings.TrimFunc(strings.ReplaceAll(s, "\r\n", "\n"), func(r rune) bool {
+		return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b'
+	})
+}

@@ -1,0 +1,72 @@
+package goals
+
+import (
+	"context"
+
+	"goalpost/goal"
+	"goalpost/store"
+)
+
+// slot exists while a goal runs.
+type slot struct {
+	// Process names the run of the gateway that began the current attempt. It
+	// is empty until one does.
+	Process string `json:"process,omitempty"`
+}
+
+const (
+	waiting store.Table[string, goal.ID] = "goal-waiting"
+	slots   store.Table[goal.ID, slot]   = "goal-slot"
+	// admissions has one lane, and only its jobs hand out slots. That keeps the
+	// cap without a counter that every goal would contend for.
+	admissions store.Queue[struct{}] = "goal-admission"
+)
+
+// admitBatch bounds the goals that one commit starts.
+const admitBatch = 100
+
+func requestAdmission(tx *store.Tx) { admissions.Add(tx, "all", struct{}{}) }
+
+func joinQueue(tx *store.Tx, r *record) {
+	r.Ticket = store.Ordinal(tx.Now().UnixNano()) + string(r.ID)
+	waiting.Put(tx, r.Ticket, r.ID)
+	requestAdmission(tx)
+}
+
+func leaveQueue(tx *store.Tx, r *record) {
+	waiting.Delete(tx, r.Ticket)
+	r.Ticket = ""
+}
+
+func releaseSlot(tx *store.Tx, id goal.ID) {
+	slots.Delete(tx, id)
+	requestAdmission(tx)
+}
+
+func (d *Driver) serveAdmission(ctx context.Context) {
+	// The cap may have been raised since the last run.
+	if err := store.Update(ctx, d.Store, requestAdmission); err != nil {
+		d.Log.Error().Err(err).Msg("cannot look for waiting goals")
+	}
+	store.Worker[struct{}]{Queue: admissions, Limit: 1, Run: store.Step(d.admit)}.Serve(ctx, d.Store)
+}
+
+// admit starts the goals that have waited longest, as far as there are slots.
+func (d *Driver) admit(tx *store.Tx, _ struct{}) {
+	next := waiting.Scan(tx, store.Query{Limit: admitBatch})
+	if len(next) == 0 {
+		return
+	}
+	free := d.Settings.MaxConcurrent - slots.Count(tx, store.Query{})
+	for _, id := range next {
+		if free <= 0 {
+			return
+		}
+		if d.apply(tx, id, goal.Admitted{}).State.Running() {
+			free--
+		}
+	}
+	if len(next) == admitBatch {
+		requestAdmission(tx)
+	}
+}

@@ -1,0 +1,110 @@
+// Package health records what an operator needs to see: which channels cannot
+// receive, and which messages could not be sent.
+package health
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"goalpost/channels"
+	"goalpost/internal/i18n"
+	"goalpost/store"
+)
+
+// State is a channel's condition.
+type State string
+
+// The conditions of a channel.
+const (
+	Connecting State = "connecting"
+	Connected  State = "connected"
+	Unhealthy  State = "unhealthy"
+)
+
+// Channel is one channel's condition.
+type Channel struct {
+	Name  channels.Name `json:"name"`
+	State State         `json:"state"`
+	Cause string        `json:"cause,omitempty"`
+}
+
+// FailedSend is a message that will not be tried again.
+type FailedSend struct {
+	At    time.Time        `json:"at"`
+	To    channels.Address `json:"to"`
+	Cause string           `json:"cause"`
+}
+
+// Report is the whole picture.
+type Report struct {
+	Channels []Channel `json:"channels"`
+	// FailedSends holds the latest few, newest first.
+	FailedSends []FailedSend `json:"failed_sends"`
+}
+
+const shownFailures = 10
+
+type undelivered struct {
+	FailedSend
+	Message channels.Message `json:"message"`
+}
+
+const (
+	reports store.Table[string, Report]      = "health"
+	unsent  store.Table[string, undelivered] = "failed-send"
+	current                                  = "current"
+)
+
+// Key changes whenever the report does.
+func Key() store.Key { return reports.Key(current) }
+
+// Read returns the report.
+func Read(tx *store.Tx) Report {
+	report, _ := reports.Get(tx, current)
+	return report
+}
+
+// Reset lists the channels of a gateway that is starting.
+func Reset(tx *store.Tx, names []channels.Name) {
+	report := Read(tx)
+	report.Channels = nil
+	for _, name := range names {
+		report.Channels = append(report.Channels, Channel{Name: name, State: Connecting})
+	}
+	slices.SortFunc(report.Channels, func(a, b Channel) int { return cmp.Compare(a.Name, b.Name) })
+	reports.Put(tx, current, report)
+}
+
+// Set records a channel's condition.
+func Set(tx *store.Tx, channel Channel) {
+	report := Read(tx)
+	if i := slices.IndexFunc(report.Channels, func(c Channel) bool { return c.Name == channel.Name }); i >= 0 {
+		report.Channels[i] = channel
+		reports.Put(tx, current, report)
+	}
+}
+
+// RecordFailedSend keeps a message that could not be delivered, under its key.
+func RecordFailedSend(tx *store.Tx, key string, to channels.Address, message channels.Message, cause string) {
+	failure := FailedSend{At: tx.Now(), To: to, Cause: cause}
+	unsent.Put(tx, store.Ordinal(tx.Now().UnixNano())+"/"+key, undelivered{failure, message})
+	report := Read(tx)
+	report.FailedSends = append([]FailedSend{failure}, report.FailedSends[:min(len(report.FailedSends), shownFailures-1)]...)
+	reports.Put(tx, current, report)
+}
+
+// Describe returns the channel's name, its condition and any cause, on one line.
+func (c Channel) Describe(lang i18n.Language) string {
+	words := map[State]i18n.Phrase{Connecting: i18n.HealthConnecting, Connected: i18n.HealthConnected, Unhealthy: i18n.HealthUnhealthy}
+	line := string(c.Name) + ": " + lang.Text(words[c.State])
+	if c.Cause != "" {
+		line += " (" + c.Cause + ")"
+	}
+	return line
+}
+
+func (f FailedSend) String() string {
+	return fmt.Sprintf("%s  %s:%s  %s", f.At.Local().Format(time.DateTime), f.To.Channel, f.To.Chat, f.Cause)
+}

@@ -1,0 +1,42 @@
+// Package journal keeps an agent's steps in the store.
+package journal
+
+import (
+	"goalpost/agents"
+	"goalpost/store"
+)
+
+// ID names one turn's journal.
+type ID string
+
+const steps store.Table[string, agents.Step] = "journal"
+
+func (id ID) prefix() string { return string(id) + "/" }
+
+// Load returns the steps so far.
+func (id ID) Load(tx *store.Tx) agents.Journal {
+	return steps.Scan(tx, store.Query{Prefix: id.prefix()})
+}
+
+// Delete removes the steps.
+func (id ID) Delete(tx *store.Tx) { steps.DeleteAll(tx, store.Query{Prefix: id.prefix()}) }
+
+// Recorder returns an [agents.Turn.Record] for a journal that holds so many
+// steps already. The function also runs in the commit of each step, and reports
+// whether the turn is still wanted. If it is not, no tool may start; what has
+// happened is recorded all the same.
+func (id ID) Recorder(task store.Task, recorded int, also func(*store.Tx, agents.Step) (wanted bool)) func(agents.Step) error {
+	return func(step agents.Step) error {
+		key := id.prefix() + store.Ordinal(recorded)
+		recorded++
+		return task.Update(func(tx *store.Tx) {
+			if _, taken := steps.Get(tx, key); taken {
+				tx.Fail(store.ErrFinished) // another run of this job has gone further
+			}
+			if !also(tx, step) && step.Intent {
+				tx.Fail(store.ErrUnwanted)
+			}
+			steps.Put(tx, key, step)
+		})
+	}
+}

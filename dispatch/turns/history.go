@@ -1,0 +1,88 @@
+package turns
+
+import (
+	"goalpost/channels"
+	"goalpost/internal/i18n"
+	"goalpost/internal/llm"
+	"goalpost/internal/text"
+	"goalpost/store"
+)
+
+// The window grows to its limit and then drops most of itself at once. Between
+// those steps each prompt starts with the one before, which servers cache.
+const (
+	maxExchanges, keptExchanges = 48, 12
+	maxBytes, keptBytes         = 96 << 10, 32 << 10
+	// maxAnswer bounds an answer as later turns see it, in characters.
+	maxAnswer = 24_000
+)
+
+// exchange is a message and its answer. Tool calls are not kept beyond their turn.
+type exchange struct {
+	Number int    `json:"number"`
+	Asked  string `json:"asked"`
+	Answer string `json:"answer"`
+}
+
+const exchanges store.Table[string, exchange] = "exchange"
+
+// window is the part of a conversation's history that the model sees.
+type window struct {
+	// After is the number of the last message before it.
+	After int `json:"after,omitempty"`
+	// Cut is set if the limits put that message there, and not /new.
+	Cut bool `json:"cut,omitempty"`
+}
+
+type history struct {
+	id channels.ConversationID
+	window
+	exchanges []exchange
+}
+
+func (h history) key(number int) string { return string(h.id) + "/" + store.Ordinal(number) }
+
+func loadHistory(tx *store.Tx, id channels.ConversationID) history {
+	c, _ := conversations.Get(tx, id)
+	h := history{id: id, window: c.Window}
+	h.exchanges = exchanges.Scan(tx, store.Query{Prefix: string(id) + "/", From: h.key(h.After + 1)})
+	return h
+}
+
+// messages returns the history, followed by a new message.
+func (h history) messages(lang i18n.Language, asked string) []llm.Message {
+	messages := make([]llm.Message, 0, 2*len(h.exchanges)+1)
+	for _, e := range h.exchanges {
+		messages = append(messages, llm.Message{Role: llm.User, Text: e.Asked}, llm.Message{Role: llm.Assistant, Text: text.Clip(e.Answer, maxAnswer)})
+	}
+	messages = append(messages, llm.Message{Role: llm.User, Text: asked})
+	if h.Cut {
+		messages[0].Text = lang.Text(i18n.AgentHistoryCut) + "\n\n" + messages[0].Text
+	}
+	return messages
+}
+
+// add stores an exchange and returns the window that follows.
+func (h history) add(tx *store.Tx, e exchange) window {
+	exchanges.Put(tx, h.key(e.Number), e)
+	size := len(e.Asked) + len(e.Answer)
+	for _, earlier := range h.exchanges {
+		size += len(earlier.Asked) + len(earlier.Answer)
+	}
+	if len(h.exchanges) < maxExchanges && size <= maxBytes {
+		return h.window
+	}
+	for rest := h.exchanges; len(rest) > 0 && (len(rest) >= keptExchanges || size > keptBytes); rest = rest[1:] {
+		size -= len(rest[0].Asked) + len(rest[0].Answer)
+		h.window = window{After: rest[0].Number, Cut: true}
+	}
+	return h.window
+}
+
+// cleared returns a window with nothing in it.
+func (h history) cleared() window {
+	if n := len(h.exchanges); n > 0 {
+		return window{After: h.exchanges[n-1].Number}
+	}
+	return window{After: h.After}
+}

@@ -1,0 +1,70 @@
+// Package turns answers ordinary messages: one at a time in each conversation,
+// in the order in which they came.
+//
+// The answer, the new history and the end of the job are one commit, so after a
+// crash a message is either answered or still waiting.
+package turns
+
+import (
+	"goalpost/channels"
+	"goalpost/store"
+)
+
+// MaxWaiting bounds the unanswered messages of one conversation.
+const MaxWaiting = 1000
+
+// conversation numbers a conversation's messages from 1.
+type conversation struct {
+	Asked int `json:"asked"`
+	// Closed is the last message that was answered or stopped. No message up to
+	// it gets an answer any more.
+	Closed int    `json:"closed"`
+	Window window `json:"window"`
+}
+
+// turn is a job: a message to answer, or, with Reset, the command /new.
+type turn struct {
+	Where  channels.Address `json:"where"`
+	Number int              `json:"number,omitempty"`
+	Text   string           `json:"text,omitempty"`
+	Reset  bool             `json:"reset,omitempty"`
+}
+
+const (
+	conversations store.Table[channels.ConversationID, conversation] = "conversation"
+	queue         store.Queue[turn]                                  = "turn"
+)
+
+// Ask enqueues a message, unless MaxWaiting are waiting already.
+func Ask(tx *store.Tx, where channels.Address, text string) (taken bool) {
+	id := where.Conversation()
+	c, _ := conversations.Get(tx, id)
+	if c.Asked-c.Closed >= MaxWaiting {
+		return false
+	}
+	c.Asked++
+	conversations.Put(tx, id, c)
+	queue.Add(tx, store.Lane(id), turn{Where: where, Number: c.Asked, Text: text})
+	return true
+}
+
+// Reset clears the history, after the messages before it have been answered.
+func Reset(tx *store.Tx, where channels.Address) {
+	queue.Add(tx, store.Lane(where.Conversation()), turn{Where: where, Reset: true})
+}
+
+// Stop cuts off the running turn and drops the waiting ones, at once. It returns
+// how many messages that leaves unanswered.
+func Stop(tx *store.Tx, id channels.ConversationID) (unanswered int) {
+	c, _ := conversations.Get(tx, id)
+	if unanswered = c.Asked - c.Closed; unanswered > 0 {
+		c.Closed = c.Asked
+		conversations.Put(tx, id, c)
+	}
+	return unanswered
+}
+
+func (t turn) wanted(tx *store.Tx) bool {
+	c, _ := conversations.Get(tx, t.Where.Conversation())
+	return t.Number > c.Closed
+}

@@ -1,0 +1,168 @@
+// Package config reads the gateway's settings from config.toml and the
+// environment. Whatever it does not understand stops the start: nothing falls
+// back to a default, least of all access.
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Config is the settings, checked, with defaults filled in and secrets read.
+// config.toml.example explains each key.
+type Config struct {
+	Language string           `koanf:"language"`
+	Admin    Admin            `koanf:"admin"`
+	Models   map[string]Model `koanf:"models"`
+	Channels Channels         `koanf:"channels"`
+	Dispatch Dispatch         `koanf:"dispatch"`
+	GoalLoop GoalLoop         `koanf:"goal_loop"`
+}
+
+// Admin is [admin].
+type Admin struct {
+	Listen string `koanf:"listen"`
+}
+
+// DefaultModel names the model that the agent uses.
+const DefaultModel = "default"
+
+// Model is [models.<name>].
+type Model struct {
+	Protocol string `koanf:"protocol"`
+	BaseURL  string `koanf:"base_url"`
+	Model    string `koanf:"model"`
+	// APIKey is where to find the key in the file, and the key itself after Load.
+	APIKey string `koanf:"api_key"`
+	// Needs names the environment variable without which the model cannot be used.
+	Needs string `koanf:"-"`
+}
+
+// Channels is [channels]. A channel that is off is nil.
+type Channels struct {
+	Telegram *Telegram `koanf:"telegram"`
+}
+
+// Telegram is [channels.telegram].
+type Telegram struct {
+	// Token is where to find the token in the file, and the token itself after Load.
+	Token   string `koanf:"token"`
+	BaseURL string `koanf:"base_url"`
+	Owners  []ID   `koanf:"owners"`
+	Allow   []ID   `koanf:"allow"`
+	// Pace is never nil after Load.
+	Pace *bool `koanf:"pace"`
+}
+
+// ID is a user's id, written as a string or as a number.
+type ID string
+
+// Everyone, in an allow list, stands for every user.
+const Everyone ID = "*"
+
+// Dispatch is [dispatch].
+type Dispatch struct {
+	Enabled    bool   `koanf:"enabled"`
+	JudgeModel string `koanf:"judge_model"`
+}
+
+// GoalLoop is [goal_loop].
+type GoalLoop struct {
+	IterationCap       int     `koanf:"iteration_cap"`
+	IterationCapSimple int     `koanf:"iteration_cap_simple"`
+	WallClockHours     float64 `koanf:"wall_clock_hours"`
+	MaxConcurrent      int     `koanf:"max_concurrent"`
+	ResumeOnRestart    string  `koanf:"resume_on_restart"`
+}
+
+// The environment variables that stand in for a config file.
+const (
+	envKey      = "OPENAI_API_KEY"
+	envBaseURL  = "OPENAI_BASE_URL"
+	envModel    = "OPENAI_MODEL"
+	envTelegram = "TELEGRAM_BOT_TOKEN"
+)
+
+// openAIModel is used when only a key is given.
+const openAIModel = "gpt-5.4-mini"
+
+// Defaults returns the settings that hold unless the file says otherwise. They
+// name no model and no channel.
+func Defaults() Config {
+	return Config{
+		Language: "en",
+		Admin:    Admin{Listen: "127.0.0.1:8484"},
+		Dispatch: Dispatch{Enabled: true, JudgeModel: DefaultModel},
+		GoalLoop: GoalLoop{IterationCap: 5, IterationCapSimple: 3, WallClockHours: 24, MaxConcurrent: 3, ResumeOnRestart: "pause"},
+	}
+}
+
+// Home returns the absolute path of the gateway's folder.
+func Home() (string, error) {
+	if home := env("GATEWAY_HOME"); home != "" {
+		return absolute(home, ".")
+	}
+	return absolute("~/.goalpost", ".")
+}
+
+// Load reads the file at path. With no path it reads home's config.toml or, if
+// there is none, the environment alone.
+func Load(home, path string) (Config, error) {
+	c, source := Defaults(), cmp.Or(path, filepath.Join(home, "config.toml"))
+	switch err := decodeFile(source, &c); {
+	case path == "" && errors.Is(err, fs.ErrNotExist):
+		// Only without a file: with one, taking a channel out must turn it off.
+		if source = "the environment"; env(envTelegram) != "" {
+			c.Channels.Telegram = &Telegram{}
+		}
+	case err != nil:
+		return Config{}, fmt.Errorf("%s: %w", source, err)
+	}
+	if len(c.Models) == 0 {
+		c.Models = map[string]Model{DefaultModel: modelFromEnvironment()}
+	}
+	check := checker{dir: filepath.Dir(source)}
+	if check.config(&c); len(check.problems) > 0 {
+		return Config{}, fmt.Errorf("%s: %w", source, errors.Join(check.problems...))
+	}
+	return c, nil
+}
+
+func modelFromEnvironment() Model {
+	m := Model{BaseURL: env(envBaseURL), Model: env(envModel)}
+	if env(envKey) != "" {
+		m.APIKey = "env:" + envKey
+	}
+	if m.Model == "" && m.BaseURL != "" {
+		m.Needs = envModel // there is no telling what another server offers
+	}
+	m.Model = cmp.Or(m.Model, openAIModel)
+	return m
+}
+
+// Secrets returns the value of every secret in the settings.
+func (c Config) Secrets() (values []string) {
+	for _, m := range c.Models {
+		values = append(values, m.APIKey)
+	}
+	if t := c.Channels.Telegram; t != nil {
+		values = append(values, t.Token)
+	}
+	return values
+}
+
+// absolute resolves a path against dir, and "~" against the user's home.
+func absolute(path, dir string) (string, error) {
+	if path == "~" || len(path) > 1 && path[0] == '~' && os.IsPathSeparator(path[1]) {
+		home, err := os.UserHomeDir()
+		return filepath.Join(home, path[1:]), err
+	}
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(dir, path)
+	}
+	return filepath.Abs(path)
+}

@@ -1,0 +1,69 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+
+	"github.com/zalando/go-keyring"
+)
+
+// keyringService is the service under which "keyring:NAME" is looked up.
+const keyringService = "goalpost"
+
+type unsetVariable string
+
+func (name unsetVariable) Error() string {
+	return "the environment variable " + string(name) + " is not set"
+}
+
+var (
+	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	secretValue  = regexp.MustCompile(`^[[:graph:]]+$`)
+	// No error quotes the reference, in case it is the secret itself.
+	errLiteral = errors.New(`must be "env:NAME", "file:PATH", "keyring:NAME" or "none". A secret written into the config is refused`)
+)
+
+func env(name string) string { return strings.TrimSpace(os.Getenv(name)) }
+
+// readSecret returns the secret that a reference points to, or "" for "none".
+func readSecret(reference, dir string) (string, error) {
+	if strings.EqualFold(reference, "none") {
+		return "", nil
+	}
+	kind, name, _ := strings.Cut(reference, ":")
+	value, err := lookUp(strings.ToLower(strings.TrimSpace(kind)), strings.TrimSpace(name), dir)
+	if err != nil {
+		return "", err
+	}
+	if value = strings.TrimSpace(value); !secretValue.MatchString(value) {
+		return "", fmt.Errorf("the secret in %s is empty, or holds spaces, line breaks or characters outside ASCII", reference)
+	}
+	return value, nil
+}
+
+func lookUp(kind, name, dir string) (string, error) {
+	switch {
+	case kind == "env" && variableName.MatchString(name):
+		if env(name) == "" {
+			return "", unsetVariable(name)
+		}
+		return env(name), nil
+	case kind == "file" && name != "":
+		path, err := absolute(name, dir)
+		if err != nil {
+			return "", err
+		}
+		content, err := readFile(path)
+		return string(content), err
+	case kind == "keyring" && name != "":
+		value, err := keyring.Get(keyringService, name)
+		if err != nil {
+			return "", fmt.Errorf("cannot read %q of the service %q from the keyring: %w", name, keyringService, err)
+		}
+		return value, nil
+	}
+	return "", errLiteral
+}

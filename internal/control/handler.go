@@ -1,0 +1,89 @@
+package control
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"goalpost/channels"
+	"goalpost/dispatch"
+	"goalpost/dispatch/access"
+	"goalpost/dispatch/approvals"
+	"goalpost/dispatch/health"
+	"goalpost/dispatch/pairing"
+	"goalpost/internal/i18n"
+)
+
+// Handler serves the operations.
+func Handler(gateway *dispatch.Gateway, lang i18n.Language) http.Handler {
+	s := server{gateway, lang}
+	mux := http.NewServeMux()
+	for op, run := range map[Operation]func(context.Context, url.Values) ([]string, error){
+		Status: s.status, Pairings: s.pairings, Pair: s.pair, Revoke: s.revoke,
+	} {
+		mux.HandleFunc("POST "+string(op), func(w http.ResponseWriter, r *http.Request) {
+			lines, err := run(r.Context(), r.URL.Query())
+			if err != nil {
+				http.Error(w, lang.Explain(err), http.StatusBadRequest)
+				return
+			}
+			w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+			_, _ = io.WriteString(w, strings.Join(lines, "\n")+"\n") //nolint:gosec // plain text, for a terminal
+		})
+	}
+	return mux
+}
+
+type server struct {
+	gateway *dispatch.Gateway
+	lang    i18n.Language
+}
+
+func (s server) status(ctx context.Context, _ url.Values) (lines []string, err error) {
+	report, err := s.gateway.Health(ctx)
+	for _, channel := range report.Channels {
+		lines = append(lines, channel.Describe(s.lang))
+	}
+	return append(lines, section(s, s.lang.Text(i18n.HealthFailedSends)+":", report.FailedSends, health.FailedSend.String)...), err
+}
+
+func (s server) pairings(ctx context.Context, _ url.Values) ([]string, error) {
+	waiting, paired, err := s.gateway.Pairings(ctx)
+	return slices.Concat(
+		section(s, s.lang.Text(i18n.PairWaiting), waiting, func(v pairing.Visitor) string {
+			return fmt.Sprintf("%s  %s  %s", v.Code, v.Person.Account(), v.Person.Name)
+		}),
+		section(s, s.lang.Text(i18n.PairPaired), paired, func(g access.Grant) string {
+			return fmt.Sprintf("%-8s  %s  %s", g.Role, g.Person.Account(), g.Person.Name)
+		}),
+	), err
+}
+
+func (s server) pair(ctx context.Context, arguments url.Values) ([]string, error) {
+	who, made, err := s.gateway.Pair(ctx, arguments.Get("code"), approvals.Choice(arguments.Get("choice")))
+	if err != nil {
+		return nil, err
+	}
+	outcome := map[approvals.Choice]i18n.Phrase{pairing.AsMember: i18n.PairMadeMember, pairing.AsOwner: i18n.PairMadeOwner, pairing.Deny: i18n.PairDenied}
+	return []string{s.lang.Text(outcome[made], who.Name, who.Account())}, nil
+}
+
+func (s server) revoke(ctx context.Context, arguments url.Values) ([]string, error) {
+	account := channels.Account(strings.ToLower(strings.TrimSpace(arguments.Get("account"))))
+	return []string{s.lang.Text(i18n.PairRevoked, account)}, s.gateway.Revoke(ctx, account)
+}
+
+func section[V any](s server, heading string, items []V, line func(V) string) []string {
+	if len(items) == 0 {
+		return []string{heading + " " + s.lang.Text(i18n.None)}
+	}
+	lines := []string{heading}
+	for _, item := range items {
+		lines = append(lines, "  "+line(item))
+	}
+	return lines
+}

@@ -1,0 +1,89 @@
+package i18n
+
+// Conversation and commands. Markdown.
+var (
+	Help = Phrase{
+		"Write to me and I will answer. For work that must be finished and checked, give me a goal.\n\n" +
+			"- `/goal <goal> || <criteria>` starts a goal\n" +
+			"- `/goal status [id]` shows the goals here, or one in full\n" +
+			"- `/goal stop [id]` stops a goal\n" +
+			"- `/stop` stops all that is running here\n" +
+			"- `/new` starts a new conversation\n" +
+			"- `/help` shows this",
+		"話しかけていただければお答えします。最後までやり切って検収が必要な仕事は、ゴールとして渡してください。\n\n" +
+			"- `/goal <ゴール> || <検収基準>` ゴールを開始\n" +
+			"- `/goal status [ID]` ここのゴールの一覧、または 1 件の詳細\n" +
+			"- `/goal stop [ID]` ゴールを停止\n" +
+			"- `/stop` ここで実行中のものをすべて停止\n" +
+			"- `/new` 新しい会話を開始\n" +
+			"- `/help` この説明を表示"}
+	UnknownCommand = Phrase{
+		"I don't know the command /%s. `/help` lists the ones I do.",
+		"/%s というコマンドはありません。`/help` で一覧を確認できます。"}
+	NewConversation = Phrase{
+		"Started a new conversation. Goals and files are as they were.",
+		"新しい会話を始めました。ゴールとファイルはそのままです。"}
+	StoppedReplies = Phrase{
+		"Stopped. Messages left unanswered: %d.",
+		"停止しました。回答しなかったメッセージ: %d 件。"}
+	NothingToStop  = Phrase{"Nothing is running here.", "ここで実行中のものはありません。"}
+	CannotAnswer   = Phrase{"⚠️ I could not answer: %s.", "⚠️ 回答できませんでした: %s。"}
+	Warning        = Phrase{"⚠️ Note: %s.", "⚠️ ご注意: %s。"}
+	TryNew         = Phrase{"If the conversation has grown too long for the model, `/new` starts afresh.", "会話がモデルにとって長すぎる場合は、`/new` でやり直せます。"}
+	EmptyReply     = Phrase{"⚠️ The model gave no visible answer. Please ask again.", "⚠️ モデルから表示できる回答がありませんでした。もう一度お試しください。"}
+	TruncatedReply = Phrase{"⚠️ The model server cut this answer short.", "⚠️ この回答はモデルのサーバーによって途中で打ち切られました。"}
+	InternalError  = Phrase{
+		"⚠️ A fault in the gateway kept me from handling a message. Its log has the cause.",
+		"⚠️ gateway の不具合でメッセージを処理できませんでした。原因はログに記録されています。"}
+	MessageTooLong = Phrase{
+		"⚠️ I did not take that message: it is over the limit of %d characters.",
+		"⚠️ 上限の %d 文字を超えているため、このメッセージは受け付けていません。"}
+	TooManyWaiting = Phrase{
+		"⚠️ I did not take that message: %d are already waiting here. `/stop` drops them.",
+		"⚠️ すでに %d 件が回答待ちのため、このメッセージは受け付けていません。`/stop` で取り消せます。"}
+	AttachmentIgnored = Phrase{
+		"⚠️ I can read only text, so I have not seen the attachment.",
+		"⚠️ 読めるのはテキストだけなので、添付は確認していません。"}
+)
+
+// The command menu. Plain text.
+var (
+	MenuGoal = Phrase{"Start a goal, or see and stop goals", "ゴールの開始・確認・停止"}
+	MenuStop = Phrase{"Stop all that is running here", "ここで実行中のものをすべて停止"}
+	MenuNew  = Phrase{"Start a new conversation", "新しい会話を開始"}
+	MenuHelp = Phrase{"What I can do", "使い方"}
+)
+
+// Approvals. The first three are Markdown; notices are plain text.
+var (
+	CardDecided   = Phrase{"☑️ %s chose: %s", "☑️ %s さんの判断: %s"}
+	CardExpired   = Phrase{"⌛ This request has expired.", "⌛ このリクエストは期限切れです。"}
+	CardWithdrawn = Phrase{"⏹ %s stopped the goal.", "⏹ %s さんがゴールを停止しました。"}
+
+	NoticeDecided        = Phrase{"You chose: %s", "「%s」を選びました"}
+	NoticeAlreadyDecided = Phrase{"Already decided. %s chose: %s", "すでに決定済みです。%s さんの判断: %s"}
+	NoticeExpired        = Phrase{"This request has expired or was withdrawn.", "このリクエストは期限切れか、取り下げられています。"}
+	NoticeNotAllowed     = Phrase{"You are not allowed to decide this.", "この判断を行う権限がありません。"}
+)
+
+// Pairing. Markdown, but for the labels.
+var (
+	PairingCode = Phrase{
+		"I work only for people who have been let in. Your pairing code is `%[1]s`, valid for an hour.\n\n" +
+			"An owner can approve it by button, or with `gateway pair %[1]s` on the gateway's machine. Then send your message again.",
+		"許可された方のメッセージにだけ対応しています。あなたのペアリングコードは `%[1]s` です（1 時間有効）。\n\n" +
+			"オーナーがボタンで、または gateway のマシンで `gateway pair %[1]s` を実行して承認できます。承認後にメッセージをもう一度送ってください。"}
+	PairingBusy = Phrase{
+		"Too many people are waiting to be let in. Please try again in an hour.",
+		"承認待ちの方が多すぎます。1 時間後にもう一度お試しください。"}
+	PairingCard = Phrase{
+		"🔑 %s (%s) asks to use this gateway, with the code `%s`.\n\nNames prove nothing: check the code with them. Whoever you let in can spend on the model and use the agent's files.",
+		"🔑 %s（%s）がこの gateway の利用を求めています。コードは `%s` です。\n\n名前は本人の証明になりません。コードを本人に確認してください。許可された人は、モデルの費用を使い、エージェントのファイルを扱えます。"}
+	PairedMember  = Phrase{"✅ %s, you are in. `/help` shows what I can do.", "✅ %s さん、利用が許可されました。`/help` で使い方を確認できます。"}
+	PairedOwner   = Phrase{"✅ %s, you are now an owner. `/help` shows what I can do.", "✅ %s さん、オーナーになりました。`/help` で使い方を確認できます。"}
+	PairingDenied = Phrase{"%s, your request was turned down.", "%s さん、リクエストは却下されました。"}
+
+	ButtonAllow     = Phrase{"Allow", "許可"}
+	ButtonMakeOwner = Phrase{"Make owner", "オーナーにする"}
+	ButtonDeny      = Phrase{"Deny", "却下"}
+)

@@ -1,0 +1,76 @@
+package i18n
+
+// The terminal. Plain text.
+var (
+	Operator = Phrase{"Operator", "オペレーター"}
+
+	StartRunning = Phrase{"Goalpost is running. Home: %s", "Goalpost を起動しました。ホーム: %s"}
+	StartLogin   = Phrase{"Web chat (whoever has this link is an owner): %s", "Web チャット（このリンクを知っている人はオーナーになれます）: %s"}
+	StartNoOwner = Phrase{
+		"Telegram has no owner yet. Write to the bot, then run `gateway pair <code>` with the code it gives you.",
+		"Telegram のオーナーがまだいません。ボットにメッセージを送り、返ってきたコードで `gateway pair <コード>` を実行してください。"}
+
+	PairWaiting     = Phrase{"Waiting to be let in:", "承認待ち:"}
+	PairPaired      = Phrase{"Paired:", "ペアリング済み:"}
+	PairMadeMember  = Phrase{"%s (%s) is now a member.", "%s（%s）をメンバーにしました。"}
+	PairMadeOwner   = Phrase{"%s (%s) is now an owner.", "%s（%s）をオーナーにしました。"}
+	PairDenied      = Phrase{"%s (%s) was turned down.", "%s（%s）のリクエストを却下しました。"}
+	PairRevoked     = Phrase{"%s is no longer paired.", "%s のペアリングを解除しました。"}
+	PairUnknownCode = Phrase{
+		"no open request has the code %q. A code lasts an hour; `gateway pair` lists the open ones",
+		"コード %q の承認待ちリクエストはありません。コードの有効期間は 1 時間です。`gateway pair` で一覧を確認できます"}
+	PairUnknownAccount = Phrase{
+		"%q is not paired. `gateway pair` lists who is; people named in the config are removed there",
+		"%q はペアリングされていません。`gateway pair` で一覧を確認できます。設定ファイルに書いた人は設定ファイルから削除してください"}
+
+	HealthConnecting  = Phrase{"connecting", "接続中"}
+	HealthConnected   = Phrase{"connected", "接続済み"}
+	HealthUnhealthy   = Phrase{"unhealthy", "異常"}
+	HealthFailedSends = Phrase{"Messages that could not be delivered", "送信できなかったメッセージ"}
+)
+
+// The web page. Plain text.
+var (
+	WebPlaceholder = Phrase{"Write a message, or /goal <goal> || <criteria>", "メッセージ、または /goal <ゴール> || <検収基準>"}
+	WebSend        = Phrase{"Send", "送信"}
+	WebLogOut      = Phrase{"Log out", "ログアウト"}
+	WebEarlier     = Phrase{"Earlier messages", "以前のメッセージ"}
+	WebLatest      = Phrase{"Back to the latest", "最新に戻る"}
+	WebEmpty       = Phrase{"Say hello, or type /help.", "話しかけるか、/help と入力してください。"}
+	WebOffline     = Phrase{"The gateway cannot be reached. Trying again…", "gateway に接続できません。再接続しています…"}
+	WebNotSent     = Phrase{"That was not sent. Please try again.", "送信できませんでした。もう一度お試しください。"}
+	WebLoginNeeded = Phrase{
+		"To log in, open the link that the gateway printed when it last started.",
+		"ログインするには、gateway が直近の起動時に表示したリンクを開いてください。"}
+)
+
+// The demo. Plain text.
+var (
+	DemoBanner = Phrase{
+		"Demo: the model is scripted and calls no service. The gateway, its tools and its store are real.",
+		"デモ: モデルは台本どおりに動き、外部サービスは呼びません。gateway、ツール、ストアは本物です。"}
+	DemoLabel      = Phrase{"(scripted) %s", "（台本）%s"}
+	DemoReportGoal = Phrase{
+		"/goal Summarise sales.csv in report.md ||\nreport.md lists every month\nreport.md gives the total",
+		"/goal sales.csv を report.md にまとめて ||\nreport.md にすべての月がある\nreport.md に合計がある"}
+	DemoMailGoal = Phrase{
+		"/goal Email the report to the accountant || The accountant has received it",
+		"/goal レポートを経理担当にメールして || 経理担当が受け取っている"}
+	DemoTotal      = Phrase{"Total: %d", "合計: %d"}
+	DemoFirstDraft = Phrase{"All done: report.md is complete.", "完了しました。report.md はできています。"}
+	DemoRevised    = Phrase{"report.md now lists every month and the total.", "report.md に、すべての月と合計を載せました。"}
+	DemoNoTotal    = Phrase{"report.md has no total.", "report.md に合計がありません。"}
+	DemoNoMonths   = Phrase{"report.md does not list every month.", "report.md にすべての月がありません。"}
+	DemoCannot     = Phrase{"I cannot do this: I have no tool for it.", "そのためのツールがないので、実行できません。"}
+	DemoBlocked    = Phrase{"The agent has no way to do this. A person must.", "エージェントには実行する手段がありません。人の対応が必要です。"}
+	DemoChat       = Phrase{
+		"I know only the demo's two goals. For a real model, run the gateway without `demo`.",
+		"デモの 2 つのゴールにしか対応できません。本物のモデルを使うには、`demo` を付けずに gateway を実行してください。"}
+	DemoFile = Phrase{"The agent wrote %s:", "エージェントが %s を書きました:"}
+	DemoStay = Phrase{
+		"The second goal needs a person. Decide it in the browser, and press Ctrl-C here to end the demo:\n%s",
+		"2 つ目のゴールには人の判断が必要です。ブラウザーで判断し、終わったらここで Ctrl-C を押してください:\n%s"}
+	DemoOver = Phrase{
+		"The second goal needs a person. To press its buttons in a browser, run `gateway demo --stay`.",
+		"2 つ目のゴールには人の判断が必要です。ブラウザーでボタンを押すには `gateway demo --stay` を実行してください。"}
+)
