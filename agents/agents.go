@@ -108,7 +108,7 @@ func (r *run) request() llm.Request {
 	}
 	if r.rounds >= MaxToolRounds {
 		request.ForbidTools = true
-		request.Messages = append(r.messages, llm.Message{Role: llm.User, Text: r.Language.Text(i18n.AgentWrapUp, MaxToolRounds)})
+		request.Messages = append(request.Messages, llm.Message{Role: llm.User, Text: r.Language.Text(i18n.AgentWrapUp, MaxToolRounds)})
 	}
 	return request
 }

@@ -61,7 +61,7 @@ func (t Task) Finish(change func(*Tx)) error {
 	})
 }
 
-// Later, returned by a job, runs it again at the given time. Its lane waits,
+// Later is what a job returns to run again at the given time. Its lane waits,
 // but no worker does, and it does not count as a failure.
 func Later(at time.Time) error { return postponed{at} }
 

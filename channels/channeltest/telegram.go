@@ -20,7 +20,7 @@ import (
 
 // The fake bot's identity.
 const (
-	TelegramToken = "4242:fake-token-for-tests" //nolint:gosec // it opens only the fake
+	TelegramToken = "4242:fake-token-for-tests"
 	BotName       = "our_bot"
 	BotID         = 4242
 )

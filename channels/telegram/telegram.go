@@ -149,15 +149,18 @@ func classify(err error) error {
 	// A refused token is Temporary too: the messages wait for the right one.
 	failure := &channels.Failure{Kind: channels.Temporary, Cause: err}
 	badRequest := errors.Is(err, bot.ErrorBadRequest)
-	if limited, ok := errors.AsType[*bot.TooManyRequestsError](err); ok {
+	limited, isLimited := errors.AsType[*bot.TooManyRequestsError](err)
+	moved, isMoved := errors.AsType[*bot.MigrateError](err)
+	switch {
+	case isLimited:
 		failure.Kind, failure.RetryAfter = channels.RateLimited, time.Duration(limited.RetryAfter)*time.Second
-	} else if moved, ok := errors.AsType[*bot.MigrateError](err); ok {
+	case isMoved:
 		failure.Kind, failure.MovedTo = channels.ChatMoved, channels.ChatID(strconv.Itoa(moved.MigrateToChatID))
-	} else if badRequest && mentions(err, "entit", "url") {
+	case badRequest && mentions(err, "entit", "url"):
 		failure.Kind = channels.BadMarkup
-	} else if badRequest && mentions(err, "message to edit not found", "message can't be edited", "message_id_invalid") {
+	case badRequest && mentions(err, "message to edit not found", "message can't be edited", "message_id_invalid"):
 		failure.Kind = channels.MessageGone
-	} else if badRequest || errors.Is(err, bot.ErrorForbidden) {
+	case badRequest || errors.Is(err, bot.ErrorForbidden):
 		failure.Kind = channels.Permanent
 	}
 	return failure

@@ -90,6 +90,6 @@ func (versionCommand) Run() error {
 	if build, ok := debug.ReadBuildInfo(); ok {
 		version = build.Main.Version
 	}
-	fmt.Println("goalpost", version, runtime.Version(), runtime.GOOS+"/"+runtime.GOARCH)
-	return nil
+	_, err := fmt.Println("goalpost", version, runtime.Version(), runtime.GOOS+"/"+runtime.GOARCH)
+	return err
 }

@@ -53,9 +53,9 @@ func newHTTPClient() *http.Client {
 func (s setup) models() (worker, judge llm.Model, caveat error) {
 	build := func(name string) llm.Model {
 		m := s.settings.Models[name]
-		if m.Needs != "" {
-			caveat = cmp.Or(caveat, llm.Missing(m.Needs).Err())
-			return llm.Missing(m.Needs)
+		if m.Needs() != "" {
+			caveat = cmp.Or(caveat, llm.Missing(m.Needs()).Err())
+			return llm.Missing(m.Needs())
 		}
 		return llm.Reliable{Secrets: s.secrets, Wire: openai.New(openai.Config{BaseURL: m.BaseURL, Model: m.Model, APIKey: m.APIKey, Client: s.client})}
 	}

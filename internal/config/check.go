@@ -28,10 +28,16 @@ func (k *checker) config(c *Config) {
 	if _, _, err := net.SplitHostPort(c.Admin.Listen); err != nil && c.Admin.Listen != "" {
 		k.fail("admin.listen", `%q is not a host and port such as "127.0.0.1:8484", or "" for off`, c.Admin.Listen)
 	}
-	names := slices.Sorted(maps.Keys(c.Models))
-	for _, name := range names {
-		c.Models[name] = k.model("models."+name, c.Models[name])
+	// Like every other key, a model's name is the same in any letter case.
+	models := map[string]Model{}
+	for _, name := range slices.Sorted(maps.Keys(c.Models)) {
+		if _, taken := models[strings.ToLower(name)]; taken {
+			k.fail("models."+name, "is defined twice")
+		}
+		models[strings.ToLower(name)] = k.model("models."+name, c.Models[name])
 	}
+	c.Models, c.Dispatch.JudgeModel = models, strings.ToLower(c.Dispatch.JudgeModel)
+	names := slices.Sorted(maps.Keys(models))
 	if _, ok := c.Models[DefaultModel]; !ok {
 		k.fail("models", "the agent uses [models.%s], and there are only %q", DefaultModel, names)
 	} else if _, ok := c.Models[c.Dispatch.JudgeModel]; !ok {
@@ -62,7 +68,7 @@ func (k *checker) model(key string, m Model) Model {
 	var err error
 	m.APIKey, err = readSecret(cmp.Or(m.APIKey, "none"), k.dir)
 	if unset, ok := errors.AsType[unsetVariable](err); ok {
-		m.Needs = string(unset)
+		m.needs = string(unset)
 	} else if err != nil {
 		k.fail(key+".api_key", "%v", err)
 	}

@@ -38,9 +38,12 @@ type Model struct {
 	Model    string `koanf:"model"`
 	// APIKey is where to find the key in the file, and the key itself after Load.
 	APIKey string `koanf:"api_key"`
-	// Needs names the environment variable without which the model cannot be used.
-	Needs string `koanf:"-"`
+	needs  string
 }
+
+// Needs names the environment variable without which the model cannot be used,
+// or is empty.
+func (m Model) Needs() string { return m.needs }
 
 // Channels is [channels]. A channel that is off is nil.
 type Channels struct {
@@ -61,7 +64,7 @@ type Telegram struct {
 // ID is a user's id, written as a string or as a number.
 type ID string
 
-// Everyone, in an allow list, stands for every user.
+// Everyone stands for every user in an allow list.
 const Everyone ID = "*"
 
 // Dispatch is [dispatch].
@@ -138,7 +141,7 @@ func modelFromEnvironment() Model {
 		m.APIKey = "env:" + envKey
 	}
 	if m.Model == "" && m.BaseURL != "" {
-		m.Needs = envModel // there is no telling what another server offers
+		m.needs = envModel // there is no telling what another server offers
 	}
 	m.Model = cmp.Or(m.Model, openAIModel)
 	return m

@@ -25,7 +25,7 @@ import (
 const maxFileBytes = 1 << 20
 
 func readFile(path string) ([]byte, error) {
-	file, err := os.Open(path) //nolint:gosec // the operator names the file
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -123,10 +123,12 @@ func keysOf(t reflect.Type, prefix, model string) (keys []string) {
 		return keysOf(t.Elem(), prefix+model+".", model)
 	case reflect.Struct:
 		for field := range t.Fields() {
-			if name := field.Tag.Get("koanf"); name != "-" {
+			if name := field.Tag.Get("koanf"); name != "" {
 				keys = append(append(keys, prefix+name), keysOf(field.Type, prefix+name+".", model)...)
 			}
 		}
+		return keys
+	default:
+		return nil
 	}
-	return keys
 }

@@ -32,7 +32,7 @@ func Handler(gateway *dispatch.Gateway, lang i18n.Language) http.Handler {
 				return
 			}
 			w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-			_, _ = io.WriteString(w, strings.Join(lines, "\n")+"\n") //nolint:gosec // plain text, for a terminal
+			_, _ = io.WriteString(w, strings.Join(lines, "\n")+"\n")
 		})
 	}
 	return mux

@@ -33,7 +33,7 @@ func (m Model) Play(ctx context.Context, chat admin.Chat, inbox channels.Inbox, 
 		return err
 	}
 	path := filepath.Join(m.Workspace, reportFile)
-	report, err := os.ReadFile(path) //nolint:gosec // in the demo's own folder
+	report, err := os.ReadFile(path)
 	if err != nil {
 		return err
 	}
@@ -65,12 +65,12 @@ func narrate(ctx context.Context, follower *admin.Follower, out io.Writer) error
 			default:
 				announced = true
 			}
-			shown := entry.Text.String() + "\n"
+			var buttons []string
 			for _, button := range slices.Concat(entry.Buttons...) {
-				shown += "[" + button.Label + "] "
+				buttons = append(buttons, "["+button.Label+"]")
 			}
 			fmt.Fprintln(out)
-			printIndented(out, margin, shown)
+			printIndented(out, margin, entry.Text.String()+"\n"+strings.Join(buttons, " "))
 		}
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"go/types"
 	"maps"
 	"path/filepath"
 	"regexp"
@@ -46,7 +47,7 @@ func TestBothLanguagesTakeTheSameArguments(t *testing.T) {
 				continue
 			}
 			phrases++
-			en, ja := literal.Elts[0].(*ast.BasicLit).Value, literal.Elts[1].(*ast.BasicLit).Value
+			en, ja := types.ExprString(literal.Elts[0]), types.ExprString(literal.Elts[1])
 			if !strings.ContainsFunc(ja, func(r rune) bool { return r >= 'ぁ' && r <= '鿿' }) {
 				t.Errorf("%s: %s has no Japanese", path, en)
 			}

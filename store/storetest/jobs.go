@@ -30,9 +30,9 @@ func (r *rig) finishing(ran chan<- string) store.Handler {
 	}
 }
 
-func (r *rig) drain(limit int) <-chan string {
+func (r *rig) drain() <-chan string {
 	ran := make(chan string, 100)
-	r.work(limit, r.finishing(ran))
+	r.work(1, r.finishing(ran))
 	return ran
 }
 
@@ -133,7 +133,7 @@ func recovery(r *rig) {
 	r.expect(ran, "finished", "cut off")
 	r.restart()
 	r.commit(store.Batch{Checks: map[store.Key]store.Version{"k": before.Version}, Jobs: []store.Job{job("a", "new")}})
-	r.expect(r.drain(1), "cut off", "waiting", "new")
+	r.expect(r.drain(), "cut off", "waiting", "new")
 }
 
 func timers(r *rig) {
@@ -148,12 +148,12 @@ func timers(r *rig) {
 	}})
 	r.commit(store.Batch{Cancels: []store.Job{at(100, "")}})
 	r.restart()
-	ran := r.drain(1)
+	ran := r.drain()
 	r.expect(ran, "now", "first", "last")
 	if waited := time.Since(start); waited < 150*time.Millisecond {
 		r.Errorf("a timer fired early, after %v", waited)
 	}
 	r.restart()
 	r.commit(store.Batch{Jobs: []store.Job{job("a", "only this")}})
-	r.expect(r.drain(1), "only this")
+	r.expect(r.drain(), "only this")
 }

@@ -120,7 +120,7 @@ func atomicity(r *rig) {
 		r.Errorf("a refused batch wrote %+v", got)
 	}
 	r.commit(store.Batch{Jobs: []store.Job{job("a", "accepted")}})
-	r.expect(r.drain(1), "accepted")
+	r.expect(r.drain(), "accepted")
 }
 
 func conflictFailsAlone(r *rig) {

@@ -104,7 +104,12 @@ func message(m llm.Message) sdk.ChatCompletionMessageParamUnion {
 		return sdk.UserMessage(m.Text)
 	case llm.Tool:
 		return sdk.ToolMessage(m.Text, m.CallID)
+	default:
+		return assistantMessage(m)
 	}
+}
+
+func assistantMessage(m llm.Message) sdk.ChatCompletionMessageParamUnion {
 	out := sdk.AssistantMessage(m.Text)
 	for _, call := range m.Calls {
 		// vLLM and Ollama parse earlier arguments, and refuse the whole request

@@ -117,7 +117,7 @@ func (f folder) read(name string, offset int) (string, error) {
 }
 
 func (f folder) append(name, content string) error {
-	if _, err := f.regular(name, maxFileMiB); errors.Is(err, fs.ErrNotExist) {
+	if err := f.regular(name, maxFileMiB); errors.Is(err, fs.ErrNotExist) {
 		return f.create(name, strings.NewReader(content), false)
 	} else if err != nil {
 		return err
@@ -134,7 +134,7 @@ func (f folder) append(name, content string) error {
 }
 
 func (f folder) copy(from, to string, overwrite bool) error {
-	if _, err := f.regular(from, maxFileMiB); err != nil {
+	if err := f.regular(from, maxFileMiB); err != nil {
 		return err
 	}
 	source, err := f.root.Open(from)

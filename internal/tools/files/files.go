@@ -68,24 +68,24 @@ func (f folder) local(name string) (string, error) {
 
 // regular refuses all but a regular file of at most maxMiB. Opening a named
 // pipe would block for good.
-func (f folder) regular(name string, maxMiB int64) (fs.FileInfo, error) {
+func (f folder) regular(name string, maxMiB int64) error {
 	info, err := f.root.Stat(name)
 	switch {
 	case err != nil:
-		return nil, err
+		return err
 	case !info.Mode().IsRegular():
-		return nil, i18n.Error(i18n.FileNotRegular, name)
+		return i18n.Error(i18n.FileNotRegular, name)
 	case info.Size() > maxMiB<<20:
-		return nil, i18n.Error(i18n.FileTooLarge, name, maxMiB)
+		return i18n.Error(i18n.FileTooLarge, name, maxMiB)
 	}
-	return info, nil
+	return nil
 }
 
 // maxTextMiB bounds a file that is read or searched.
 const maxTextMiB = 32
 
 func (f folder) readText(name string) ([]byte, error) {
-	if _, err := f.regular(name, maxTextMiB); err != nil {
+	if err := f.regular(name, maxTextMiB); err != nil {
 		return nil, err
 	}
 	raw, err := f.root.ReadFile(name)

@@ -48,7 +48,7 @@ func (s *search) walk(ctx context.Context, start string, visit func(name string,
 			return err
 		case err != nil:
 			s.skipped.add(name)
-			return nil
+			return nil //nolint:nilerr // the result reports it
 		case entries == maxEntries:
 			s.stopped = true
 			return fs.SkipAll

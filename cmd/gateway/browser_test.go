@@ -1,0 +1,170 @@
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"goalpost/internal/llm/llmtest"
+	"goalpost/internal/testkit"
+)
+
+var screenshots = flag.String("screenshots", "", "a folder for the browser tests' screenshots")
+
+type browser struct {
+	*testing.T
+	ctx context.Context
+}
+
+func openBrowser(t *testing.T) browser {
+	path, err := exec.LookPath("chromium")
+	if err != nil && os.Getenv("CI") != "" {
+		t.Fatal(err)
+	} else if err != nil {
+		t.Skip("chromium is not on the PATH")
+	}
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path),
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
+	if os.Geteuid() == 0 {
+		options = append(options, chromedp.NoSandbox) // without which it does not start as root
+	}
+	ctx, stopWaiting := context.WithTimeout(t.Context(), testkit.Patience)
+	t.Cleanup(stopWaiting)
+	ctx, stopBrowser := chromedp.NewExecAllocator(ctx, options...)
+	t.Cleanup(stopBrowser)
+	ctx, closeTab := chromedp.NewContext(ctx)
+	t.Cleanup(closeTab)
+	b := browser{t, ctx}
+	b.do(chromedp.EmulateViewport(900, 900))
+	return b
+}
+
+func (b browser) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.Helper()
+	if err := chromedp.Do(b.ctx, steps...); err != nil {
+		b.Fatal(err)
+	}
+}
+
+func (b browser) await(texts ...string) {
+	b.Helper()
+	for _, text := range texts {
+		shown := chromedp.Poll[bool](fmt.Sprintf("document.body.innerText.includes(%q)", text), chromedp.WithPollingMutation())
+		if _, err := chromedp.Run(b.ctx, shown); err != nil {
+			page, _ := chromedp.Run(b.ctx, chromedp.Evaluate[string]("document.body.innerText"))
+			b.Fatalf("the page never showed %q: %v\n%s", text, err, page)
+		}
+	}
+}
+
+func (b browser) say(text string) {
+	b.Helper()
+	b.do(chromedp.SendKeys(chromedp.CSS("textarea"), text+kb.Enter))
+}
+
+// press clicks from within the page, which may replace a board at any moment.
+func (b browser) press(label string) {
+	b.Helper()
+	click := fmt.Sprintf("(b => b && !b.click())([...document.querySelectorAll('#chat button')].find(b => b.innerText == %q))", label)
+	if _, err := chromedp.Run(b.ctx, chromedp.Poll[bool](click, chromedp.WithPollingMutation())); err != nil {
+		b.Fatalf("no button %q: %v", label, err)
+	}
+}
+
+func (b browser) shoot(name string) {
+	if *screenshots == "" {
+		return
+	}
+	image, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
+	if err == nil {
+		err = os.WriteFile(filepath.Join(*screenshots, name+".png"), image, 0o600)
+	}
+	if err != nil {
+		b.Fatal(err)
+	}
+}
+
+func TestTheWebChatInABrowser(t *testing.T) {
+	b := openBrowser(t)
+	const hostile = "<img src=x onerror=\"document.title='pwned'\"> **bold** [link](javascript:document.title='pwned')\n\n" +
+		"```go\nfmt.Println(\"</pre>\")\n```\n\n| Month | Sales |\n|--|--|\n| 十月 | 1200 |\n\n> quoted\n\n- one\n- two"
+	i := configured(t, llmtest.Roles{
+		Agent:     llmtest.InTurn(llmtest.Say(hostile), hang, llmtest.Say("I need the password."), llmtest.Say("Done.")),
+		Evaluator: llmtest.InTurn(llmtest.Evaluate("blocked", "The password is missing."), llmtest.Evaluate("candidate_complete", "")),
+		Panel:     llmtest.Accept,
+	}.Script(), "")
+	p := i.start()
+	origin, _, _ := strings.Cut(p.loginURL, "/login")
+	b.do(chromedp.Navigate(origin))
+	b.await("open the link")
+	b.do(chromedp.Navigate(p.loginURL))
+	b.await("telegram: connected")
+
+	b.say("hello")
+	b.await("<img src=x", `fmt.Println("</pre>")`)
+	if title, err := chromedp.Run(b.ctx, chromedp.Title()); title != "Goalpost" {
+		t.Errorf("the title is %q, %v", title, err)
+	}
+	b.say("/goal Wait || forever")
+	i.model.Await(llmtest.Agent, 2)
+	b.await("working")
+	b.shoot("chat")
+	b.press("Stop")
+	b.await("was cancelled by Operator")
+
+	// The login, the page and its buttons all outlive a crash.
+	b.say("/goal Publish the report || It is online")
+	b.await("needs you", "needs a person")
+	p.kill()
+	b.await("cannot be reached")
+	config, err := os.ReadFile(filepath.Join(i.home, "config.toml"))
+	i.must(err)
+	i.configure(strings.Replace(string(config), "127.0.0.1:0", strings.TrimPrefix(origin, "http://"), 1))
+	i.start()
+	b.press("Retry")
+	b.await("Operator chose: Retry", "accepted round 2")
+
+	i.owner.Say("let me in")
+	b.await("asks to use this gateway")
+	b.do(chromedp.EmulateViewport(390, 800), chromedp.Reload())
+	b.await("accepted round 2")
+	b.shoot("phone")
+	b.press("Make owner")
+	i.owner.Await("you are now an owner")
+}
+
+func TestWithNoKeyEveryReplySaysWhatToSet(t *testing.T) {
+	b, i := openBrowser(t), bare(t)
+	i.configure(`admin.listen = "127.0.0.1:0"`)
+	p := i.start()
+	const advice = "no model is set up yet. Set the environment variable OPENAI_API_KEY"
+	p.await(&p.output, advice)
+	b.do(chromedp.Navigate(p.loginURL))
+	b.say("hello")
+	b.await("I could not answer: " + advice)
+	b.say("/goal anything || done")
+	b.await("needs you", "System problem: "+advice)
+	b.say("/goal status")
+	b.await(advice + " and restart the gateway.\n\n🙋")
+	b.shoot("no-key")
+}
+
+func TestTheDemoInABrowser(t *testing.T) {
+	b := openBrowser(t)
+	p := bare(t).start("demo", "--stay")
+	b.do(chromedp.Navigate(p.loginURL))
+	b.await("the model is scripted", "The judge accepted round 2", "needs you")
+	b.shoot("demo")
+	b.press("Give up")
+	b.await("Operator chose: Give up", "was cancelled")
+	p.terminate()
+}

@@ -1,0 +1,71 @@
+package main
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// within reports whether a package is one of the roots, or below one.
+func within(pkg string, roots ...string) bool {
+	return slices.ContainsFunc(roots, func(root string) bool { return pkg == root || strings.HasPrefix(pkg, root+"/") })
+}
+
+// basics know nothing of the product, and anyone may import them.
+var basics = []string{"internal/backoff", "internal/i18n", "internal/secret", "internal/testkit", "internal/text"}
+
+// mayImport lists what each part may import besides itself and the basics.
+var mayImport = map[string][]string{
+	"internal/demo":    {"internal/admin", "channels", "internal/llm"},
+	"internal/admin":   {"dispatch", "channels", "store", "goal"},
+	"internal/control": {"dispatch", "channels"},
+	"dispatch":         {"goal", "judge", "agents", "channels", "store", "internal/llm"},
+	"judge":            {"goal", "internal/llm"},
+	"agents":           {"internal/llm", "internal/tools"},
+	"internal/tools":   {"internal/llm"},
+}
+
+// onlyImporter keeps each SDK inside its adapter, and each adapter behind its contract.
+var onlyImporter = map[string]string{
+	"github.com/go-telegram/bot":    "channels/telegram",
+	"github.com/openai/openai-go":   "internal/llm/openai",
+	"go.etcd.io/bbolt":              "store/bolt",
+	"github.com/yuin/goldmark":      "channels",
+	"github.com/knadh/koanf":        "internal/config",
+	"goalpost/channels/telegram":    "cmd/gateway",
+	"goalpost/internal/llm/openai":  "cmd/gateway",
+	"goalpost/internal/tools/files": "cmd/gateway",
+	"goalpost/store/bolt":           "cmd/gateway",
+	"goalpost/internal/config":      "cmd/gateway",
+}
+
+func TestImportsPointOneWay(t *testing.T) {
+	listing, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "goalpost/...").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(listing)) {
+		imports := strings.Fields(line)
+		pkg := strings.TrimPrefix(imports[0], "goalpost/")
+		depth := 1
+		if within(pkg, "internal") {
+			depth = 2
+		}
+		part := strings.Join(strings.Split(pkg, "/")[:depth], "/")
+		for _, imported := range imports[1:] {
+			for guarded, only := range onlyImporter {
+				if within(imported, guarded) && pkg != only {
+					t.Errorf("%s imports %s, which only %s may", pkg, imported, only)
+				}
+			}
+			own, ours := strings.CutPrefix(imported, "goalpost/")
+			if ours && part != "cmd" && !within(own, slices.Concat(mayImport[part], basics, []string{part})...) {
+				t.Errorf("%s imports %s, against the direction of the layers", pkg, own)
+			}
+			if pkg == "goal" && within(imported, "os", "io", "net", "context", "sync", "math/rand") {
+				t.Errorf("goal imports %s, but must stay pure", imported)
+			}
+		}
+	}
+}
