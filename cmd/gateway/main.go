@@ -31,6 +31,11 @@ type cli struct {
 }
 
 func main() {
+	// The heap is small and short-lived, so at the default of 100 the collector
+	// takes a good part of each reply's CPU to save a few MiB.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(250)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal then ends the process at once
 	command := kong.Parse(&cli{}, kong.Name("gateway"), kong.BindTo(ctx, (*context.Context)(nil)),

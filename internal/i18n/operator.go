@@ -58,12 +58,14 @@ var (
 		"/goal レポートを経理担当にメールして || 経理担当が受け取っている"}
 	DemoTotal      = Phrase{"Total: %d", "合計: %d"}
 	DemoFirstDraft = Phrase{"All done: report.md is complete.", "完了しました。report.md はできています。"}
-	DemoRevised    = Phrase{"report.md now lists every month and the total.", "report.md に、すべての月と合計を載せました。"}
-	DemoNoTotal    = Phrase{"report.md has no total.", "report.md に合計がありません。"}
-	DemoNoMonths   = Phrase{"report.md does not list every month.", "report.md にすべての月がありません。"}
-	DemoCannot     = Phrase{"I cannot do this: I have no tool for it.", "そのためのツールがないので、実行できません。"}
-	DemoBlocked    = Phrase{"The agent has no way to do this. A person must.", "エージェントには実行する手段がありません。人の対応が必要です。"}
-	DemoChat       = Phrase{
+	DemoRevised    = Phrase{
+		"The judge rejected my first report, which had no total. report.md has it now.",
+		"最初のレポートは合計がなく、ジャッジに差し戻されました。report.md に合計を加えました。"}
+	DemoNoTotal  = Phrase{"report.md has no total.", "report.md に合計がありません。"}
+	DemoNoMonths = Phrase{"report.md does not list every month.", "report.md にすべての月がありません。"}
+	DemoCannot   = Phrase{"I cannot do this: I have no tool for it.", "そのためのツールがないので、実行できません。"}
+	DemoBlocked  = Phrase{"The agent has no way to do this. A person must.", "エージェントには実行する手段がありません。人の対応が必要です。"}
+	DemoChat     = Phrase{
 		"I know only the demo's two goals. For a real model, run the gateway without `demo`.",
 		"デモの 2 つのゴールにしか対応できません。本物のモデルを使うには、`demo` を付けずに gateway を実行してください。"}
 	DemoFile = Phrase{"The agent wrote %s:", "エージェントが %s を書きました:"}
