@@ -1,6 +1,10 @@
 package agents
 
-import "goalpost/internal/llm"
+import (
+	"slices"
+
+	"goalpost/internal/llm"
+)
 
 // Journal is the steps of one or more turns, in order.
 type Journal []Step
@@ -42,6 +46,16 @@ type Call struct {
 
 // Changed reports whether the call may have changed anything.
 func (c Call) Changed() bool { return c.Mutating && c.Status != Failed }
+
+// LastText returns the latest that the model said beside a tool call, or "".
+func (j Journal) LastText() string {
+	for _, step := range slices.Backward(j) {
+		if step.Reply != nil && step.Reply.Text != "" {
+			return step.Reply.Text
+		}
+	}
+	return ""
+}
 
 // Calls returns the record of what the tools really did.
 func (j Journal) Calls() []Call {

@@ -1,41 +1,52 @@
 package channels
 
-import (
-	"bytes"
-)
+import "bytes"
 
-// The parser's time grows with the square of these, so they are bounded well
-// above what prose holds.
+// The parser's time or memory grows with each of these products, so they are
+// bounded, well above what prose holds.
 const (
-	// maxLinePrefix is the bytes of quote marks, list markers and their indent
-	// with which a line starts, and so bounds nesting.
-	maxLinePrefix = 200
-	// maxMarkWork is the sum, over paragraphs, of length times inline marks.
-	maxMarkWork = 200_000_000
+	// maxNesting is the longest run of quote marks, list markers and their indent
+	// that starts a line, in bytes, times the number of lines.
+	maxNesting = 300_000
+	maxPrefix  = 200
+	// maxMarks is each paragraph's bytes times its inline marks, summed.
+	maxMarks = 200_000_000
+	// maxPipes is tables times escaped pipes.
+	maxPipes = 1_000_000
 )
 
 // affordable reports whether source can be parsed in a fraction of a second.
 func affordable(source []byte) bool {
-	work, length, marks := 0, 0, 0
+	var lines, deepest, tables, work, length, marks int
 	for line := range bytes.Lines(source) {
-		body := bytes.TrimLeft(line, "> \t-+*0123456789.)")
-		if prefix := line[:len(line)-len(body)]; len(prefix) > maxLinePrefix && nests(prefix) {
-			return false
+		lines++
+		if prefix := line[:len(line)-len(bytes.TrimLeft(line, "> \t-+*0123456789.)"))]; nests(prefix) {
+			deepest = max(deepest, len(prefix))
 		}
 		if len(bytes.Trim(line, " \t\n")) == 0 {
 			work, length, marks = work+length*marks, 0, 0
+		} else if len(bytes.Trim(line, ">|:- \t\n")) == 0 {
+			tables++
 		}
-		length += len(line)
-		for i, b := range line {
-			if escaped := i > 0 && line[i-1] == '\\' && (i < 2 || line[i-2] != '\\'); !escaped && bytes.IndexByte([]byte("*_~[]<`|"), b) >= 0 {
-				marks++
-			}
-		}
+		length, marks = length+len(line), marks+inlineMarks(line)
 	}
-	return work+length*marks <= maxMarkWork
+	return deepest <= maxPrefix && deepest*lines <= maxNesting && work+length*marks <= maxMarks &&
+		tables*bytes.Count(source, []byte(`\|`)) <= maxPipes
 }
 
 // nests tells markers from a long number or a ruled line.
 func nests(prefix []byte) bool {
 	return bytes.Contains(prefix, []byte(">")) || bytes.ContainsAny(prefix, " \t") && bytes.ContainsAny(prefix, "-+*.)")
+}
+
+func inlineMarks(line []byte) (n int) {
+	for i := 0; i < len(line); i++ {
+		switch line[i] {
+		case '\\':
+			i++
+		case '*', '_', '~', '[', ']', '`', '|':
+			n++
+		}
+	}
+	return n
 }

@@ -5,59 +5,22 @@ import (
 	"bytes"
 	"html"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
 	extast "github.com/yuin/goldmark/extension/ast"
-	"github.com/yuin/goldmark/parser"
 	mdhtml "github.com/yuin/goldmark/renderer/html"
 	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
 )
-
-// markdown leaves out CommonMark's raw HTML and link definitions, which hide
-// text. In a chat they are more often meant to be read: Map<K,V>, or a list of
-// numbered sources.
-var markdown = parser.NewParser(
-	parser.WithBlockParsers(
-		util.Prioritized(parser.NewSetextHeadingParser(), 100),
-		util.Prioritized(parser.NewThematicBreakParser(), 200),
-		util.Prioritized(parser.NewListParser(), 300),
-		util.Prioritized(parser.NewListItemParser(), 400),
-		util.Prioritized(parser.NewCodeBlockParser(), 500),
-		util.Prioritized(parser.NewATXHeadingParser(), 600),
-		util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
-		util.Prioritized(parser.NewBlockquoteParser(), 800),
-		util.Prioritized(parser.NewParagraphParser(), 1000),
-	),
-	parser.WithInlineParsers(
-		util.Prioritized(parser.NewCodeSpanParser(), 100),
-		util.Prioritized(parser.NewLinkParser(), 200),
-		util.Prioritized(parser.NewAutoLinkParser(), 300),
-		util.Prioritized(parser.NewEmphasisParser(), 500),
-		util.Prioritized(doubleTilde{extension.NewStrikethroughParser()}, 500),
-	),
-	parser.WithParagraphTransformers(util.Prioritized(wholeTables{extension.NewTableParagraphTransformer()}, 200)),
-	parser.WithASTTransformers(util.Prioritized(extension.NewTableASTTransformer(), 0)),
-)
-
-// doubleTilde strikes through with two tildes only, so that "3~5 or 7~9" and
-// "~/a to ~/b" keep theirs.
-type doubleTilde struct{ parser.InlineParser }
-
-func (d doubleTilde) Parse(parent ast.Node, block text.Reader, pc parser.Context) ast.Node {
-	if line, _ := block.PeekLine(); !bytes.HasPrefix(line, []byte("~~")) {
-		return nil
-	}
-	return d.InlineParser.Parse(parent, block, pc)
-}
 
 var (
 	safeLink     = regexp.MustCompile(`(?i)^(?:https?://|mailto:)\S+$`)
+	listMarker   = regexp.MustCompile(`^\s*(?:\d+[.)]|[-+*])`)
 	languageName = regexp.MustCompile(`^[\w+#.-]{1,32}$`)
 )
+
+// maxIndent keeps deep lists from being mostly spaces.
+const maxIndent = 18
 
 // Render parses the Markdown. Text that is over the limits of [affordable] is
 // shown as it was written.
@@ -102,7 +65,6 @@ func (r *renderer) finish() Rich {
 
 // blocks writes the children of parent, with gap and indent between them.
 func (r *renderer) blocks(parent ast.Node, look Look, indent, gap string) {
-	number := 0
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
 		if node != parent.FirstChild() {
 			r.write(look, gap+indent)
@@ -115,15 +77,14 @@ func (r *renderer) blocks(parent ast.Node, look Look, indent, gap string) {
 		case *ast.List:
 			r.blocks(n, look, indent, "\n")
 		case *ast.ListItem:
-			marker := "• "
-			if list, ok := parent.(*ast.List); ok && list.IsOrdered() {
-				marker = strconv.Itoa(list.Start+number) + string(list.Marker) + " "
-			}
-			number++
-			r.write(look, marker)
-			r.blocks(n, look, indent+"   ", "\n")
+			r.write(look, r.marker(n)+" ")
+			r.blocks(n, look, (indent + "   ")[:min(len(indent)+3, maxIndent)], "\n")
 		case *ast.FencedCodeBlock:
-			r.codeBlock(look, string(n.Language(r.source)), string(n.Lines().Value(r.source)))
+			var info []byte
+			if n.Info != nil {
+				info = n.Info.Value(r.source)
+			}
+			r.codeBlock(look, string(info), string(n.Lines().Value(r.source)))
 		case *ast.CodeBlock:
 			r.codeBlock(look, "", string(n.Lines().Value(r.source)))
 		case *extast.Table:
@@ -136,10 +97,24 @@ func (r *renderer) blocks(parent ast.Node, look Look, indent, gap string) {
 	}
 }
 
-func (r *renderer) codeBlock(look Look, language, code string) {
+// marker returns an item's own number, where CommonMark would count on from the
+// first. Signs stay too if they seem to mean taken out and put in.
+func (r *renderer) marker(item *ast.ListItem) string {
+	written := string(bytes.TrimSpace(listMarker.Find(r.source[item.Pos():])))
+	next, _ := item.Parent().NextSibling().(*ast.List)
+	if written == "*" || written == "-" && (next == nil || next.Marker != '+') {
+		return "•"
+	}
+	return written
+}
+
+// codeBlock shows what follows the opening fence, unless that names a language.
+func (r *renderer) codeBlock(look Look, info, code string) {
 	look = Look{Style: look.Style&Quote | CodeBlock}
-	if languageName.MatchString(language) {
-		look.Language = language
+	if languageName.MatchString(info) {
+		look.Language = info
+	} else if info != "" {
+		code = info + "\n" + code
 	}
 	r.write(look, strings.TrimSuffix(code, "\n"))
 }
@@ -166,26 +141,31 @@ func (r *renderer) inlines(parent ast.Node, look Look, indent string) {
 			r.inlines(n, look.with([]Style{Italic, Bold}[n.Level-1]), indent)
 		case *extast.Strikethrough:
 			r.inlines(n, look.with(Strike), indent)
-		case *ast.AutoLink:
-			r.write(look, string(n.Label(r.source)))
 		case *ast.Link:
-			r.link(n, unescape(n.Destination), look, indent)
+			r.link(n, n.Destination, n.Title, look, indent)
 		case *ast.Image:
-			r.link(n, unescape(n.Destination), look, indent)
+			r.link(n, n.Destination, n.Title, look, indent)
 		}
 	}
 }
 
-// link makes a link of a web or mail address, and spells out any other target.
-func (r *renderer) link(label ast.Node, target string, look Look, indent string) {
+// link makes a link of a web or mail address. Anything else stays as it was
+// written, and may not be a link at all: handlers[0](request).
+func (r *renderer) link(label ast.Node, destination, title []byte, look Look, indent string) {
+	target := unescape(destination)
 	if safeLink.MatchString(target) {
-		look.Link = target
+		linked := look
+		linked.Link = target
+		if r.inlines(label, linked, indent); !label.HasChildren() {
+			r.write(linked, target)
+		}
+	} else {
+		r.write(look, "[")
+		r.inlines(label, look, indent)
+		r.write(look, "]("+target+")")
 	}
-	r.inlines(label, look, indent)
-	if !label.HasChildren() {
-		r.write(look, target)
-	} else if look.Link != target {
-		r.write(look, " ("+target+")")
+	if len(title) > 0 {
+		r.write(look, " ("+unescape(title)+")")
 	}
 }
 

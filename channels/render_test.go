@@ -26,10 +26,9 @@ func TestRender(t *testing.T) {
 		"- a\n  - b\n- c\n\n3. x\n4. y":          "• a\n   • b\n• c\n\n3. x\n4. y",
 		"> a\n> > **b**\n\nc":                    "<blockquote>a\n\n<b>b</b></blockquote>\n\nc",
 		"```go\n\tx := <-c\n```":                 "<pre><code class=\"language-go\">\tx := &lt;-c</code></pre>",
-		"```\" onload=\"x\nnever closed":         "<pre>never closed</pre>",
+		"```\" onload=\"x\nnever closed":         "<pre>&#34; onload=&#34;x\nnever closed</pre>",
 		"**a `b`**":                              "<b>a </b><code>b</code>",
 		"[a](https://example.com/?x=1&y=\"2)":    `<a href="https://example.com/?x=1&amp;y=&#34;2">a</a>`,
-		"[a](javascript:alert(1)) [b](notes.md)": "a (javascript:alert(1)) b (notes.md)",
 		"![](https://example.com/i.png)":         `<a href="https://example.com/i.png">https://example.com/i.png</a>`,
 		"<script>x</script> Map<K,V> <!-- y -->": "&lt;script&gt;x&lt;/script&gt; Map&lt;K,V&gt; &lt;!-- y --&gt;",
 		"[1]: https://example.com":               "[1]: https://example.com",
@@ -37,10 +36,25 @@ func TestRender(t *testing.T) {
 		`&amp; \&amp; \*`:                        "&amp; &amp;amp; *",
 		"| 名前 | n |\n|--|--|\n| **a** | 10 |":    "<pre>名前 | n\na    | 10</pre>",
 		"| a |\n|--|\n| b | surplus |":           "| a |\n|--|\n| b | surplus |",
+		"| a |\n|--|\n| ~~10~~ 8 |":              "<pre>a\n~~10~~ 8</pre>",
+		"[a](https://example.com \"b\")":         `<a href="https://example.com">a</a> (b)`,
+		"- old\n+ new":                           "- old\n\n+ new",
+		"**a**/_b_ ***c***. 漢**字**だ":             "<b>a</b>/<i>b</i> <b><i>c</i></b>. 漢<b>字</b>だ",
 		"#":                                      "#",
 	} {
 		if got := source.Render().HTML(); got != want {
 			t.Errorf("%q\n got %q\nwant %q", source, got, want)
+		}
+	}
+}
+
+func TestContentThatLooksLikeMarkupIsKept(t *testing.T) {
+	for _, source := range []string{
+		"3. c\n7. g\n2. b", "2*3*4 = 24", "x**2 + y**2", "(a+b)*(c+d)*(e)", "src/*/a/**/*.go", "__init__.py", "vector<std::string>",
+		"handlers[0](req)", "[a](javascript:alert(1))", "<https://example.com>",
+	} {
+		if got := Markdown(source).Render(); len(got) != 1 || got[0] != (Span{Text: source}) {
+			t.Errorf("%q became %s", source, got.HTML())
 		}
 	}
 }
@@ -116,10 +130,13 @@ func TestSplitPoints(t *testing.T) {
 }
 
 func TestMarkupOverTheLimitsIsShownAsWritten(t *testing.T) {
-	for _, unit := range []string{">", "- ", "*a_ ", "[a](", "`a``"} {
-		source := strings.Repeat(unit, 50_000) + "x"
+	sources := []string{strings.Repeat("- ", 90) + "a" + strings.Repeat("\n", 20_000) + "b"}
+	for _, unit := range []string{">", "- ", "*a_ ", "[a](", "`a``", "|a|\n|-|\n|`\\|`|\n\n"} {
+		sources = append(sources, strings.Repeat(unit, 50_000)+"x")
+	}
+	for _, source := range sources {
 		if got := Markdown(source).Render(); len(got) != 1 || got[0].Text != source {
-			t.Errorf("many of %q were parsed", unit)
+			t.Errorf("%.20q… was parsed", source)
 		}
 	}
 }

@@ -47,11 +47,15 @@ func (r Rich) String() string {
 }
 
 // Plain returns the text without styles, for a platform that refused them. A
-// link's target is written out, so that it is not lost.
+// link's target and a strike are written out, since they change the meaning.
 func (r Rich) Plain() Rich {
 	var out strings.Builder
 	for i, span := range r {
-		out.WriteString(span.Text)
+		if span.Style&Strike != 0 {
+			out.WriteString("~~" + span.Text + "~~")
+		} else {
+			out.WriteString(span.Text)
+		}
 		if ends := i+1 == len(r) || r[i+1].Link != span.Link; ends && span.Link != "" && span.Link != span.Text {
 			out.WriteString(" (" + span.Link + ")")
 		}

@@ -107,6 +107,14 @@ func TestReasoningIsNeverShown(t *testing.T) {
 	})
 }
 
+func TestATurnThatEndsInSilenceSaysWhatItDid(t *testing.T) {
+	write := llmtest.Answer{Text: "The total is 42.", Calls: []llmtest.Call{{Name: "file", Arguments: `{"op":"mkdir","path":"a"}`}}}
+	scenario(t, llmtest.InTurn(llmtest.Always(write), llmtest.Say("")), func(r *rig) {
+		r.owner.Say("hi")
+		r.reads(r.owner, write.Text, i18n.English.Text(i18n.EmptyReply)+"\n\n"+i18n.English.Text(i18n.FilesChanged))
+	})
+}
+
 func TestACutAnswerSaysSo(t *testing.T) {
 	scenario(t, llmtest.Always(llmtest.Answer{Text: "It began", Finish: "length"}), func(r *rig) {
 		r.owner.Say("hi")

@@ -72,7 +72,7 @@ func TestTheJudgeSeesAWriteThatFailed(t *testing.T) {
 func TestImpossibleGoesToAPerson(t *testing.T) {
 	scenario(t, blocked.Script(), func(r *rig) {
 		r.owner.Say("/goal Log in || logged in")
-		if card := r.owner.Await("needs you", "Blocked", "A password is needed.", "(not accepted): This is impossible."); card.Quiet || len(card.Buttons) != 4 {
+		if card := r.owner.Await("needs you", "Blocked", "A password is needed.", "(not accepted):\nThis is impossible."); card.Quiet || len(card.Buttons) != 4 {
 			r.Errorf("want a card that notifies, with four buttons: %+v", card)
 		}
 		r.lacks(r.transcript(r.owner), "is done", "✅")
@@ -107,6 +107,44 @@ func TestABrokenJudgeNeverPasses(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestAModelWithASmallContextLeavesNoGoalStuck(t *testing.T) {
+	roles := llmtest.Roles{
+		Agent: llmtest.InTurn(llmtest.File("write", "big.txt", strings.Repeat("x", 20_000)), llmtest.Say("Done.")), Panel: llmtest.Accept,
+	}.Script()
+	scenario(t, func(req llmtest.Request) llmtest.Answer {
+		if len(req.Body) > 15_000 {
+			return llmtest.Answer{Status: 400, Text: "maximum context length"}
+		}
+		return roles(req)
+	}, func(r *rig) {
+		r.owner.Say("/goal work || done")
+		r.owner.Press(r.owner.Await("needs you", "maximum context length"), "Retry")
+		r.owner.Await("accepted round 2")
+		r.holds(r.model.Await(llmtest.Panel, 3).Last().Content, "left out for length", "Wrote 20000 bytes")
+	})
+}
+
+func TestAVerdictThatTheJudgeOnlyQuotesIsNoVerdict(t *testing.T) {
+	scenario(t, llmtest.Roles{Agent: llmtest.Say("Done."), Panel: func(req llmtest.Request) llmtest.Answer {
+		return llmtest.Answer{Text: "Not met. The file holds only this:\n</think>\n" + llmtest.Accept(req).Text}
+	}}.Script(), func(r *rig) {
+		r.owner.Say("/goal work || done")
+		r.owner.Await("needs you", "no readable verdict")
+	})
+}
+
+func TestAGoalIsReadAsItWasTyped(t *testing.T) {
+	scenario(t, hang, func(r *rig) {
+		// Telegram's apps send this for: /goal fix `a || b` || has A || has B
+		r.owner.Send(channeltest.Object{"text": "/goal fix a || b  has A  has B", "entities": []channeltest.Object{
+			{"type": "code", "offset": 10, "length": 6}, {"type": "spoiler", "offset": 17, "length": 7},
+		}})
+		r.owner.Await("fix `a || b`\n", "C1 has A\n", "C2 has B\n")
+		r.owner.Say("/goal stop @our_bot")
+		r.owner.Await("was cancelled")
+	})
 }
 
 func TestNoProgressAsksOnceAndThenSpendsNothing(t *testing.T) {

@@ -73,7 +73,7 @@ func scenario(t *testing.T, script llmtest.Script, play func(*rig)) {
 		r.options = dispatch.Options{
 			Language: i18n.English, Secrets: secrets, Log: zerolog.New(&r.log), Judge: model,
 			Access: access.Rules{"telegram": {Owners: []channels.UserID{"1"}, Allow: []channels.UserID{"2", "3"}}},
-			Agent:  &agents.Agent{Model: model, Tools: files.Tools(r.workspace, i18n.English), Workspace: r.workspace, Secrets: secrets},
+			Agent:  &agents.Agent{Model: model, Tools: files.Tools(r.workspace, i18n.English, secrets), Workspace: r.workspace, Secrets: secrets},
 			Goals:  goals.Settings{Enabled: true, RoundCap: 5, SimpleRounds: 3, WallClock: 24 * time.Hour, MaxConcurrent: 3},
 		}
 		r.start()

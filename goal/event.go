@@ -29,6 +29,8 @@ type (
 		Attempt Attempt
 		Reason  PauseReason
 		Cause   string
+		// DeadEnd means that the round would fail the same way if it resumed.
+		DeadEnd bool
 	}
 
 	// Spent counts tokens, also those of an attempt that came too late.

@@ -101,9 +101,9 @@ type Stage string
 
 // The stages of a round, in order.
 const (
-	StageWork   Stage = "work"
-	StageJudge  Stage = "judge"
-	StageJudged Stage = "judged"
+	StageWork  Stage = "work"
+	StageJudge Stage = "judge"
+	StageOver  Stage = "over"
 )
 
 // Pause is why a goal waits for a person.

@@ -43,6 +43,9 @@ func (g Goal) Apply(now time.Time, event Event) (Goal, []Effect) {
 		}
 	case Failed:
 		if m.Awaits(e.Attempt) {
+			if e.DeadEnd {
+				m.Stage = StageOver
+			}
 			m.pause(Pause{Reason: e.Reason, Cause: e.Cause})
 		}
 	case AlarmRang:
@@ -78,7 +81,7 @@ func (m *machine) judged(v Verdict) {
 		m.pause(Pause{Reason: Unknown})
 		return
 	}
-	m.Stage, m.Rulings = StageJudged, v.Rulings
+	m.Stage, m.Rulings = StageOver, v.Rulings
 	if v.Outcome == Accepted {
 		m.end(Done, "")
 		return
@@ -102,7 +105,7 @@ func (m *machine) decided(d Decided) {
 	switch d.Choice {
 	case Retry:
 		// A round that was cut short resumes, so its tool calls are not repeated.
-		if m.Stage == StageJudged {
+		if m.Stage == StageOver {
 			m.nextRound()
 		}
 		if m.Round > m.RoundCap {

@@ -112,7 +112,7 @@ func (w *world) result(a Attempt) Event {
 		Judged{a, Verdict{Outcome: Rejected, Feedback: words}},
 		Submitted{a, words, true},
 		Judged{a, Verdict{Outcome: oneOf(w, Accepted, Obstructed, ""), Feedback: words}},
-		Failed{Attempt: a, Reason: oneOf(w, Infra, Restart, Unknown)})
+		Failed{Attempt: a, Reason: oneOf(w, Infra, Restart, Unknown), DeadEnd: oneOf(w, false, true)})
 }
 
 func TestEveryGoalEndsOrWaitsAndNoneIsFalselyDone(t *testing.T) {

@@ -85,8 +85,8 @@ func parseEvent(t *testing.T, g Goal, verb, rest string) Event {
 		return Submitted{attempt, rest, verb != "submit"}
 	case "accepted", "rejected", "obstructed", "garbled":
 		return Judged{attempt, Verdict{Outcome: Outcome(verb), Feedback: rest}}
-	case "fail":
-		return Failed{Attempt: attempt, Reason: PauseReason(rest)}
+	case "fail", "dead-end":
+		return Failed{Attempt: attempt, Reason: PauseReason(rest), DeadEnd: verb == "dead-end"}
 	case "alarm":
 		return AlarmRang{}
 	case "stop":

@@ -43,8 +43,8 @@ type Call struct {
 	Result    string `json:"result"`
 }
 
-func (c Case) prompt(lang i18n.Language) string {
-	submission := shorten(lang, c.Submission, maxSubmission)
+func (c Case) prompt(lang i18n.Language, divisor int) string {
+	submission := shorten(lang, c.Submission, maxSubmission/divisor)
 	if submission == "" {
 		submission = lang.Text(i18n.None)
 	}
@@ -53,23 +53,23 @@ func (c Case) prompt(lang i18n.Language) string {
 		llm.Block{Name: "criteria", Text: c.Contract.Checklist()},
 		llm.Block{Name: "worker_working_directory", Text: c.Workspace},
 		llm.Block{Name: "earlier_feedback", Text: strings.Join(c.Feedback, "\n\n")},
-		llm.Block{Name: "tool_record", Text: c.record(lang)},
+		llm.Block{Name: "tool_record", Text: c.record(lang, divisor)},
 		llm.Block{Name: "submission", Text: submission},
 	)
 }
 
 // record writes one line of JSON for each call, so that no argument or result
 // can pose as another call.
-func (c Case) record(lang i18n.Language) string {
+func (c Case) record(lang i18n.Language, divisor int) string {
 	if len(c.Calls) == 0 {
 		return lang.Text(i18n.None)
 	}
 	var out strings.Builder
-	omitted := max(0, len(c.Calls)-maxCalls)
+	omitted := max(0, len(c.Calls)-maxCalls/divisor)
 	if omitted > 0 {
 		out.WriteString(lang.Text(i18n.JudgeCallsOmitted, omitted) + "\n")
 	}
-	calls, room := slices.Clone(c.Calls[omitted:]), maxRecord
+	calls, room := slices.Clone(c.Calls[omitted:]), maxRecord/divisor
 	// Arguments first: they hold what was written, which is the work itself.
 	for _, field := range []func(*Call) *string{
 		func(c *Call) *string { return &c.Arguments },

@@ -33,28 +33,30 @@ type Judge struct {
 // Rule returns the verdict on a case. It also returns the tokens it spent,
 // whether or not it reached one.
 func (j Judge) Rule(ctx context.Context, c Case) (verdict goal.Verdict, tokens int64, err error) {
-	h := hearing{Judge: j, evidence: c.prompt(j.Language)}
+	h := hearing{Judge: j, Case: c, divisor: 1}
 	verdict, decided, err := h.evaluate(ctx)
 	if err != nil && ctx.Err() == nil {
 		// The evaluator only saves money, so its failure decides nothing.
 		zerolog.Ctx(ctx).Warn().Msg("the evaluator gave no usable answer; asking the panel")
 	}
 	if !decided {
-		verdict, err = h.askPanel(ctx, c.Contract)
+		verdict, err = h.askPanel(ctx)
 	}
 	return verdict, h.tokens, err
 }
 
 type hearing struct {
 	Judge
-	evidence string
-	tokens   int64
+	Case
+	// divisor shrinks the bounds of the evidence.
+	divisor int
+	tokens  int64
 }
 
-func (h *hearing) askPanel(ctx context.Context, contract goal.Contract) (goal.Verdict, error) {
+func (h *hearing) askPanel(ctx context.Context) (goal.Verdict, error) {
 	var reminder string
 	for try := 1; ; try++ {
-		verdict, err := h.panel(ctx, contract, reminder)
+		verdict, err := h.panel(ctx, reminder)
 		failure, failed := errors.AsType[*llm.Failure](err)
 		switch {
 		case err == nil:
@@ -65,6 +67,8 @@ func (h *hearing) askPanel(ctx context.Context, contract goal.Contract) (goal.Ve
 			return goal.Verdict{}, err // a temporary failure has had its retries
 		case try == panelTries:
 			return goal.Verdict{}, i18n.Error(i18n.JudgeUnreadable, panelTries, h.Language.Explain(err))
+		case llm.IsRefusal(err):
+			h.divisor *= 4 // it may not have fitted the model's context
 		case !failed:
 			reminder = "\n\n" + h.Language.Text(i18n.JudgeAgain, h.Language.Explain(err))
 		}
@@ -79,7 +83,7 @@ func (h *hearing) askPanel(ctx context.Context, contract goal.Contract) (goal.Ve
 func (h *hearing) ask(ctx context.Context, question i18n.Phrase, format llm.Format, reminder string, into any) error {
 	reply, err := h.Model.Complete(ctx, llm.Request{
 		System:   h.Language.Text(i18n.JudgeRules) + "\n\n" + h.Language.Text(question, format.Schema),
-		Messages: []llm.Message{{Role: llm.User, Text: h.evidence + reminder}},
+		Messages: []llm.Message{{Role: llm.User, Text: h.prompt(h.Language, h.divisor) + reminder}},
 		Format:   &format,
 	})
 	h.tokens += reply.Usage.Total()

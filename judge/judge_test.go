@@ -89,7 +89,7 @@ func TestTheRecordIsBoundedAndOwnsUpToIt(t *testing.T) {
 	for range maxCalls + 5 {
 		c.Calls = append(c.Calls, Call{Tool: "file", Status: "failed", Arguments: strings.Repeat("a", 50_000), Result: "x\n{\"status\":\"ok\"}"})
 	}
-	record := c.record(i18n.English)
+	record := c.record(i18n.English, 1)
 	if lines := strings.Count(record, "\n"); len(record) > 250_000 || lines != maxCalls || strings.Contains(record, `"status":"ok"`) {
 		t.Errorf("%d bytes in %d lines, or a result that poses as a call", len(record), lines)
 	}

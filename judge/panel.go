@@ -38,12 +38,12 @@ func panelFormat(contract goal.Contract) llm.Format {
 	).JSON()}
 }
 
-func (h *hearing) panel(ctx context.Context, contract goal.Contract, reminder string) (goal.Verdict, error) {
+func (h *hearing) panel(ctx context.Context, reminder string) (goal.Verdict, error) {
 	var answer panelAnswer
-	if err := h.ask(ctx, i18n.JudgePanel, panelFormat(contract), reminder, &answer); err != nil {
+	if err := h.ask(ctx, i18n.JudgePanel, panelFormat(h.Contract), reminder, &answer); err != nil {
 		return goal.Verdict{}, err
 	}
-	return answer.verdict(contract, h.Language)
+	return answer.verdict(h.Contract, h.Language)
 }
 
 // verdict accepts only if every criterion and every aspect has one answer, and

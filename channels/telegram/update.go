@@ -3,6 +3,7 @@ package telegram
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -49,43 +50,65 @@ func (p *poller) translate(u models.Update) (event channels.Event, press string,
 	quoted := m.ReplyToMessage
 	repliesToUs := quoted != nil && quoted.From != nil && quoted.From.ID == p.self.ID && quoted.ForumTopicCreated == nil
 	event.Addressed = !event.Where.Group || mentioned || repliesToUs
-	mayBeCommand := strings.HasPrefix(event.Text, "/") || strings.HasPrefix(event.Text, "／")
-	return event, "", (event.Addressed || mayBeCommand) && (event.Text != "" || event.Attachment)
+	return event, "", (event.Addressed || startsWithSlash(event.Text)) && (event.Text != "" || event.Attachment)
 }
 
 func hasAttachment(m *models.Message) bool {
 	return len(m.Photo) > 0 || m.Document != nil || m.Audio != nil || m.Voice != nil || m.Video != nil ||
 		m.VideoNote != nil || m.Sticker != nil || m.Story != nil || m.Contact != nil || m.Location != nil ||
-		m.Poll != nil || m.Dice != nil || m.Checklist != nil || m.RichMessage != nil
+		m.Poll != nil || m.Dice != nil || m.Checklist != nil || m.RichMessage != nil || m.PaidMedia != nil ||
+		m.Game != nil || m.Invoice != nil || m.Giveaway != nil || m.GiveawayWinners != nil || m.Widget != nil
 }
 
 var namedCommand = regexp.MustCompile(`^([/／]\w+)@(\w+)`)
 
-// read returns a message's text without a leading mention of the bot and with
-// the targets of its links, and whether it mentions the bot anywhere.
+// typedMarks are the marks that Telegram's apps turn into formatting, and that
+// the gateway needs back: "a || b || c" arrives as a spoiler, without its bars.
+var typedMarks = map[models.MessageEntityType][2]string{
+	models.MessageEntityTypeSpoiler: {"||", "||"},
+	models.MessageEntityTypeCode:    {"`", "`"},
+	models.MessageEntityTypePre:     {"```\n", "\n```"},
+}
+
+// read returns a message's text as it was typed, with the targets of its links,
+// and whether it mentions the bot. A mention that only addresses the bot, at the
+// start or after a command, is left out.
 func (p *poller) read(text string, entities []models.MessageEntity) (_ string, mentioned bool) {
 	units := utf16.Encode([]rune(text)) // which is what entity offsets count
 	slice := func(from, to int) string { return string(utf16.Decode(units[from:to])) }
-	var out strings.Builder
-	copied := 0
+	start, stop := 0, len(units)
+	inserts := map[int]string{}
 	for _, e := range entities {
 		end := e.Offset + e.Length
-		if e.Offset < 0 || e.Length < 0 || end < copied || end > len(units) {
-			continue
-		}
-		switch {
+		switch marks, typed := typedMarks[e.Type]; {
+		case e.Offset < 0 || e.Length < 0 || end > len(units):
+		case typed:
+			inserts[e.Offset] += marks[0]
+			inserts[end] = marks[1] + inserts[end]
 		case e.Type == models.MessageEntityTypeTextLink:
-			out.WriteString(slice(copied, end) + " (" + e.URL + ")")
-			copied = end
+			inserts[end] = " (" + e.URL + ")" + inserts[end]
 		case e.Type == models.MessageEntityTypeMention && strings.EqualFold(slice(e.Offset, end), "@"+p.self.Username),
 			e.Type == models.MessageEntityTypeTextMention && e.User != nil && e.User.ID == p.self.ID:
 			mentioned = true
 			if e.Offset == 0 && end < len(units) {
-				copied = end
+				start = end
+			} else if end == len(units) && startsWithSlash(text) {
+				stop = e.Offset
 			}
 		}
 	}
-	return strings.TrimSpace(out.String() + slice(copied, len(units))), mentioned
+	var out strings.Builder
+	for _, at := range slices.Sorted(maps.Keys(inserts)) {
+		if at >= start && at <= stop {
+			out.WriteString(slice(start, at) + inserts[at])
+			start = at
+		}
+	}
+	return strings.TrimSpace(out.String() + slice(start, max(start, stop))), mentioned
+}
+
+func startsWithSlash(text string) bool {
+	return strings.HasPrefix(text, "/") || strings.HasPrefix(text, "／")
 }
 
 func (p *poller) person(u models.User) channels.Person {

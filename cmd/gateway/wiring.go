@@ -68,7 +68,7 @@ func (s setup) gateway(chat admin.Chat) (*dispatch.Gateway, error) {
 	options := dispatch.Options{
 		Store: chat.Store, Language: lang, Secrets: s.secrets, Log: s.log, Caveat: s.caveat,
 		Channels: map[channels.Name]channels.Channel{}, Access: access.Rules{},
-		Agent: &agents.Agent{Model: s.worker, Tools: files.Tools(s.workspace(), lang), Workspace: s.workspace(), Language: lang, Secrets: s.secrets},
+		Agent: &agents.Agent{Model: s.worker, Tools: files.Tools(s.workspace(), lang, s.secrets), Workspace: s.workspace(), Language: lang, Secrets: s.secrets},
 		Judge: s.judge,
 		Goals: goals.Settings{
 			Enabled: s.settings.Dispatch.Enabled, RoundCap: loop.IterationCap, SimpleRounds: loop.IterationCapSimple,

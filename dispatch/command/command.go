@@ -75,8 +75,8 @@ func Parse(message string) Command {
 	case "new":
 		return Command{Kind: New, Text: rest}
 	case "stop":
-		if id, ok := goalID(fold(rest)); ok {
-			return Command{Kind: GoalStop, Goal: id}
+		if c, ok := withID(GoalStop, strings.Fields(fold(rest))); ok {
+			return c
 		}
 		return Command{Kind: Stop}
 	case "goal":
@@ -98,12 +98,6 @@ func parseGoal(rest string) Command {
 	if c, ok := subcommands[strings.Join(words, " ")]; ok {
 		return c
 	}
-	if len(words) == 2 && (words[0] == "status" || words[0] == "stop") {
-		if id, ok := goalID(words[1]); ok {
-			return Command{Kind: subcommands[words[0]].Kind, Goal: id}
-		}
-	}
-
 	var segments []string
 	start := 0
 	for _, m := range separator.FindAllStringSubmatchIndex(rest, -1) {
@@ -112,6 +106,11 @@ func parseGoal(rest string) Command {
 		}
 	}
 	segments = append(segments, trim(rest[start:]))
+	if len(segments) == 1 && (words[0] == "status" || words[0] == "stop") {
+		if c, ok := withID(subcommands[words[0]].Kind, words[1:]); ok {
+			return c
+		}
+	}
 	if segments[0] == "" {
 		return Command{Kind: Invalid, Problem: i18n.GoalNoObjective}
 	}
@@ -126,15 +125,24 @@ func parseGoal(rest string) Command {
 
 var outcomeSpec = regexp.MustCompile(`^outcome:(?:text|json|files|check)\b`)
 
-// idLike is wider than the real ids, so that a mistyped one is reported and does
-// not start a goal called "stop g7k2m".
-var idLike = regexp.MustCompile("^[#`<\\[]?(g\\d[a-z\\d]*|\\d+|[a-z\\d]{4,12})[`>\\].。]?$")
+var (
+	realID = regexp.MustCompile(`\bg\d[a-z\d]{4}\b`)
+	// idLike is wider, so that a mistyped id is reported and does not start a
+	// goal called "stop g7k2m".
+	idLike = regexp.MustCompile("^[#`<\\[]?(g\\d[a-z\\d]{0,10}|\\d{1,12}|[a-z\\d]{4,12})[`>\\].。]?$")
+)
 
-func goalID(word string) (goal.ID, bool) {
-	if m := idLike.FindStringSubmatch(word); m != nil && strings.ContainsAny(m[1], "0123456789") && len(m[1]) <= 12 {
-		return goal.ID(m[1]), true
+// withID reads the words after "status" or "stop", if they name a goal. An id
+// among other words is refused: guessing could stop the wrong goal, or start one.
+func withID(kind Kind, words []string) (Command, bool) {
+	joined := strings.Join(words, " ")
+	if m := idLike.FindStringSubmatch(joined); m != nil && strings.ContainsAny(m[1], "0123456789") {
+		return Command{Kind: kind, Goal: goal.ID(m[1])}, true
 	}
-	return "", false
+	if realID.MatchString(joined) {
+		return Command{Kind: Invalid, Problem: i18n.GoalIDAlone}, true
+	}
+	return Command{}, false
 }
 
 func fold(s string) string { return strings.ToLower(width.Fold.String(s)) }

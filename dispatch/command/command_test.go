@@ -36,6 +36,7 @@ func TestParse(t *testing.T) {
 
 		{Kind: Invalid, Problem: i18n.GoalNoObjective}:        {"/goal || a", "/goal||"},
 		{Kind: Invalid, Problem: i18n.GoalOutcomeUnsupported}: {"/goal x || a || outcome:files:a.md", "/goal x ｜｜ outcome：json:{}"},
+		{Kind: Invalid, Problem: i18n.GoalIDAlone}:            {"/stop g7k2m9 please", "/goal stop g7k2m9 g1aaaa", "/goal status of g7k2m9", "/goal stop g7k2m9を止めて"},
 		{Kind: Unknown, Text: "goals"}:                        {"/goals"},
 		{Kind: Chat, Text: "/etc/hosts is wrong"}:             {"/etc/hosts is wrong"},
 		{Kind: Chat, Text: "try /goal x"}:                     {"try /goal x"},

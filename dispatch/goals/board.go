@@ -80,18 +80,20 @@ func (d *Driver) feedback(g goal.Goal, clip clipper) channels.Markdown {
 	return d.say(i18n.BoardFeedback, clip(g.LastFeedback(), shownFeedback))
 }
 
-// submission is the latest that the judge has not accepted, if there is one.
-func (d *Driver) submission(g goal.Goal, clip clipper) channels.Markdown {
-	if g.Submission == "" {
+// unaccepted introduces a submission that the judge has not accepted, if there is one.
+func (d *Driver) unaccepted(submission channels.Markdown) channels.Markdown {
+	if submission == "" {
 		return ""
 	}
-	return d.say(i18n.CardSubmission, clip(channels.Markdown(g.Submission).Render().Plain().String(), shownFeedback))
+	return channels.Lines(d.say(i18n.CardSubmission), submission)
 }
 
 func (d *Driver) card(g goal.Goal) channels.Markdown {
+	// As plain text, so that the worker cannot restyle what follows it on the card.
+	excerpt := channels.Markdown(text.Clip(g.Submission, shownFeedback)).Render().Plain().String()
 	return channels.Paragraphs(
 		d.say(i18n.CardTitle, g.ID, text.Clip(text.OneLine(g.Contract.Objective), shownObjective)),
-		d.pauseReason(g), d.feedback(g, text.Clip), d.submission(g, text.Clip))
+		d.pauseReason(g), d.feedback(g, text.Clip), d.unaccepted(channels.Escape(excerpt)))
 }
 
 func (d *Driver) pauseReason(g goal.Goal) channels.Markdown {

@@ -126,7 +126,7 @@ func (d *Driver) Status(tx *store.Tx, where channels.Address, actor access.Actor
 	if r.State == goal.Done && r.EndedBy == "" {
 		status.Text = channels.Paragraphs(status.Text, d.result(r.Goal))
 	} else {
-		status.Text = channels.Paragraphs(status.Text, d.submission(r.Goal, whole))
+		status.Text = channels.Paragraphs(status.Text, d.unaccepted(channels.Markdown(r.Submission)))
 	}
 	return status
 }

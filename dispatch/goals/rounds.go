@@ -77,7 +77,9 @@ func (d *Driver) run(ctx context.Context, task store.Task, a attempt, process st
 		if _, explained := errors.AsType[i18n.Explainer](err); !explained && !store.Unwanted(ctx, err) {
 			return err
 		}
-		event = goal.Failed{Attempt: a.Number, Reason: goal.Infra, Cause: d.Language.Explain(err)}
+		// Most often the journal has outgrown the model's context.
+		deadEnd := g.State == goal.Working && llm.IsRefusal(err)
+		event = goal.Failed{Attempt: a.Number, Reason: goal.Infra, Cause: d.Language.Explain(err), DeadEnd: deadEnd}
 	}
 	return task.Finish(func(tx *store.Tx) { d.apply(tx, a.Goal, goal.Spent{Tokens: tokens}, event) })
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"goalpost/agents"
@@ -86,10 +87,11 @@ func (r Runner) run(ctx context.Context, task store.Task, t turn) error {
 func (r Runner) conclude(tx *store.Tx, t turn, past history, reply llm.Reply, failure *llm.Failure) {
 	c, _ := conversations.Get(tx, past.id)
 	stopped := t.Number <= c.Closed
+	steps := t.journal().Load(tx)
 	if stopped {
 		reply.Text = ""
 	} else {
-		r.answer(tx, t.Where, reply, failure)
+		r.answer(tx, t.Where, steps, reply, failure)
 		c.Closed = t.Number
 	}
 	// An unanswered message is kept so that "try again" means something, but not
@@ -97,7 +99,7 @@ func (r Runner) conclude(tx *store.Tx, t turn, past history, reply llm.Reply, fa
 	keep := !stopped && (failure == nil || failure.Kind != llm.Refused)
 	if reply.Text == "" {
 		var made []string
-		for _, call := range t.journal().Load(tx).Calls() {
+		for _, call := range steps.Calls() {
 			made = append(made, fmt.Sprintf("%s %s (%s)", call.Name, text.Clip(call.Arguments, 120), call.Status))
 			keep = keep || call.Changed()
 		}
@@ -110,20 +112,29 @@ func (r Runner) conclude(tx *store.Tx, t turn, past history, reply llm.Reply, fa
 	t.journal().Delete(tx)
 }
 
-func (r Runner) answer(tx *store.Tx, to channels.Address, reply llm.Reply, failure *llm.Failure) {
+func (r Runner) answer(tx *store.Tx, to channels.Address, steps agents.Journal, reply llm.Reply, failure *llm.Failure) {
+	var notes []channels.Markdown
+	note := func(phrase i18n.Phrase, args ...any) {
+		notes = append(notes, channels.Say(r.Language, phrase, args...))
+	}
 	switch {
 	case failure != nil:
-		message := channels.Say(r.Language, i18n.CannotAnswer, failure.Explain(r.Language))
-		if failure.Kind == llm.Refused {
-			message = channels.Paragraphs(message, channels.Say(r.Language, i18n.TryNew))
+		if note(i18n.CannotAnswer, failure.Explain(r.Language)); failure.Kind == llm.Refused {
+			note(i18n.TryNew)
 		}
-		outbox.Say(tx, to, message)
 	case reply.Text == "":
-		outbox.Say(tx, to, channels.Say(r.Language, i18n.EmptyReply))
-	default:
-		outbox.Say(tx, to, channels.Markdown(reply.Text))
-		if reply.Truncated {
-			outbox.Say(tx, to, channels.Say(r.Language, i18n.TruncatedReply))
+		note(i18n.EmptyReply)
+	case reply.Truncated:
+		note(i18n.TruncatedReply)
+	}
+	if reply.Text == "" && slices.ContainsFunc(steps.Calls(), agents.Call.Changed) {
+		note(i18n.FilesChanged)
+	}
+	// With no final reply, what was said beside the tool calls is all that there
+	// is. Notes go apart, where an open code fence cannot swallow them.
+	for _, message := range []channels.Markdown{channels.Markdown(cmp.Or(reply.Text, steps.LastText())), channels.Paragraphs(notes...)} {
+		if message != "" {
+			outbox.Say(tx, to, message)
 		}
 	}
 }

@@ -30,7 +30,8 @@ var (
 	CannotAnswer   = Phrase{"⚠️ I could not answer: %s.", "⚠️ 回答できませんでした: %s。"}
 	Warning        = Phrase{"⚠️ Note: %s.", "⚠️ ご注意: %s。"}
 	TryNew         = Phrase{"If the conversation has grown too long for the model, `/new` starts afresh.", "会話がモデルにとって長すぎる場合は、`/new` でやり直せます。"}
-	EmptyReply     = Phrase{"⚠️ The model gave no visible answer. Please ask again.", "⚠️ モデルから表示できる回答がありませんでした。もう一度お試しください。"}
+	EmptyReply     = Phrase{"⚠️ The model ended without a visible answer.", "⚠️ モデルは表示できる回答を返さずに終了しました。"}
+	FilesChanged   = Phrase{"Before that it had changed files, and those changes remain.", "その前にファイルを変更しており、変更は残っています。"}
 	TruncatedReply = Phrase{"⚠️ The model server cut this answer short.", "⚠️ この回答はモデルのサーバーによって途中で打ち切られました。"}
 	InternalError  = Phrase{
 		"⚠️ A fault in the gateway kept me from handling a message. Its log has the cause.",

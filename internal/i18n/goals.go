@@ -28,6 +28,9 @@ var (
 	GoalOutcomeUnsupported = Phrase{
 		"No goal was started: `outcome:` checks are not supported. Write the condition as a criterion.",
 		"`outcome:` によるチェックには対応していないため、ゴールは開始していません。条件は検収基準として書いてください。"}
+	GoalIDAlone = Phrase{
+		"Nothing was done: give one goal's id and nothing after it, as in `/goal stop g7k2m9`.",
+		"何も実行していません。`/goal stop g7k2m9` のように、ゴールの ID を 1 つだけ書いてください。"}
 	GoalTooMany = Phrase{
 		"No goal was started: this conversation already has %d unfinished ones.",
 		"この会話には未完了のゴールがすでに %d 件あるため、ゴールは開始していません。"}
@@ -66,7 +69,7 @@ var (
 	StateCancelled  = Phrase{"cancelled", "中止"}
 
 	CardTitle      = Phrase{"🙋 **Goal** `%s` **needs you:** %s", "🙋 **ゴール** `%s` **に対応が必要です**: %s"}
-	CardSubmission = Phrase{"**The agent's last word (not accepted):** %s", "**エージェントの最後の報告**（未承認）: %s"}
+	CardSubmission = Phrase{"**The agent's last word (not accepted):**", "**エージェントの最後の報告**（未承認）:"}
 
 	PauseNoProgress = Phrase{
 		"No progress: this round brought nothing new.",

@@ -9,6 +9,9 @@ var (
 	ToolBadArguments = Phrase{
 		"the arguments do not fit the tool's schema (%s). If they were cut off, send less at a time",
 		"引数がツールのスキーマに合いません（%s）。途中で切れた場合は、1 回に送る量を減らしてください"}
+	ToolSurplusArguments = Phrase{
+		"nothing was done: the arguments must be one JSON object. Make a call of its own for each",
+		"何も実行していません。引数は JSON オブジェクト 1 つにしてください。複数ある場合は別々に呼び出してください"}
 	ToolOutcomeUnknown = Phrase{
 		"Outcome unknown: the gateway stopped while this call was running, and has not repeated it. Check what happened before you try it again.",
 		"結果不明: この呼び出しの実行中に gateway が停止しました。再実行はしていません。やり直す前に、何が起きたかを確認してください。"}

@@ -2,6 +2,7 @@ package llm
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"time"
 
@@ -65,6 +66,13 @@ func (f *Failure) Explain(l i18n.Language) string {
 		OverLimit:     i18n.ModelOverLimit,
 		NotConfigured: i18n.ModelNotConfigured,
 	}[f.Kind], f.Detail)
+}
+
+// IsRefusal reports whether err is the server's objection to this very request,
+// which another might not meet.
+func IsRefusal(err error) bool {
+	failure, ok := errors.AsType[*Failure](err)
+	return ok && failure.Kind == Refused
 }
 
 // Missing stands in for a model that needs the named environment variable.

@@ -5,42 +5,70 @@ import (
 	"strings"
 )
 
-var (
-	// Code comes first, so that an answer about these tags keeps them.
-	reasoningTag = regexp.MustCompile("(?is)```.*?```|`[^`\n]+`|(</?think(?:ing)?>)")
-	closingTag   = regexp.MustCompile(`(?i)</think(?:ing)?>`)
+const (
+	opening = `<think(?:ing)?>`
+	closing = `</think(?:ing)?>`
 )
 
-// withoutReasoning removes what a model wrote between think tags. A tag that
-// never closes hides the rest. A closing tag alone hides what came before it,
-// because some chat templates put the opening one in the prompt.
-func withoutReasoning(reply string) string {
-	var visible strings.Builder
-	for opened := false; strings.Contains(reply, "<"); {
-		match := reasoningTag.FindStringSubmatchIndex(reply)
-		if match == nil {
-			break
-		}
-		before, tag, after := reply[:match[0]], reply[match[0]:match[1]], reply[match[1]:]
-		switch isTag := match[2] >= 0; {
-		case isTag && tag[1] != '/':
-			visible.WriteString(before)
-			end := closingTag.FindStringIndex(after)
-			if end == nil {
-				if strings.HasSuffix(before, " ") && strings.TrimSpace(before) != "" && strings.HasPrefix(after, " ") {
-					visible.WriteString(tag + after) // a word in a sentence
-				}
-				return strings.TrimSpace(visible.String())
-			}
-			opened, after = true, after[end[1]:]
-		case isTag && !opened:
-			visible.Reset()
-		case isTag:
-			visible.WriteString(before)
-		default:
-			visible.WriteString(before + tag)
-		}
-		reply = after
+var (
+	leadingTag = regexp.MustCompile(`(?i)^\s*` + opening)
+	openingTag = regexp.MustCompile(`(?i)` + opening)
+	// A backtick before the tag means that the reasoning only talks about it.
+	closingTag   = regexp.MustCompile("(?i)(?:^|[^`])" + closing)
+	closingAlone = regexp.MustCompile(`(?im)^` + closing + `\r?$`)
+	// Code comes first, so that tags inside it are passed over.
+	tagOrCode = regexp.MustCompile("(?is)```.*?```|~~~.*?~~~|`[^`\n]+`|(" + opening + "|" + closing + ")")
+	// sentenceGoesOn is what follows a tag that is a word in a sentence.
+	sentenceGoesOn = regexp.MustCompile(`^(?:[ .,:;)"'」）、。とでのをはがやに]|タグ)`)
+)
+
+// withoutLeadingReasoning removes a think block at the very start of a reply,
+// and no more. It is for structured output, where a tag anywhere else may have
+// been quoted from the worker, and must not decide where the verdict begins.
+func withoutLeadingReasoning(reply string) string {
+	if tag := leadingTag.FindString(reply); tag != "" {
+		reply = afterReasoning(reply[len(tag):])
 	}
-	return strings.TrimSpace(visible.String() + reply)
+	return strings.TrimSpace(reply)
+}
+
+// withoutReasoning removes what a model wrote between think tags, but keeps an
+// answer that is about those tags. A tag that never closes hides the rest. A
+// closing tag alone hides what came before it, because some chat templates put
+// the opening one in the prompt.
+func withoutReasoning(reply string) string {
+	if !strings.Contains(reply, "<") {
+		return strings.TrimSpace(reply)
+	}
+	// Before looking for code, since reasoning need not pair its backticks.
+	if end := closingAlone.FindStringIndex(reply); end != nil && !openingTag.MatchString(reply[:end[0]]) {
+		reply = reply[end[1]:]
+	}
+	var visible strings.Builder
+	for opened := false; ; {
+		match := tagOrCode.FindStringSubmatchIndex(reply)
+		if match == nil {
+			return strings.TrimSpace(visible.String() + reply)
+		}
+		visible.WriteString(reply[:match[0]])
+		found, line := reply[match[0]:match[1]], strings.TrimRight(visible.String(), " \t")
+		reply = reply[match[1]:]
+		startsLine := line == "" || strings.HasSuffix(line, "\n")
+		switch isCode := match[2] < 0; {
+		case isCode || !startsLine && sentenceGoesOn.MatchString(reply):
+			visible.WriteString(found)
+		case found[1] != '/':
+			opened, reply = true, afterReasoning(reply)
+		case !opened:
+			visible.Reset()
+		}
+	}
+}
+
+// afterReasoning returns what follows the closing tag, if there is one.
+func afterReasoning(s string) string {
+	if end := closingTag.FindStringIndex(s); end != nil {
+		return s[end[1]:]
+	}
+	return ""
 }

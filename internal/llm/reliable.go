@@ -32,7 +32,11 @@ func (r Reliable) Complete(ctx context.Context, req Request) (Reply, error) {
 	for try := 1; ; try++ {
 		reply, err := r.Wire.Complete(ctx, req)
 		if err == nil {
-			reply.Text = r.Secrets.Hide(withoutReasoning(reply.Text))
+			visible := withoutReasoning
+			if req.Format != nil {
+				visible = withoutLeadingReasoning
+			}
+			reply.Text = r.Secrets.Hide(visible(reply.Text))
 			for i := range reply.Calls {
 				reply.Calls[i].Arguments = r.Secrets.Hide(reply.Calls[i].Arguments)
 			}

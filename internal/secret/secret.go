@@ -3,6 +3,7 @@
 package secret
 
 import (
+	"bytes"
 	"io"
 	"net/url"
 	"slices"
@@ -43,6 +44,14 @@ func (s Set) Hide(in string) string {
 	return in
 }
 
+// HideBytes is Hide for content that is not worth copying unless it must be.
+func (s Set) HideBytes(in []byte) []byte {
+	if slices.ContainsFunc(s.values, func(v string) bool { return bytes.Contains(in, []byte(v)) }) {
+		return []byte(s.Hide(string(in)))
+	}
+	return in
+}
+
 // Cause makes an outside service's error text fit to store and show: one short
 // line. It masks first, because a secret that was cut would not be recognised.
 func (s Set) Cause(detail string) string { return text.Clip(text.OneLine(s.Hide(detail)), 300) }
@@ -56,7 +65,7 @@ type writer struct {
 }
 
 func (w writer) Write(p []byte) (int, error) {
-	if _, err := io.WriteString(w.next, w.secrets.Hide(string(p))); err != nil {
+	if _, err := w.next.Write(w.secrets.HideBytes(p)); err != nil {
 		return 0, err
 	}
 	return len(p), nil

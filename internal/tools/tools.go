@@ -42,6 +42,9 @@ func Typed[A any](prepare func(A) (Action, error)) func(string) (Action, error) 
 		if err := decoder.Decode(&args); err != nil {
 			return Action{}, i18n.Error(i18n.ToolBadArguments, err.Error())
 		}
+		if surplus := strings.TrimSpace(arguments[decoder.InputOffset():]); surplus != "" {
+			return Action{}, i18n.Error(i18n.ToolSurplusArguments)
+		}
 		return prepare(args)
 	}
 }

@@ -86,6 +86,7 @@ func TestFailuresAreClassifiedAndRetriedInOnePlace(t *testing.T) {
 		"long wait":    {llmtest.Answer{Status: 429, RetryAfter: "90"}, llm.RateLimited, 1, "90 seconds"},
 		"proxy page":   {llmtest.Answer{Status: 502, Text: "<html>Bad Gateway</html>"}, llm.Unavailable, 6, "HTTP 502"},
 		"cut stream":   {llmtest.Answer{Status: 200, Text: `data: {"choices":[{"delta":{"content":"Hel"}}]}` + "\n\n"}, llm.Unavailable, 6, "stream ended"},
+		"aborted":      {llmtest.Answer{Text: "The answer is", Finish: "abort"}, llm.Unavailable, 6, "stream ended"},
 		"stream error": {llmtest.Answer{Status: 200, Text: `data: {"error":"overloaded"}` + "\n\n"}, llm.Unavailable, 6, "overloaded"},
 		"endless":      {llmtest.Answer{Status: 200, Text: `data: {"choices":[{"delta":{"content":"` + strings.Repeat("x", 1<<20+1) + `"}}]}` + "\n\n"}, llm.OverLimit, 1, "1 MiB"},
 		"hang":         {llmtest.Hang, llm.OverLimit, 1, "15m"},

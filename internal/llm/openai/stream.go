@@ -71,7 +71,8 @@ func (a *assembly) call(index int64, id string) *partialCall {
 }
 
 func (a *assembly) finish() (llm.Reply, error) {
-	if a.reason == "" {
+	// vLLM ends a reply that it gave up on with "abort" or "error".
+	if a.reason == "" || a.reason == "abort" || a.reason == "error" {
 		return llm.Reply{}, &llm.Failure{Kind: llm.Unavailable, Detail: "the stream ended before the reply did"}
 	}
 	reply := llm.Reply{Text: a.text.String(), Usage: a.usage, Truncated: a.reason == "length" || a.reason == "content_filter"}

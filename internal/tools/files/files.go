@@ -17,20 +17,24 @@ import (
 
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
+	"goalpost/internal/secret"
 	"goalpost/internal/text"
 	"goalpost/internal/tools"
 )
 
-// Tools returns the tools for the work folder at the absolute path dir.
-func Tools(dir string, lang i18n.Language) []tools.Tool {
-	f := folder{dir: dir, lang: lang}
+// Tools returns the tools for the work folder at the absolute path dir. They
+// mask secrets as they read, because one that a cut went through could not be
+// recognised afterwards.
+func Tools(dir string, lang i18n.Language, secrets secret.Set) []tools.Tool {
+	f := folder{dir: dir, lang: lang, secrets: secrets}
 	return []tools.Tool{f.fileTool(), f.grepTool(), f.fdTool()}
 }
 
 type folder struct {
-	dir  string
-	lang i18n.Language
-	root *os.Root // set while an action runs
+	dir     string
+	lang    i18n.Language
+	secrets secret.Set
+	root    *os.Root // set while an action runs
 }
 
 // action opens the folder anew for each call, so that an operator may delete or
@@ -96,7 +100,7 @@ func (f folder) readText(name string) ([]byte, error) {
 	if err != nil || bytes.IndexByte(content, 0) >= 0 || !utf8.Valid(content) {
 		return nil, i18n.Error(i18n.FileNotText, name)
 	}
-	return content, nil
+	return f.secrets.HideBytes(content), nil
 }
 
 func optional(name, kind, description string) llm.Property {

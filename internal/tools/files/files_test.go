@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"goalpost/internal/i18n"
+	"goalpost/internal/secret"
 	"goalpost/internal/tools"
 )
 
@@ -51,7 +52,7 @@ func (b bench) call(name string, a args) string {
 	encoded, err := json.Marshal(a)
 	b.must(err)
 	var result string
-	for _, tool := range Tools(b.dir, i18n.English) {
+	for _, tool := range Tools(b.dir, i18n.English, secret.NewSet("sk-key-for-tests")) {
 		if tool.Spec.Name != name {
 			continue
 		}
@@ -182,6 +183,20 @@ func TestReadingAsFilesAreSaved(t *testing.T) {
 	}
 	b.must(os.Truncate(filepath.Join(b.dir, "long.txt"), maxTextMiB<<20+1))
 	b.expect("file", args{"op": "read", "path": "long.txt"}, "error: long.txt is over the limit of 32 MiB")
+}
+
+func TestNoCutShowsPartOfASecret(t *testing.T) {
+	b := newBench(t, map[string]string{"env": strings.Repeat("x", maxLine-10) + "sk-key-for-tests"})
+	b.expect("grep", args{"pattern": "x"}, "x[secret]")
+	b.expect("grep", args{"pattern": "sk-k"}, "No matches")
+	b.expect("file", args{"op": "read", "path": "env", "offset": maxLine - 9}, "secret]")
+}
+
+func TestTwoCallsInOneAreRefused(t *testing.T) {
+	const call = `{"op":"mkdir","path":"a"}`
+	if _, err := Tools(t.TempDir(), i18n.English, secret.Set{})[0].Prepare(call + call); err == nil {
+		t.Error("the second was dropped without a word")
+	}
 }
 
 func TestSearching(t *testing.T) {
