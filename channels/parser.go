@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"regexp"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
@@ -55,13 +57,19 @@ func (c cautious) Parse(parent ast.Node, block text.Reader, pc parser.Context) a
 	line, segment := block.PeekLine()
 	rest := bytes.TrimLeft(line, string(line[0]))
 	marks := len(line) - len(rest)
-	after := []byte(" ")
+	before, after := block.PrecendingCharacter(), ' '
 	if len(rest) > 0 {
-		after = rest[:1]
+		after, _ = utf8.DecodeRune(rest)
 	}
-	if !literalMarks.MatchString(string(block.PrecendingCharacter()) + string(line[:marks]) + string(after)) {
-		return c.InlineParser.Parse(parent, block, pc)
+	if literalMarks.MatchString(string(before) + string(line[:marks]) + string(after)) {
+		block.Advance(marks)
+		return ast.NewTextSegment(segment.WithStop(segment.Start + marks))
 	}
-	block.Advance(marks)
-	return ast.NewTextSegment(segment.WithStop(segment.Start + marks))
+	node := c.InlineParser.Parse(parent, block, pc)
+	// CommonMark wants a space outside marks that touch punctuation, and Japanese
+	// has none: これは**「重要」**です.
+	if d, ok := node.(*parser.Delimiter); ok && marks > 1 && (wide(before) || wide(after)) {
+		d.CanOpen, d.CanClose = !unicode.IsSpace(after), !unicode.IsSpace(before)
+	}
+	return node
 }

@@ -40,7 +40,8 @@ func TestRender(t *testing.T) {
 		"[a](https://example.com \"b\")":         `<a href="https://example.com">a</a> (b)`,
 		"- old\n+ new":                           "- old\n\n+ new",
 		"**a**/_b_ ***c***. 漢**字**だ":             "<b>a</b>/<i>b</i> <b><i>c</i></b>. 漢<b>字</b>だ",
-		"#":                                      "#",
+		"これは**「重要」**です。**結論：**これ、**a**":          "これは<b>「重要」</b>です。<b>結論：</b>これ、<b>a</b>",
+		"#": "#",
 	} {
 		if got := source.Render().HTML(); got != want {
 			t.Errorf("%q\n got %q\nwant %q", source, got, want)

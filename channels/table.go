@@ -59,10 +59,15 @@ func (r *renderer) table(table *extast.Table) string {
 	return strings.Join(lines, "\n")
 }
 
+func wide(r rune) bool {
+	kind := width.LookupRune(r).Kind()
+	return kind == width.EastAsianWide || kind == width.EastAsianFullwidth
+}
+
 func columnsOf(s string) int {
 	columns := 0
 	for _, r := range s {
-		if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
+		if wide(r) {
 			columns++
 		}
 		columns++

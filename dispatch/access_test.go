@@ -49,6 +49,13 @@ func TestAStrangerReachesNoModelUntilPaired(t *testing.T) {
 	})
 }
 
+func TestACodeGivenInAGroupIsRepeatedInPrivate(t *testing.T) {
+	scenario(t, llmtest.Echo, func(r *rig) {
+		r.stranger.In(group, 0).Say("/help")
+		r.holds(r.stranger.In(group, 0).Await("pairing code").Text, r.knock(r.stranger))
+	})
+}
+
 func TestAnExpiredRequestSaysSo(t *testing.T) {
 	scenario(t, llmtest.Echo, func(r *rig) {
 		code := r.knock(r.stranger)

@@ -48,6 +48,9 @@ func TestRejectedThenAccepted(t *testing.T) {
 		r.holds(r.model.Await(llmtest.Panel, 2).Last().Content, "Wrote 6 bytes to report.md", "Appended 6 bytes", "The <total> is *missing*.")
 		r.holds(r.file("report.md"), "sales\ntotal\n")
 		r.holds(r.member.Press(board, "Stop"), "already ended")
+
+		r.member.Say("make that shorter")
+		r.holds(prompt(r.model.Await(llmtest.Agent, 5)), "user: /goal Write report.md", "Added the **total**.\nuser: make that shorter")
 	})
 }
 

@@ -28,16 +28,16 @@ type Criterion struct {
 	Text string      `json:"text"`
 }
 
-// A number counts as a list marker only before a space,
+// A number counts as a list marker only before a space or Japanese text,
 // so that "1.5 MB at most" keeps its figure.
-var listMarker = regexp.MustCompile(`^(?:[-*+][\s\p{Zs}]+|[-*+]$|[•・●][\s\p{Zs}]*|[0-9０-９]{1,2}[.)．）][\s\p{Zs}]+)`)
+var listMarker = regexp.MustCompile(`^(?:[-*+][\s\p{Zs}]+|[-*+]$|[•・●①-⑳][\s\p{Zs}]*|[0-9０-９]{1,2}(?:[.)．][\s\p{Zs}]+|）[\s\p{Zs}]*)|[0-9０-９]{1,2}[.．]([^\s!-~０-９]))`)
 
 // NewContract makes one criterion of each line of criteria that is not blank.
 // With no such line, the objective is its own criterion.
 func NewContract(objective, criteria string) Contract {
 	c := Contract{Objective: strings.TrimSpace(objective)}
 	for line := range strings.Lines(criteria) {
-		c.add(listMarker.ReplaceAllString(strings.TrimSpace(line), ""))
+		c.add(listMarker.ReplaceAllString(strings.TrimSpace(line), "$1"))
 	}
 	if len(c.Criteria) == 0 {
 		c.add(c.Objective)

@@ -7,10 +7,11 @@ import (
 
 func TestCriteriaAreTheLines(t *testing.T) {
 	for criteria, want := range map[string]string{
-		"":                              "C1: the objective",
-		" \n　\n":                        "C1: the objective",
-		"a\r\n\r\n b \r\n":              "C1: a\nC2: b",
-		"- a\n* b\n・c\n1. d\n２．　e\n-":   "C1: a\nC2: b\nC3: c\nC4: d\nC5: e",
+		"":                            "C1: the objective",
+		" \n　\n":                      "C1: the objective",
+		"a\r\n\r\n b \r\n":            "C1: a\nC2: b",
+		"- a\n* b\n・c\n1. d\n２．　e\n-": "C1: a\nC2: b\nC3: c\nC4: d\nC5: e",
+		"３．合計がある\n①月がある\n１．５倍":          "C1: 合計がある\nC2: 月がある\nC3: １．５倍",
 		"1.5 MB at most\n-5 is the low": "C1: 1.5 MB at most\nC2: -5 is the low",
 	} {
 		if got := NewContract(" the objective ", criteria).Checklist(); got != want {

@@ -3,6 +3,7 @@ package telegram
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -104,11 +105,13 @@ func (p *poller) poll(ctx context.Context) error {
 
 // introduce learns the bot's name, without which no mention can be told, and
 // sets the command menu.
-func (p *poller) introduce(ctx context.Context) (err error) {
+func (p *poller) introduce(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	self, err := p.bot.GetMe(ctx)
-	if err != nil {
+	if errors.Is(err, bot.ErrorUnauthorized) {
+		return fmt.Errorf("the bot token was refused: %w", err)
+	} else if err != nil {
 		return classify(err)
 	}
 	p.self = self

@@ -141,6 +141,8 @@ func TestPairingFromTheCommandLine(t *testing.T) {
 func TestAStartThatMustFail(t *testing.T) {
 	i := configured(t, llmtest.Echo, "alow = [1]")
 	i.run(1, "", filepath.Join(i.home, "config.toml"), `"channels.telegram.alow"`, `"channels.telegram.allow"`)
+	i.run(0, "help pair", "--revoke")
+	i.run(0, "--version", "goalpost")
 	i.run(1, "run --config missing.toml", "missing.toml")
 	i.configure(`admin.listen = "127.0.0.1:0"`)
 	taken := strings.Split(i.start().loginURL, "/")[2]
@@ -176,5 +178,5 @@ func TestTheDemo(t *testing.T) {
 	if i.must(err); !strings.Contains(string(report), "Total: 4260") {
 		t.Errorf("the report holds %q", report)
 	}
-	i.run(0, "demo --language ja", "台本", "ラウンド 2 を承認しました", "対応が必要です")
+	i.run(0, "demo --language ja", "台本", "ラウンド 2 で合格", "対応が必要です")
 }

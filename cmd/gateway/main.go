@@ -23,7 +23,7 @@ import (
 )
 
 type cli struct {
-	Run     runCommand     `cmd:"" default:"withargs" help:"Run the gateway. This is the default."`
+	Run     runCommand     `cmd:"" default:"withargs" help:"Run the gateway. This is the default, and takes --config FILE."`
 	Demo    demoCommand    `cmd:"" help:"Show two goals with a scripted model. Needs no key."`
 	Pair    pairCommand    `cmd:"" help:"Let someone in by their code, or list who waits and who is paired."`
 	Status  statusCommand  `cmd:"" help:"Show each channel's health and the messages that could not be sent."`
@@ -38,9 +38,22 @@ func main() {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal then ends the process at once
-	command := kong.Parse(&cli{}, kong.Name("gateway"), kong.BindTo(ctx, (*context.Context)(nil)),
+	parser := kong.Must(&cli{}, kong.Name("gateway"), kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Description("Goalpost: an AI employee in your chat, whose goals are checked by a judge. Its data lives in $GATEWAY_HOME, by default ~/.goalpost."))
-	command.FatalIfErrorf(command.Run())
+	command, err := parser.Parse(withAliases(os.Args[1:]))
+	parser.FatalIfErrorf(err)
+	parser.FatalIfErrorf(command.Run())
+}
+
+// withAliases accepts "help" and "--version", which people try first.
+func withAliases(args []string) []string {
+	switch {
+	case len(args) > 0 && args[0] == "help":
+		return append(args[1:], "--help")
+	case len(args) == 1 && args[0] == "--version":
+		return []string{"version"}
+	}
+	return args
 }
 
 type pairCommand struct {

@@ -4,6 +4,7 @@ package command
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -59,7 +60,7 @@ func Menu(lang i18n.Language) []channels.Command {
 
 // A name ends at white space or, since Japanese needs none, at any character
 // outside ASCII. So "/etc/hosts" is not a command.
-var commandName = regexp.MustCompile(`^[/／]([\wＡ-Ｚａ-ｚ０-９]{1,32})(?:$|[\s|]|[^[:ascii:]])`)
+var commandName = regexp.MustCompile(`^[/／]([\wＡ-Ｚａ-ｚ０-９]{1,32})(?:$|[\s|:!?]|\.$|[^[:ascii:]])`)
 
 // Parse reads a message.
 func Parse(message string) Command {
@@ -68,14 +69,14 @@ func Parse(message string) Command {
 	if m == nil {
 		return Command{Kind: Chat, Text: message}
 	}
-	name, rest := fold(message[m[2]:m[3]]), trim(message[m[3]:])
+	name, rest := fold(message[m[2]:m[3]]), trim(strings.TrimLeft(message[m[3]:], ":："))
 	switch name {
 	case "help", "start":
 		return Command{Kind: Help}
 	case "new":
 		return Command{Kind: New, Text: rest}
 	case "stop":
-		if c, ok := withID(GoalStop, strings.Fields(fold(rest))); ok {
+		if c, ok := withID(GoalStop, words(rest)); ok {
 			return c
 		}
 		return Command{Kind: Stop}
@@ -85,19 +86,18 @@ func Parse(message string) Command {
 	return Command{Kind: Unknown, Text: name}
 }
 
-var subcommands = map[string]Command{
-	"": {Kind: GoalUsage}, "help": {Kind: GoalUsage},
-	"status": {Kind: GoalStatus}, "stop": {Kind: GoalStop}, "stop all": {Kind: GoalStopAll},
+// subcommands also has the words that people try instead of ours. Each would
+// otherwise start a goal of that name, and spend money on it.
+var subcommands = map[string]Kind{
+	"": GoalUsage, "help": GoalUsage, "ヘルプ": GoalUsage, "使い方": GoalUsage,
+	"status": GoalStatus, "list": GoalStatus, "状況": GoalStatus, "ステータス": GoalStatus, "一覧": GoalStatus,
+	"stop": GoalStop, "cancel": GoalStop, "停止": GoalStop, "中止": GoalStop,
 }
 
 // Inline code comes first, so that a "||" inside it is passed over.
 var separator = regexp.MustCompile("(?s)```.*?```|`[^`\n]*`|([|｜]{2})")
 
 func parseGoal(rest string) Command {
-	words := strings.Fields(fold(rest))
-	if c, ok := subcommands[strings.Join(words, " ")]; ok {
-		return c
-	}
 	var segments []string
 	start := 0
 	for _, m := range separator.FindAllStringSubmatchIndex(rest, -1) {
@@ -106,22 +106,47 @@ func parseGoal(rest string) Command {
 		}
 	}
 	segments = append(segments, trim(rest[start:]))
-	if len(segments) == 1 && (words[0] == "status" || words[0] == "stop") {
-		if c, ok := withID(subcommands[words[0]].Kind, words[1:]); ok {
+	if len(segments) == 1 {
+		if c, ok := parseSubcommand(words(rest)); ok {
 			return c
 		}
 	}
-	if segments[0] == "" {
+	objective, criteria := segments[0], trim(strings.Join(segments[1:], "\n"))
+	switch {
+	case objective == "":
 		return Command{Kind: Invalid, Problem: i18n.GoalNoObjective}
+	case len(segments) > 1 && criteria == "":
+		return Command{Kind: Invalid, Problem: i18n.GoalCriteriaMissing} // Enter, too soon
+	case slices.ContainsFunc(segments[1:], func(s string) bool { return outcomeSpec.MatchString(fold(s)) }):
+		// Taken for a criterion, it would look enforced when it is not.
+		return Command{Kind: Invalid, Problem: i18n.GoalOutcomeUnsupported}
 	}
-	for _, segment := range segments[1:] {
-		if outcomeSpec.MatchString(fold(segment)) {
-			// Taken for a criterion, it would look enforced when it is not.
-			return Command{Kind: Invalid, Problem: i18n.GoalOutcomeUnsupported}
-		}
-	}
-	return Command{Kind: GoalCreate, Text: segments[0], Criteria: strings.Join(segments[1:], "\n")}
+	return Command{Kind: GoalCreate, Text: objective, Criteria: criteria}
 }
+
+func parseSubcommand(words []string) (Command, bool) {
+	first, rest := "", words
+	if len(words) > 0 {
+		first, rest = words[0], words[1:]
+	}
+	kind, known := subcommands[first]
+	all := len(rest) == 1 && slices.Contains([]string{"all", "すべて", "全部"}, rest[0])
+	switch {
+	case all && kind == GoalStop:
+		return Command{Kind: GoalStopAll}, true
+	case known && (all || len(rest) == 0):
+		return Command{Kind: kind}, true
+	case kind == GoalStop || kind == GoalStatus:
+		return withID(kind, rest)
+	case len(words) <= 2 && realID.MatchString(strings.Join(words, " ")):
+		// Such as "/goal retry g7k2m9". The status has the goal's buttons.
+		return withID(GoalStatus, []string{realID.FindString(strings.Join(words, " "))})
+	}
+	return Command{}, false
+}
+
+// words returns the folded words of s, less the punctuation at its end.
+func words(s string) []string { return strings.Fields(strings.TrimRight(fold(s), ".!?。 ")) }
 
 var outcomeSpec = regexp.MustCompile(`^outcome:(?:text|json|files|check)\b`)
 
@@ -129,7 +154,7 @@ var (
 	realID = regexp.MustCompile(`\bg\d[a-z\d]{4}\b`)
 	// idLike is wider, so that a mistyped id is reported and does not start a
 	// goal called "stop g7k2m".
-	idLike = regexp.MustCompile("^[#`<\\[]?(g\\d[a-z\\d]{0,10}|\\d{1,12}|[a-z\\d]{4,12})[`>\\].。]?$")
+	idLike = regexp.MustCompile("^[#`<\\[]?(g\\d[a-z\\d]{0,10}|\\d{1,12}|[a-z\\d]{4,12})[`>\\]]?$")
 )
 
 // withID reads the words after "status" or "stop", if they name a goal. An id

@@ -19,6 +19,7 @@ import (
 	"goalpost/channels"
 	"goalpost/dispatch/approvals"
 	"goalpost/dispatch/outbox"
+	"goalpost/dispatch/turns"
 	"goalpost/goal"
 	"goalpost/internal/i18n"
 	"goalpost/internal/text"
@@ -170,7 +171,9 @@ func (d *Driver) commit(tx *store.Tx, r *record, effects []goal.Effect) {
 			d.Desk.Withdraw(tx, r.Question, d.say(i18n.CardWithdrawn, r.EndedBy))
 		case goal.Announce:
 			unfinished.Delete(tx, r.unfinishedKey())
-			outbox.Say(tx, r.Origin, d.result(r.Goal))
+			result := d.result(r.Goal)
+			outbox.Say(tx, r.Origin, result)
+			turns.Remember(tx, r.Origin, "/goal "+r.Contract.Objective+" ||\n"+r.Contract.Checklist(), string(result))
 		case goal.Redraw:
 			outbox.Show(tx, outbox.Handle("board:"+r.ID), r.Origin, d.board(r, text.Clip))
 			g := r.Goal

@@ -83,6 +83,10 @@ func (d Door) Knock(tx *store.Tx, who channels.Person, where channels.Address) {
 	if i < 0 && len(l.Visitors) < maxWaiting {
 		i, l.Visitors = len(l.Visitors), append(l.Visitors, d.askOwners(tx, who, where))
 	}
+	if i >= 0 && l.Visitors[i].Where.Group && !where.Group {
+		// Someone who was given the code in a group gets it once more in private.
+		l.Visitors[i].Where, l.Visitors[i].Told = where, time.Time{}
+	}
 	switch {
 	case i < 0 && tx.Now().Sub(l.Refused) >= quietFor:
 		l.Refused = tx.Now()

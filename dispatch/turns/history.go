@@ -28,9 +28,9 @@ const exchanges store.Table[string, exchange] = "exchange"
 
 // window is the part of a conversation's history that the model sees.
 type window struct {
-	// After is the number of the last message before it.
+	// After is the number of the last exchange before it.
 	After int `json:"after,omitempty"`
-	// Cut is set if the limits put that message there, and not /new.
+	// Cut is set if the limits put that exchange there, and not /new.
 	Cut bool `json:"cut,omitempty"`
 }
 
@@ -63,7 +63,8 @@ func (h history) messages(lang i18n.Language, asked string) []llm.Message {
 }
 
 // add stores an exchange and returns the window that follows.
-func (h history) add(tx *store.Tx, e exchange) window {
+func (h history) add(tx *store.Tx, asked, answer string) window {
+	e := exchange{Number: h.last() + 1, Asked: asked, Answer: answer}
 	exchanges.Put(tx, h.key(e.Number), e)
 	size := len(e.Asked) + len(e.Answer)
 	for _, earlier := range h.exchanges {
@@ -79,10 +80,5 @@ func (h history) add(tx *store.Tx, e exchange) window {
 	return h.window
 }
 
-// cleared returns a window with nothing in it.
-func (h history) cleared() window {
-	if n := len(h.exchanges); n > 0 {
-		return window{After: h.exchanges[n-1].Number}
-	}
-	return window{After: h.After}
-}
+// last returns the number of the latest exchange.
+func (h history) last() int { return h.After + len(h.exchanges) }

@@ -46,15 +46,9 @@ func (t turn) journal() journal.ID {
 
 func (r Runner) run(ctx context.Context, task store.Task, t turn) error {
 	id := t.Where.Conversation()
-	if t.Reset {
-		return task.Finish(func(tx *store.Tx) {
-			c, _ := conversations.Get(tx, id)
-			c.Window = loadHistory(tx, id).cleared()
-			conversations.Put(tx, id, c)
-			outbox.Say(tx, t.Where, channels.Say(r.Language, i18n.NewConversation))
-		})
+	if t.Number == 0 {
+		return task.Finish(func(tx *store.Tx) { r.editHistory(tx, t) })
 	}
-
 	turnCtx, stop := store.While(ctx, r.Store, conversations.Key(id), t.wanted)
 	defer stop()
 	var past history
@@ -83,6 +77,19 @@ func (r Runner) run(ctx context.Context, task store.Task, t turn) error {
 	return task.Finish(func(tx *store.Tx) { r.conclude(tx, t, past, reply, failure) })
 }
 
+// editHistory does the jobs that need no model.
+func (r Runner) editHistory(tx *store.Tx, t turn) {
+	past := loadHistory(tx, t.Where.Conversation())
+	c, _ := conversations.Get(tx, past.id)
+	if t.Reset {
+		c.Window = window{After: past.last()}
+		outbox.Say(tx, t.Where, channels.Say(r.Language, i18n.NewConversation))
+	} else {
+		c.Window = past.add(tx, t.Text, t.Answer)
+	}
+	conversations.Put(tx, past.id, c)
+}
+
 // conclude answers, unless the turn was stopped, and brings the history up to date.
 func (r Runner) conclude(tx *store.Tx, t turn, past history, reply llm.Reply, failure *llm.Failure) {
 	c, _ := conversations.Get(tx, past.id)
@@ -106,7 +113,7 @@ func (r Runner) conclude(tx *store.Tx, t turn, past history, reply llm.Reply, fa
 		reply.Text = r.Language.Text(i18n.AgentUnanswered, cmp.Or(strings.Join(made, "; "), r.Language.Text(i18n.None)))
 	}
 	if keep {
-		c.Window = past.add(tx, exchange{Number: t.Number, Asked: t.Text, Answer: reply.Text})
+		c.Window = past.add(tx, t.Text, reply.Text)
 	}
 	conversations.Put(tx, past.id, c)
 	t.journal().Delete(tx)
@@ -122,10 +129,10 @@ func (r Runner) answer(tx *store.Tx, to channels.Address, steps agents.Journal, 
 		if note(i18n.CannotAnswer, failure.Explain(r.Language)); failure.Kind == llm.Refused {
 			note(i18n.TryNew)
 		}
-	case reply.Text == "":
-		note(i18n.EmptyReply)
 	case reply.Truncated:
 		note(i18n.TruncatedReply)
+	case reply.Text == "":
+		note(i18n.EmptyReply)
 	}
 	if reply.Text == "" && slices.ContainsFunc(steps.Calls(), agents.Call.Changed) {
 		note(i18n.FilesChanged)

@@ -22,11 +22,13 @@ type conversation struct {
 	Window window `json:"window"`
 }
 
-// turn is a job: a message to answer, or, with Reset, the command /new.
+// turn is a job: a message to answer, the command /new (Reset), or an exchange
+// to remember (Answer).
 type turn struct {
 	Where  channels.Address `json:"where"`
 	Number int              `json:"number,omitempty"`
 	Text   string           `json:"text,omitempty"`
+	Answer string           `json:"answer,omitempty"`
 	Reset  bool             `json:"reset,omitempty"`
 }
 
@@ -51,6 +53,12 @@ func Ask(tx *store.Tx, where channels.Address, text string) (taken bool) {
 // Reset clears the history, after the messages before it have been answered.
 func Reset(tx *store.Tx, where channels.Address) {
 	queue.Add(tx, store.Lane(where.Conversation()), turn{Where: where, Reset: true})
+}
+
+// Remember adds to the history something that was asked and answered outside any
+// turn, such as a goal, so that people can refer to it.
+func Remember(tx *store.Tx, where channels.Address, asked, answer string) {
+	queue.Add(tx, store.Lane(where.Conversation()), turn{Where: where, Text: asked, Answer: answer})
 }
 
 // Stop cuts off the running turn and drops the waiting ones, at once. It returns

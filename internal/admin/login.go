@@ -41,7 +41,9 @@ func setCookie(w http.ResponseWriter, r *http.Request, value string, lifetime ti
 
 func (h *Handler) logIn(w http.ResponseWriter, r *http.Request) error {
 	if subtle.ConstantTimeCompare([]byte(r.URL.Query().Get("token")), []byte(h.token)) != 1 {
-		return h.refuse(w)
+		// An old link still leads a browser that is logged in to the page.
+		http.Redirect(w, r, "/", http.StatusSeeOther)
+		return nil
 	}
 	cookie := text.Random(32)
 	if err := store.Update(r.Context(), h.chat.Store, func(tx *store.Tx) {
@@ -86,13 +88,9 @@ func (h *Handler) loggedIn(next handlerFunc) handlerFunc {
 			return err
 		}
 		if !ok {
-			return h.refuse(w)
+			http.Error(w, h.chat.Language.Text(i18n.WebLoginNeeded), http.StatusUnauthorized)
+			return nil
 		}
 		return next(w, r.WithContext(ctx))
 	}
-}
-
-func (h *Handler) refuse(w http.ResponseWriter) error {
-	http.Error(w, h.chat.Language.Text(i18n.WebLoginNeeded), http.StatusUnauthorized)
-	return nil
 }

@@ -74,14 +74,14 @@ func (h *Handler) events(w http.ResponseWriter, r *http.Request) error {
 
 	w.Header().Set("Content-Type", "text/event-stream")
 	for showHealth := true; ; {
-		v := view{Language: h.chat.Language}
+		v := view{Language: h.chat.Language, Banner: h.banner}
 		var err error
 		if v.Entries, err = follower.Next(ctx); err != nil {
 			return err
 		}
 		pieces := []string{"entries"}
 		if showHealth {
-			pieces = append(pieces, "health")
+			pieces = append(pieces, "health", "banner") // which a restart may have changed
 			if err := store.View(ctx, h.chat.Store, func(tx *store.Tx) { v.Health = health.Read(tx) }); err != nil {
 				return err
 			}

@@ -15,12 +15,14 @@ import (
 // checker checks values, brings them to their clean form, and gathers every
 // problem, so that one start reports them all.
 type checker struct {
-	dir      string // against which "file:" paths are resolved
-	problems []error
+	dir string // against which "file:" paths are resolved
+	// variables names the environment variable that a key's value came from.
+	variables map[string]string
+	problems  []error
 }
 
 func (k *checker) fail(key, format string, args ...any) {
-	k.problems = append(k.problems, fmt.Errorf("%s: %s", key, fmt.Sprintf(format, args...)))
+	k.problems = append(k.problems, fmt.Errorf("%s: %s", cmp.Or(k.variables[key], key), fmt.Sprintf(format, args...)))
 }
 
 func (k *checker) config(c *Config) {
@@ -45,6 +47,8 @@ func (k *checker) config(c *Config) {
 	}
 	if c.Channels.Telegram != nil {
 		k.telegram("channels.telegram", c.Channels.Telegram)
+	} else if c.Admin.Listen == "" {
+		k.fail("admin.listen", "the web chat is off and there is no channel, so nobody could reach the gateway")
 	}
 	loop := &c.GoalLoop
 	k.between("goal_loop.iteration_cap", float64(loop.IterationCap), 1, 100)
@@ -57,6 +61,7 @@ func (k *checker) config(c *Config) {
 func (k *checker) model(key string, m Model) Model {
 	m.Protocol = cmp.Or(m.Protocol, "openai")
 	k.oneOf(key+".protocol", &m.Protocol, "openai")
+	m.BaseURL = strings.TrimSuffix(strings.TrimRight(m.BaseURL, "/"), "/chat/completions")
 	k.baseURL(key+".base_url", m.BaseURL)
 	if m.Model == "" {
 		k.fail(key+".model", "is missing: name the model to use")
@@ -83,21 +88,21 @@ var (
 func (k *checker) telegram(key string, t *Telegram) {
 	var err error
 	if t.Token, err = readSecret(cmp.Or(t.Token, "env:"+envTelegram), k.dir); err != nil {
-		k.fail(key+".token", "%v", err)
+		k.fail(key+".token", "%v. To run without Telegram, take [%s] out", err, key)
 	} else if !telegramToken.MatchString(t.Token) {
 		k.fail(key+".token", "the value is not a bot token, which is digits, a colon and letters")
 	}
 	k.baseURL(key+".base_url", t.BaseURL)
 	t.Pace = cmp.Or(t.Pace, new(true))
-	const howToFind = "%q is not a numeric user id. To learn someone's, have them write to the bot and run `gateway pair`"
-	for _, id := range t.Owners {
-		if !telegramUser.MatchString(string(id)) {
-			k.fail(key+".owners", howToFind, id)
-		}
-	}
-	for _, id := range t.Allow {
-		if id != Everyone && !telegramUser.MatchString(string(id)) {
-			k.fail(key+".allow", howToFind, id)
+	k.telegramUsers(key+".owners", t.Owners, false)
+	k.telegramUsers(key+".allow", t.Allow, true)
+}
+
+func (k *checker) telegramUsers(key string, ids []ID, mayBeEveryone bool) {
+	for i, id := range ids {
+		ids[i] = ID(strings.TrimPrefix(string(id), "telegram:")) // as `gateway pair` prints it
+		if !telegramUser.MatchString(string(ids[i])) && (id != Everyone || !mayBeEveryone) {
+			k.fail(key, "%q is not a numeric user id. To learn someone's, have them write to the bot and run `gateway pair`", id)
 		}
 	}
 }

@@ -116,19 +116,20 @@ func Home() (string, error) {
 // there is none, the environment alone.
 func Load(home, path string) (Config, error) {
 	c, source := Defaults(), cmp.Or(path, filepath.Join(home, "config.toml"))
+	check := checker{dir: filepath.Dir(source), variables: map[string]string{}}
 	switch err := decodeFile(source, &c); {
 	case path == "" && errors.Is(err, fs.ErrNotExist):
 		// Only without a file: with one, taking a channel out must turn it off.
 		if source = "the environment"; env(envTelegram) != "" {
-			c.Channels.Telegram = &Telegram{}
+			c.Channels.Telegram, check.variables["channels.telegram.token"] = &Telegram{}, envTelegram
 		}
 	case err != nil:
 		return Config{}, fmt.Errorf("%s: %w", source, err)
 	}
 	if len(c.Models) == 0 {
 		c.Models = map[string]Model{DefaultModel: modelFromEnvironment()}
+		check.variables["models.default.base_url"], check.variables["models.default.api_key"] = envBaseURL, envKey
 	}
-	check := checker{dir: filepath.Dir(source)}
 	if check.config(&c); len(check.problems) > 0 {
 		return Config{}, fmt.Errorf("%s: %w", source, errors.Join(check.problems...))
 	}

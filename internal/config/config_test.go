@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -36,12 +37,16 @@ func load(t *testing.T, content string) (Config, error) {
 	return Load(home, "")
 }
 
+// example returns config.toml.example with the lines that it leaves off turned on.
 func example(t *testing.T) string {
 	content, err := os.ReadFile("../../config.toml.example")
 	if err != nil {
 		t.Fatal(err)
 	}
-	return string(content)
+	if _, err := load(t, string(content)); err != nil {
+		t.Errorf("as it is shipped: %v", err)
+	}
+	return regexp.MustCompile(`(?m)^#(\S)`).ReplaceAllString(string(content), "$1")
 }
 
 func TestTheExampleShowsTheDefaultsHoweverItIsSaved(t *testing.T) {
@@ -64,6 +69,7 @@ func TestTheExampleShowsTheDefaultsHoweverItIsSaved(t *testing.T) {
 }
 
 func TestTheExampleHasEveryKey(t *testing.T) {
+	setEnv(t, nil)
 	content := example(t)
 	for _, key := range keysOf(reflect.TypeFor[Config](), "", DefaultModel) {
 		if name := key[strings.LastIndex(key, ".")+1:]; !strings.Contains(content, "\n"+name+" = ") && !strings.Contains(content, "\n["+key) {
@@ -81,6 +87,7 @@ func TestWithNoFileTheEnvironmentIsEnough(t *testing.T) {
 		"nothing":       {nil, Model{Model: openAIModel, needs: envKey}},
 		"a key":         {map[string]string{envKey: key + "\r", envTelegram: token}, Model{Model: openAIModel, APIKey: key}},
 		"a local model": {map[string]string{envBaseURL: local, envModel: "m"}, Model{BaseURL: local, Model: "m"}},
+		"the whole URL": {map[string]string{envBaseURL: local + "/chat/completions/", envModel: "m"}, Model{BaseURL: local, Model: "m"}},
 		"but which":     {map[string]string{envBaseURL: local}, Model{BaseURL: local, Model: openAIModel, needs: envModel}},
 	} {
 		setEnv(t, c.env)
@@ -89,6 +96,10 @@ func TestWithNoFileTheEnvironmentIsEnough(t *testing.T) {
 		if err != nil || got.Models[DefaultModel] != c.want || (got.Channels.Telegram != nil) != (c.env[envTelegram] != "") {
 			t.Errorf("%s: got %+v, %v", name, got, err)
 		}
+	}
+	setEnv(t, map[string]string{envBaseURL: "127.0.0.1:11434"})
+	if _, err := Load(t.TempDir(), ""); err == nil || !strings.Contains(err.Error(), envBaseURL) {
+		t.Errorf("got %v, want the variable named", err)
 	}
 	if _, err := Load(t.TempDir(), "missing.toml"); err == nil {
 		t.Error("a named file that is missing was passed over")
@@ -116,7 +127,7 @@ func TestAFile(t *testing.T) {
 	if c.Channels.Telegram != nil {
 		t.Error("the environment turned on a channel that the file leaves out")
 	}
-	c, err = load(t, "[channels.telegram]\nowners = [1001, \"1002\"]")
+	c, err = load(t, "[channels.telegram]\nowners = [1001, \"telegram:1002\"]")
 	if err != nil || !reflect.DeepEqual(c.Channels.Telegram.Owners, []ID{"1001", "1002"}) || len(c.Channels.Telegram.Allow) > 0 {
 		t.Errorf("got %+v, %v", c.Channels.Telegram, err)
 	}
@@ -137,6 +148,13 @@ func TestAMistakeStopsTheStartAndIsNamed(t *testing.T) {
 		"colour = 1":                                         `unknown key "colour"`,
 		"\n\nlanguage = en":                                  "line 3",
 		"[models.default]\napi_key = " + key:                 "line 2",
+		`language = “ja”`:                                    `line 1: "“" (U+201C) cannot stand here`,
+		`language　= "ja"`:                                    "U+3000",
+		"# \x93\xfa":                                         "not UTF-8",
+		`admin.listen = 8484`:                                "'admin.listen' must be text in quotes",
+		`admin.listen = ""`:                                  "nobody could reach",
+		`channels.telegram.pace = "no"`:                      "must be true or false",
+		`channels.telegram.owners = 1`:                       "must be a list",
 		`language = "fr"`:                                    `language: "fr" is not one of`,
 		`admin.listen = "8484"`:                              "admin.listen",
 		`goal_loop.iteration_cap = 0`:                        "goal_loop.iteration_cap: 0 is not between",

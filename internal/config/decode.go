@@ -1,6 +1,7 @@
 package config
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 	"github.com/go-viper/mapstructure/v2"
@@ -45,11 +47,13 @@ func decodeFile(path string, into *Config) error {
 	if err != nil {
 		return err
 	}
+	if !utf8.Valid(content) {
+		return errors.New("the file is not UTF-8; save it as that")
+	}
 	k := koanf.New("\x00") // not ".", which model names hold
 	if err := k.Load(rawbytes.Provider(content), toml.Parser()); err != nil {
 		if syntax, ok := errors.AsType[*gotoml.DecodeError](err); ok {
-			line, column := syntax.Position()
-			return fmt.Errorf("line %d, column %d: %w", line, column, err)
+			return syntaxError(content, syntax)
 		}
 		return err
 	}
@@ -67,22 +71,44 @@ func decodeFile(path string, into *Config) error {
 	return errors.Join(unknown...)
 }
 
-// convert trims strings, lets an id be a number, and refuses a fraction where
-// the decoder would round it off.
+// syntaxError names a curly quote or a full-width character, which the parser
+// reports by its first byte.
+func syntaxError(content []byte, err *gotoml.DecodeError) error {
+	line, column := err.Position()
+	if lines := bytes.Split(content, []byte("\n")); line <= len(lines) && column <= len(lines[line-1]) {
+		if r, size := utf8.DecodeRune(lines[line-1][column-1:]); size > 1 {
+			return fmt.Errorf("line %d: %q (%U) cannot stand here. TOML needs plain ASCII quotes, spaces and signs", line, string(r), r)
+		}
+	}
+	return fmt.Errorf("line %d, column %d: %w", line, column, err)
+}
+
+// convert trims strings, lets an id be a number, and says what kind of value a
+// key takes. It never quotes the value, which may be a secret.
 func convert(_, to reflect.Type, value any) (any, error) {
+	var fits bool
 	switch v := value.(type) {
 	case string:
-		return strings.TrimSpace(v), nil
+		value, fits = strings.TrimSpace(v), to.Kind() == reflect.String
 	case int64:
 		if to == reflect.TypeFor[ID]() {
 			return strconv.FormatInt(v, 10), nil
 		}
+		fits = to.Kind() == reflect.Int || to.Kind() == reflect.Float64
 	case float64:
-		if to.Kind() == reflect.Int && v != float64(int(v)) {
-			return nil, errors.New("must be a whole number")
-		}
+		fits = to.Kind() == reflect.Float64 || to.Kind() == reflect.Int && v == float64(int(v))
+	default:
+		fits = reflect.TypeOf(value).Kind() == to.Kind()
+	}
+	if wanted, known := kindNames[to.Kind()]; known && !fits {
+		return nil, errors.New("must be " + wanted)
 	}
 	return value, nil
+}
+
+var kindNames = map[reflect.Kind]string{
+	reflect.String: "text in quotes", reflect.Bool: "true or false, without quotes", reflect.Int: "a whole number",
+	reflect.Float64: "a number", reflect.Slice: `a list, such as ["1001"]`,
 }
 
 var modelName = regexp.MustCompile(`\[(.*)\]`)

@@ -58,7 +58,8 @@ func (s server) pairings(ctx context.Context, _ url.Values) ([]string, error) {
 			return fmt.Sprintf("%s  %s  %s", v.Code, v.Person.Account(), v.Person.Name)
 		}),
 		section(s, s.lang.Text(i18n.PairPaired), paired, func(g access.Grant) string {
-			return fmt.Sprintf("%-8s  %s  %s", g.Role, g.Person.Account(), g.Person.Name)
+			role := map[access.Role]i18n.Phrase{access.Owner: i18n.RoleOwner, access.Member: i18n.RoleMember}[g.Role]
+			return fmt.Sprintf("%-8s  %s  %s", s.lang.Text(role), g.Person.Account(), g.Person.Name)
 		}),
 	), err
 }

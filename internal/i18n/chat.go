@@ -32,7 +32,7 @@ var (
 	TryNew         = Phrase{"If the conversation has grown too long for the model, `/new` starts afresh.", "会話がモデルにとって長すぎる場合は、`/new` でやり直せます。"}
 	EmptyReply     = Phrase{"⚠️ The model ended without a visible answer.", "⚠️ モデルは表示できる回答を返さずに終了しました。"}
 	FilesChanged   = Phrase{"Before that it had changed files, and those changes remain.", "その前にファイルを変更しており、変更は残っています。"}
-	TruncatedReply = Phrase{"⚠️ The model server cut this answer short.", "⚠️ この回答はモデルのサーバーによって途中で打ち切られました。"}
+	TruncatedReply = Phrase{"⚠️ The model server cut this answer short, for its length or by a content filter.", "⚠️ この回答は長さの上限かコンテンツフィルターにより、モデルのサーバーによって途中で打ち切られました。"}
 	InternalError  = Phrase{
 		"⚠️ A fault in the gateway kept me from handling a message. Its log has the cause.",
 		"⚠️ gateway の不具合でメッセージを処理できませんでした。原因はログに記録されています。"}
@@ -79,7 +79,7 @@ var (
 		"承認待ちの方が多すぎます。1 時間後にもう一度お試しください。"}
 	PairingCard = Phrase{
 		"🔑 %s (%s) asks to use this gateway, with the code `%s`.\n\nNames prove nothing: check the code with them. Whoever you let in can spend on the model and use the agent's files.",
-		"🔑 %s（%s）がこの gateway の利用を求めています。コードは `%s` です。\n\n名前は本人の証明になりません。コードを本人に確認してください。許可された人は、モデルの費用を使い、エージェントのファイルを扱えます。"}
+		"🔑 %s（%s）がこの gateway の利用を求めています。コードは `%s` です。\n\n名前は本人の証明になりません。コードを本人に確認してください。許可された人は、モデルの利用料金を発生させ、エージェントのファイルを扱えます。"}
 	PairedMember  = Phrase{"✅ %s, you are in. `/help` shows what I can do.", "✅ %s さん、利用が許可されました。`/help` で使い方を確認できます。"}
 	PairedOwner   = Phrase{"✅ %s, you are now an owner. `/help` shows what I can do.", "✅ %s さん、オーナーになりました。`/help` で使い方を確認できます。"}
 	PairingDenied = Phrase{"%s, your request was turned down.", "%s さん、リクエストは却下されました。"}

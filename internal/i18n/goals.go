@@ -25,6 +25,9 @@ var (
 	GoalNoObjective = Phrase{
 		"No goal was started: there is nothing before the `||`.",
 		"`||` の前が空のため、ゴールは開始していません。"}
+	GoalCriteriaMissing = Phrase{
+		"No goal was started: there is nothing after the `||`. Shift+Enter starts a new line without sending.",
+		"`||` のあとが空のため、ゴールは開始していません。送信せずに改行するには Shift+Enter を使います。"}
 	GoalOutcomeUnsupported = Phrase{
 		"No goal was started: `outcome:` checks are not supported. Write the condition as a criterion.",
 		"`outcome:` によるチェックには対応していないため、ゴールは開始していません。条件は検収基準として書いてください。"}
@@ -63,22 +66,22 @@ var (
 
 	StateQueued     = Phrase{"queued", "待機中"}
 	StateWorking    = Phrase{"working", "作業中"}
-	StateJudging    = Phrase{"with the judge", "検収中"}
+	StateJudging    = Phrase{"with the judge", "判定中"}
 	StateNeedsHuman = Phrase{"needs a person", "人の対応待ち"}
 	StateDone       = Phrase{"done", "完了"}
 	StateCancelled  = Phrase{"cancelled", "中止"}
 
 	CardTitle      = Phrase{"🙋 **Goal** `%s` **needs you:** %s", "🙋 **ゴール** `%s` **に対応が必要です**: %s"}
-	CardSubmission = Phrase{"**The agent's last word (not accepted):**", "**エージェントの最後の報告**（未承認）:"}
+	CardSubmission = Phrase{"**The agent's last word (not accepted):**", "**エージェントの最後の報告**（未合格）:"}
 
 	PauseNoProgress = Phrase{
 		"No progress: this round brought nothing new.",
-		"進展なし: このラウンドでは何も前進しませんでした。"}
+		"行き詰まり: このラウンドでは進展がありませんでした。"}
 	PauseRounds  = Phrase{"Limit reached: all %d rounds are spent.", "上限に到達: %d ラウンドをすべて使いました。"}
 	PauseTime    = Phrase{"Limit reached: its %s hours are up.", "上限に到達: 制限の %s 時間が過ぎました。"}
 	PauseBlocked = Phrase{
-		"Blocked: it cannot go on without your decision.",
-		"判断待ち: あなたの判断がないと先に進めません。"}
+		"Blocked. Put what is missing in the work folder and retry, or give up and set a goal that says more.",
+		"判断待ち: 足りないものを作業フォルダーに置いて再試行するか、諦めて、条件を補ったゴールを設定し直してください。"}
 	PauseInfra   = Phrase{"System problem: %s.", "システムの問題: %s。"}
 	PauseRestart = Phrase{
 		"Paused by a restart in the middle of a round. Retry goes on from where it stopped.",
@@ -89,10 +92,10 @@ var (
 
 	ResultAccepted = Phrase{
 		"✅ **Goal** `%s` **is done.** The judge accepted round %d.",
-		"✅ **ゴール** `%s` **が完了しました**。ジャッジがラウンド %d を承認しました。"}
+		"✅ **ゴール** `%s` **が完了しました**。ジャッジがラウンド %d で合格と判定しました。"}
 	ResultMarkedDone = Phrase{
 		"☑️ Goal `%s` was marked done by %s. The judge had not accepted it.",
-		"☑️ ゴール `%s` は %s さんが完了にしました。ジャッジは承認していません。"}
+		"☑️ ゴール `%s` は %s さんが完了にしました。ジャッジの合格判定は出ていません。"}
 	ResultCancelled = Phrase{
 		"⏹ Goal `%s` was cancelled by %s. Changes already made to files remain.",
 		"⏹ ゴール `%s` は %s さんが中止しました。すでに行ったファイルの変更は残ります。"}

@@ -23,6 +23,9 @@ var (
 	ModelRefusedRequest = Phrase{
 		"the model server refused the request (%s)",
 		"モデルのサーバーがリクエストを拒否しました（%s）"}
+	ModelNotFound = Phrase{
+		"the server has no such model or path. Check the model's name, and the base URL, which usually ends in /v1 (%s)",
+		"サーバーにそのモデルかパスがありません。モデル名と、ベース URL（通常は /v1 で終わります）を確認してください（%s）"}
 	ModelOverLimit = Phrase{
 		"the model's reply went over the gateway's limit (%s)",
 		"モデルの返答が gateway の上限を超えました（%s）"}

@@ -2,7 +2,7 @@ package i18n
 
 // The terminal. Plain text.
 var (
-	Operator = Phrase{"Operator", "オペレーター"}
+	Operator = Phrase{"Operator", "管理者"}
 
 	StartRunning = Phrase{"Goalpost is running. Home: %s", "Goalpost を起動しました。ホーム: %s"}
 	StartLogin   = Phrase{"Web chat (whoever has this link is an owner): %s", "Web チャット（このリンクを知っている人はオーナーになれます）: %s"}
@@ -10,6 +10,8 @@ var (
 		"Telegram has no owner yet. Write to the bot, then run `gateway pair <code>` with the code it gives you.",
 		"Telegram のオーナーがまだいません。ボットにメッセージを送り、返ってきたコードで `gateway pair <コード>` を実行してください。"}
 
+	RoleOwner       = Phrase{"owner", "オーナー"}
+	RoleMember      = Phrase{"member", "メンバー"}
 	PairWaiting     = Phrase{"Waiting to be let in:", "承認待ち:"}
 	PairPaired      = Phrase{"Paired:", "ペアリング済み:"}
 	PairMadeMember  = Phrase{"%s (%s) is now a member.", "%s（%s）をメンバーにしました。"}
@@ -20,10 +22,10 @@ var (
 		"no open request has the code %q. A code lasts an hour; `gateway pair` lists the open ones",
 		"コード %q の承認待ちリクエストはありません。コードの有効期間は 1 時間です。`gateway pair` で一覧を確認できます"}
 	PairUnknownAccount = Phrase{
-		"%q is not paired. `gateway pair` lists who is; people named in the config are removed there",
-		"%q はペアリングされていません。`gateway pair` で一覧を確認できます。設定ファイルに書いた人は設定ファイルから削除してください"}
+		"%q is not paired. Give an account as `gateway pair` lists it, such as telegram:1001; people named in the config are removed there",
+		"%q はペアリングされていません。`gateway pair` の一覧にある形式（telegram:1001 など）で指定してください。設定ファイルに書いた人は設定ファイルから削除してください"}
 
-	HealthConnecting  = Phrase{"connecting", "接続中"}
+	HealthConnecting  = Phrase{"connecting", "接続しています…"}
 	HealthConnected   = Phrase{"connected", "接続済み"}
 	HealthUnhealthy   = Phrase{"unhealthy", "異常"}
 	HealthFailedSends = Phrase{"Messages that could not be delivered", "送信できなかったメッセージ"}
@@ -36,7 +38,7 @@ var (
 	WebLogOut      = Phrase{"Log out", "ログアウト"}
 	WebEarlier     = Phrase{"Earlier messages", "以前のメッセージ"}
 	WebLatest      = Phrase{"Back to the latest", "最新に戻る"}
-	WebEmpty       = Phrase{"Say hello, or type /help.", "話しかけるか、/help と入力してください。"}
+	WebEmpty       = Phrase{"Say hello, or type /help. Shift+Enter starts a new line.", "話しかけるか、/help と入力してください。Shift+Enter で改行できます。"}
 	WebOffline     = Phrase{"The gateway cannot be reached. Trying again…", "gateway に接続できません。再接続しています…"}
 	WebNotSent     = Phrase{"That was not sent. Please try again.", "送信できませんでした。もう一度お試しください。"}
 	WebLoginNeeded = Phrase{
@@ -62,7 +64,7 @@ var (
 		"The judge rejected my first report, which had no total. report.md has it now.",
 		"最初のレポートは合計がなく、ジャッジに差し戻されました。report.md に合計を加えました。"}
 	DemoNoTotal  = Phrase{"report.md has no total.", "report.md に合計がありません。"}
-	DemoNoMonths = Phrase{"report.md does not list every month.", "report.md にすべての月がありません。"}
+	DemoNoMonths = Phrase{"report.md does not list every month.", "report.md は一部の月が抜けています。"}
 	DemoCannot   = Phrase{"I cannot do this: I have no tool for it.", "そのためのツールがないので、実行できません。"}
 	DemoBlocked  = Phrase{"The agent has no way to do this. A person must.", "エージェントには実行する手段がありません。人の対応が必要です。"}
 	DemoChat     = Phrase{

@@ -19,6 +19,7 @@ const (
 	KeyRefused    FailureKind = "key_refused"
 	QuotaSpent    FailureKind = "quota_spent"
 	Refused       FailureKind = "refused"
+	NotFound      FailureKind = "not_found"
 	OverLimit     FailureKind = "over_limit"
 	NotConfigured FailureKind = "not_configured"
 )
@@ -30,6 +31,8 @@ func KindOfStatus(status int) FailureKind {
 		return RateLimited
 	case status == http.StatusUnauthorized:
 		return KeyRefused
+	case status == http.StatusNotFound:
+		return NotFound
 	case status == http.StatusPaymentRequired:
 		return QuotaSpent
 	case status == http.StatusRequestTimeout, status >= http.StatusInternalServerError:
@@ -63,6 +66,7 @@ func (f *Failure) Explain(l i18n.Language) string {
 		KeyRefused:    i18n.ModelKeyRefused,
 		QuotaSpent:    i18n.ModelQuotaSpent,
 		Refused:       i18n.ModelRefusedRequest,
+		NotFound:      i18n.ModelNotFound,
 		OverLimit:     i18n.ModelOverLimit,
 		NotConfigured: i18n.ModelNotConfigured,
 	}[f.Kind], f.Detail)

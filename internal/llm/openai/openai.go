@@ -66,7 +66,7 @@ func (w *Wire) Complete(ctx context.Context, req llm.Request) (llm.Reply, error)
 		// Not worth five more tries of the same length.
 		return llm.Reply{}, &llm.Failure{Kind: llm.OverLimit, Detail: callTimeout.String()}
 	}
-	if err = cmp.Or(err, stream.Err()); err != nil {
+	if err = cmp.Or(err, classifyStream(stream.Err())); err != nil {
 		return llm.Reply{}, err
 	}
 	return reply.finish()

@@ -80,13 +80,15 @@ func TestFailuresAreClassifiedAndRetriedInOnePlace(t *testing.T) {
 		says   string
 	}{
 		"echoed key":   {llmtest.Answer{Status: 401, Text: `{"error":{"message":"Incorrect key ` + key + `"}}`}, llm.KeyRefused, 1, "Incorrect key [secret]"},
-		"string error": {llmtest.Answer{Status: 404, Text: `{"error":"no such model"}`}, llm.Refused, 1, "no such model"},
+		"string error": {llmtest.Answer{Status: 404, Text: `{"error":"no such model"}`}, llm.NotFound, 1, "no such model"},
 		"numeric code": {llmtest.Answer{Status: 400, Text: `{"error":{"code":400,"message":"too long"}}`}, llm.Refused, 1, "HTTP 400: too long"},
 		"no credit":    {llmtest.Answer{Status: 429, Text: `{"error":{"code":"insufficient_quota"}}`}, llm.QuotaSpent, 1, "no credit"},
 		"long wait":    {llmtest.Answer{Status: 429, RetryAfter: "90"}, llm.RateLimited, 1, "90 seconds"},
 		"proxy page":   {llmtest.Answer{Status: 502, Text: "<html>Bad Gateway</html>"}, llm.Unavailable, 6, "HTTP 502"},
 		"cut stream":   {llmtest.Answer{Status: 200, Text: `data: {"choices":[{"delta":{"content":"Hel"}}]}` + "\n\n"}, llm.Unavailable, 6, "stream ended"},
 		"aborted":      {llmtest.Answer{Text: "The answer is", Finish: "abort"}, llm.Unavailable, 6, "stream ended"},
+		"a web page":   {llmtest.Answer{Status: 200, Text: "<html>Welcome</html>"}, llm.NotFound, 1, "text/html"},
+		"late refusal": {llmtest.Answer{Status: 200, Text: `data: {"error":{"code":400,"message":"too long"}}` + "\n\n"}, llm.Refused, 1, "HTTP 400: too long"},
 		"stream error": {llmtest.Answer{Status: 200, Text: `data: {"error":"overloaded"}` + "\n\n"}, llm.Unavailable, 6, "overloaded"},
 		"endless":      {llmtest.Answer{Status: 200, Text: `data: {"choices":[{"delta":{"content":"` + strings.Repeat("x", 1<<20+1) + `"}}]}` + "\n\n"}, llm.OverLimit, 1, "1 MiB"},
 		"hang":         {llmtest.Hang, llm.OverLimit, 1, "15m"},

@@ -3,13 +3,16 @@ package openai
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"mime"
 	"net/http"
 	"strconv"
 	"time"
 
 	"github.com/openai/openai-go/v3/option"
+	"github.com/openai/openai-go/v3/packages/ssestream"
 
 	"goalpost/internal/llm"
 )
@@ -30,26 +33,47 @@ func classifyResponse(req *http.Request, next option.MiddlewareNext) (*http.Resp
 	if err != nil {
 		return nil, err
 	}
-	if res.StatusCode < http.StatusBadRequest {
+	mediaType, _, _ := mime.ParseMediaType(res.Header.Get("Content-Type"))
+	if res.StatusCode < http.StatusBadRequest && mediaType != "text/html" && mediaType != "application/json" {
 		res.Body = drainingBody{http.MaxBytesReader(nil, res.Body, maxStreamBytes), res.Body}
 		return res, nil
 	}
 	defer res.Body.Close()
 	// The status decides. A body that is cut or of another shape is shown as it is.
 	body, _ := io.ReadAll(io.LimitReader(res.Body, maxErrorBytes))
+	if res.StatusCode < http.StatusBadRequest {
+		return nil, &llm.Failure{Kind: llm.NotFound, Detail: "it answered with " + mediaType + ", not with a stream"}
+	}
+	failure := classify(res.StatusCode, body)
+	failure.RetryAfter = retryAfter(res.Header.Get("Retry-After"))
+	return nil, failure
+}
+
+// classifyStream does the same for an error that arrives inside a stream, where
+// vLLM and llama.cpp give the status as its code.
+func classifyStream(err error) error {
+	inside, ok := errors.AsType[*ssestream.StreamError](err)
+	if !ok {
+		return err
+	}
+	var parsed struct{ Error struct{ Code int } }
+	_ = json.Unmarshal(inside.Event.Data, &parsed) // any other shape leaves it 0
+	return classify(cmp.Or(parsed.Error.Code, http.StatusInternalServerError), inside.Event.Data)
+}
+
+func classify(status int, body []byte) *llm.Failure {
 	var parsed struct {
 		Error struct{ Message, Type, Code string }
 	}
-	_ = json.Unmarshal(body, &parsed)
+	_ = json.Unmarshal(body, &parsed) // fills in what fits
 	failure := &llm.Failure{
-		Kind:       llm.KindOfStatus(res.StatusCode),
-		Detail:     fmt.Sprintf("HTTP %d: %s", res.StatusCode, cmp.Or(parsed.Error.Message, string(body), http.StatusText(res.StatusCode))),
-		RetryAfter: retryAfter(res.Header.Get("Retry-After")),
+		Kind:   llm.KindOfStatus(status),
+		Detail: fmt.Sprintf("HTTP %d: %s", status, cmp.Or(parsed.Error.Message, string(body), http.StatusText(status))),
 	}
 	if parsed.Error.Code == "insufficient_quota" || parsed.Error.Type == "insufficient_quota" {
 		failure.Kind = llm.QuotaSpent // arrives as a 429, but no wait cures it
 	}
-	return nil, failure
+	return failure
 }
 
 func retryAfter(header string) time.Duration {
