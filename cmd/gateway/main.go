@@ -31,11 +31,12 @@ type cli struct {
 }
 
 func main() {
-	// The heap is small and short-lived, so at the default of 100 the collector
-	// takes a good part of each reply's CPU to save a few MiB.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(250)
-	}
+	// With a live heap of a few MiB, the collector would run every few replies
+	// and take a quarter of their CPU. This block is never touched, so it is not
+	// resident; unlike a higher GOGC, it does not multiply a large heap.
+	ballast := make([]byte, 16<<20)
+	defer runtime.KeepAlive(ballast)
+
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal then ends the process at once
 	parser := kong.Must(&cli{}, kong.Name("gateway"), kong.BindTo(ctx, (*context.Context)(nil)),
