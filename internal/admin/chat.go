@@ -20,32 +20,6 @@ const (
 
 var address = channels.Address{Channel: ChannelName, Chat: "main"}
 
-// pageSize is how many messages a page shows and keeps up to date.
-const pageSize = 200
-
-// Entry is a message in the transcript.
-type Entry struct {
-	Number int `json:"number"`
-	// Revision is the transcript's when this entry was last written.
-	Revision int                 `json:"revision"`
-	Own      bool                `json:"own,omitempty"`
-	Quiet    bool                `json:"quiet,omitempty"`
-	Text     channels.Rich       `json:"text"`
-	Buttons  [][]channels.Button `json:"buttons,omitempty"`
-}
-
-type transcript struct {
-	Entries  int `json:"entries"`
-	Revision int `json:"revision"`
-}
-
-const (
-	transcripts store.Table[channels.ChatID, transcript] = "web-transcript"
-	entries     store.Table[string, Entry]               = "web-entry"
-	// entryOfKey makes a repeated send, from either side, add nothing.
-	entryOfKey store.Table[string, int] = "web-entry-key"
-)
-
 // Chat is the web chat's channel. The platform that it sends to is a transcript
 // in the store, which pages follow.
 type Chat struct {
@@ -112,63 +86,4 @@ func (c Chat) add(ctx context.Context, key string, entry Entry) (number int, err
 		}
 	})
 	return number, err
-}
-
-// write stores an entry, at the end unless it has a number, and returns its number.
-func write(tx *store.Tx, entry Entry) int {
-	t, _ := transcripts.Get(tx, address.Chat)
-	if entry.Number == 0 {
-		t.Entries++
-		entry.Number = t.Entries
-	}
-	t.Revision++
-	entry.Revision = t.Revision
-	transcripts.Put(tx, address.Chat, t)
-	entries.Put(tx, store.Ordinal(entry.Number), entry)
-	return entry.Number
-}
-
-// page returns the entries before a number, or the latest if that is 0.
-func page(tx *store.Tx, before int) []Entry {
-	if before <= 0 {
-		t, _ := transcripts.Peek(tx, address.Chat)
-		before = t.Entries + 1
-	}
-	first := max(1, before-pageSize)
-	if first == before {
-		return nil
-	}
-	return entries.Scan(tx, store.Query{From: store.Ordinal(first), Limit: before - first})
-}
-
-// Follower reports the latest page's entries as they are added and edited.
-type Follower struct {
-	// Changed signals when Next may have something.
-	Changed  <-chan struct{}
-	Stop     func()
-	store    store.Store
-	revision int
-}
-
-// Follow starts after a revision. The caller must call Stop.
-func (c Chat) Follow(revision int) *Follower {
-	f := &Follower{store: c.Store, revision: revision}
-	f.Changed, f.Stop = c.Store.Watch(transcripts.Key(address.Chat))
-	return f
-}
-
-// Next returns the entries that have changed since it last did, in their order.
-func (f *Follower) Next(ctx context.Context) (changed []Entry, err error) {
-	err = store.View(ctx, f.store, func(tx *store.Tx) {
-		// The revision is read first, so that what is written meanwhile is left
-		// for the next call and not skipped.
-		t, _ := transcripts.Peek(tx, address.Chat)
-		for _, entry := range page(tx, t.Entries+1) {
-			if entry.Revision > f.revision && entry.Revision <= t.Revision {
-				changed = append(changed, entry)
-			}
-		}
-		f.revision = t.Revision
-	})
-	return changed, err
 }
