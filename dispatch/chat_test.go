@@ -12,6 +12,7 @@ import (
 	"goalpost/dispatch/inbox"
 	"goalpost/dispatch/turns"
 	"goalpost/internal/i18n"
+	"goalpost/internal/llm"
 	"goalpost/internal/llm/llmtest"
 )
 
@@ -282,5 +283,19 @@ func TestJapanese(t *testing.T) {
 		r.lacks(r.transcript(r.owner), "**", "`")
 		r.holds(r.model.Await(llmtest.Agent, 1).Body, "AI 従業員", "凍結")
 		r.holds(r.model.Await(llmtest.Evaluator, 1).Body, "日本語で")
+	})
+}
+
+func TestWithoutAModelEveryReplySaysWhatToSet(t *testing.T) {
+	scenario(t, nil, func(r *rig) {
+		missing := llm.Missing("SOME_KEY")
+		r.options.Agent.Model, r.options.Judge, r.options.Caveat = missing, missing, missing.Err()
+		r.restart()
+		for i, text := range []string{"hello", "/help", "/new", "/stop", "/goal", "/goal status", "/goal work || done"} {
+			u := r.owner.In(group, i+1)
+			u.Say("@our_bot " + text)
+			r.holds(r.transcript(u), "Set the environment variable SOME_KEY")
+			r.lacks(r.transcript(u), "is done")
+		}
 	})
 }

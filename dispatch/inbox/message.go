@@ -26,8 +26,11 @@ func (in *Inbox) message(tx *store.Tx, event channels.Event, actor access.Actor)
 		if event.Attachment {
 			outbox.Say(tx, event.Where, in.say(i18n.AttachmentIgnored))
 		}
-		if answer := in.carryOut(tx, c, event, actor); answer.Text != "" {
+		answer := in.carryOut(tx, c, event, actor)
+		if c.Kind != command.Chat { // whose turn runs into the fault, and reports it
 			answer.Text = channels.Paragraphs(in.Caveat, answer.Text)
+		}
+		if answer.Text != "" {
 			outbox.Post(tx, event.Where, answer)
 		}
 	}
