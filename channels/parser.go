@@ -22,7 +22,7 @@ var markdown = parser.NewParser(
 		util.Prioritized(parser.NewSetextHeadingParser(), 100),
 		util.Prioritized(parser.NewThematicBreakParser(), 200),
 		util.Prioritized(parser.NewListParser(), 300),
-		util.Prioritized(parser.NewListItemParser(), 400),
+		util.Prioritized(markedItems{parser.NewListItemParser()}, 400),
 		util.Prioritized(parser.NewCodeBlockParser(), 500),
 		util.Prioritized(parser.NewATXHeadingParser(), 600),
 		util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
@@ -38,6 +38,22 @@ var markdown = parser.NewParser(
 	parser.WithParagraphTransformers(util.Prioritized(wholeTables{extension.NewTableParagraphTransformer()}, 200)),
 	parser.WithASTTransformers(util.Prioritized(extension.NewTableASTTransformer(), 0)),
 )
+
+// markedItems keeps each list item's marker, which the tree otherwise forgets.
+type markedItems struct{ parser.BlockParser }
+
+const markerAttribute = "marker"
+
+func (m markedItems) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	line, _ := reader.PeekLine()
+	item, state := m.BlockParser.Open(parent, reader, pc)
+	if item != nil {
+		item.SetAttributeString(markerAttribute, string(listMarker.Find(line)))
+	}
+	return item, state
+}
+
+var listMarker = regexp.MustCompile(`\d+[.)]|[-+*]`)
 
 // literalMarks matches a run of marks, with one character on each side, that is
 // more likely content than style. Taking it for style would change a sum or a

@@ -15,8 +15,7 @@ import (
 
 var (
 	safeLink     = regexp.MustCompile(`(?i)^(?:https?://|mailto:)\S+$`)
-	listMarker   = regexp.MustCompile(`^\s*(?:\d+[.)]|[-+*])`)
-	languageName = regexp.MustCompile(`^[\w+#.-]{1,32}$`)
+	languageName = regexp.MustCompile(`^[A-Za-z][\w+#-]{0,31}$`)
 )
 
 // maxIndent keeps deep lists from being mostly spaces.
@@ -77,7 +76,7 @@ func (r *renderer) blocks(parent ast.Node, look Look, indent, gap string) {
 		case *ast.List:
 			r.blocks(n, look, indent, "\n")
 		case *ast.ListItem:
-			r.write(look, r.marker(n)+" ")
+			r.write(look, marker(n)+" ")
 			r.blocks(n, look, (indent + "   ")[:min(len(indent)+3, maxIndent)], "\n")
 		case *ast.FencedCodeBlock:
 			var info []byte
@@ -99,8 +98,9 @@ func (r *renderer) blocks(parent ast.Node, look Look, indent, gap string) {
 
 // marker returns an item's own number, where CommonMark would count on from the
 // first. Signs stay too if they seem to mean taken out and put in.
-func (r *renderer) marker(item *ast.ListItem) string {
-	written := string(bytes.TrimSpace(listMarker.Find(r.source[item.Pos():])))
+func marker(item *ast.ListItem) string {
+	attribute, _ := item.AttributeString(markerAttribute)
+	written, _ := attribute.(string)
 	next, _ := item.Parent().NextSibling().(*ast.List)
 	if written == "*" || written == "-" && (next == nil || next.Marker != '+') {
 		return "•"

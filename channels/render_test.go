@@ -41,7 +41,8 @@ func TestRender(t *testing.T) {
 		"- old\n+ new":                           "- old\n\n+ new",
 		"**a**/_b_ ***c***. 漢**字**だ":             "<b>a</b>/<i>b</i> <b><i>c</i></b>. 漢<b>字</b>だ",
 		"これは**「重要」**です。**結論：**これ、**a**":          "これは<b>「重要」</b>です。<b>結論：</b>これ、<b>a</b>",
-		"#": "#",
+		"- a\n\t1. b\n- c\n\t- d":                "• a\n   1. b\n• c\n   • d",
+		"#":                                      "#",
 	} {
 		if got := source.Render().HTML(); got != want {
 			t.Errorf("%q\n got %q\nwant %q", source, got, want)
@@ -90,6 +91,18 @@ func TestEscapedTextStaysText(t *testing.T) {
 		rich := Escape(s).Render()
 		if withoutSpace(rich.String()) != withoutSpace(s) || len(rich) > 1 || len(rich) == 1 && rich[0].Look != (Look{}) {
 			t.Fatalf("%q became %+v", s, rich)
+		}
+	})
+}
+
+func TestRenderingLosesNoLetterOrDigit(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		source := markup.Draw(t, "text")
+		shown := Markdown(source).Render().Plain().String()
+		for _, piece := range []string{"1", "漢字", "😀"} {
+			if strings.Count(shown, piece) < strings.Count(source, piece) {
+				t.Fatalf("%q became %q, which lacks a %q", source, shown, piece)
+			}
 		}
 	})
 }

@@ -3,13 +3,16 @@ package dispatch_test
 import (
 	"context"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"time"
 
 	"goalpost/channels/channeltest"
+	"goalpost/dispatch"
 	"goalpost/internal/llm"
 	"goalpost/internal/llm/llmtest"
+	"goalpost/store"
 )
 
 // numbered never says the same thing twice.
@@ -260,6 +263,26 @@ func TestALateVerdictCannotReviveAGoal(t *testing.T) {
 		r.lacks(r.transcript(r.owner), "is done", "· done")
 		r.owner.Say("/goal status " + goalID(r.owner.Await("was cancelled")))
 		r.owner.Await("· cancelled", fmt.Sprint("Tokens spent: ", 3*llmtest.Usage))
+	})
+}
+
+// unwatched never signals a change, as if every signal were still on its way.
+type unwatched struct{ store.Store }
+
+func (unwatched) Watch(store.Key) (<-chan struct{}, func()) { return nil, func() {} }
+
+func TestNoToolStartsAfterAStopThatWasNotHeardYet(t *testing.T) {
+	scenario(t, after(10*time.Second, llmtest.File("write", "late.txt", "x")), func(r *rig) {
+		r.beforeStart = func(o *dispatch.Options) { o.Store = unwatched{o.Store} }
+		r.restart()
+		r.owner.Say("/goal work || done")
+		r.owner.Say("and a message")
+		r.model.Await(llmtest.Agent, 2)
+		r.owner.Say("/stop")
+		r.calls(llmtest.Agent, 2)
+		if files, _ := os.ReadDir(r.workspace); len(files) > 0 {
+			r.Errorf("a tool ran after the stop: %v", files)
+		}
 	})
 }
 
