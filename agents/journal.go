@@ -47,6 +47,9 @@ type Call struct {
 // Changed reports whether the call may have changed anything.
 func (c Call) Changed() bool { return c.Mutating && c.Status != Failed }
 
+// Changed reports whether any call may have changed anything.
+func (j Journal) Changed() bool { return slices.ContainsFunc(j.Calls(), Call.Changed) }
+
 // LastText returns the latest that the model said beside a tool call, or "".
 func (j Journal) LastText() string {
 	for _, step := range slices.Backward(j) {

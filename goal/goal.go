@@ -151,5 +151,8 @@ func (g Goal) LastFeedback() string {
 	return g.Feedback[len(g.Feedback)-1]
 }
 
+// PassedJudge reports whether the goal is done by the judge's word, not a person's.
+func (g Goal) PassedJudge() bool { return g.State == Done && g.EndedBy == "" }
+
 // Awaits reports whether the goal still wants the result of that attempt.
 func (g Goal) Awaits(a Attempt) bool { return g.State.Running() && g.Attempt == a }

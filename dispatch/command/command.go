@@ -131,6 +131,7 @@ func parseSubcommand(words []string) (Command, bool) {
 	}
 	kind, known := subcommands[first]
 	all := len(rest) == 1 && slices.Contains([]string{"all", "すべて", "全部"}, rest[0])
+	id := realID.FindString(strings.Join(words, " "))
 	switch {
 	case all && kind == GoalStop:
 		return Command{Kind: GoalStopAll}, true
@@ -138,9 +139,9 @@ func parseSubcommand(words []string) (Command, bool) {
 		return Command{Kind: kind}, true
 	case kind == GoalStop || kind == GoalStatus:
 		return withID(kind, rest)
-	case len(words) <= 2 && realID.MatchString(strings.Join(words, " ")):
+	case len(words) <= 2 && id != "":
 		// Such as "/goal retry g7k2m9". The status has the goal's buttons.
-		return withID(GoalStatus, []string{realID.FindString(strings.Join(words, " "))})
+		return Command{Kind: GoalStatus, Goal: goal.ID(id)}, true
 	}
 	return Command{}, false
 }

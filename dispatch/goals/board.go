@@ -74,7 +74,7 @@ func mark(g goal.Goal, id goal.CriterionID) string {
 
 // feedback is empty once the judge has accepted, since no objection stands.
 func (d *Driver) feedback(g goal.Goal, clip clipper) channels.Markdown {
-	if g.LastFeedback() == "" || g.State == goal.Done && g.EndedBy == "" {
+	if g.LastFeedback() == "" || g.PassedJudge() {
 		return ""
 	}
 	return d.say(i18n.BoardFeedback, clip(g.LastFeedback(), shownFeedback))
@@ -118,7 +118,7 @@ func (d *Driver) result(g goal.Goal) channels.Markdown {
 	switch {
 	case g.State == goal.Cancelled:
 		return d.say(i18n.ResultCancelled, g.ID, g.EndedBy)
-	case g.EndedBy != "":
+	case !g.PassedJudge():
 		return d.say(i18n.ResultMarkedDone, g.ID, g.EndedBy)
 	}
 	// The model's Markdown goes last, where an open code fence swallows nothing.

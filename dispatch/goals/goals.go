@@ -106,7 +106,8 @@ func (d *Driver) Create(tx *store.Tx, where channels.Address, creator channels.P
 	created, effects := goal.New(freeID(tx), contract, limits, tx.Now())
 	r := record{Goal: created, Origin: where, Creator: creator.Account(), Created: tx.Now()}
 	unfinished.Put(tx, r.unfinishedKey(), r.ID)
-	d.commit(tx, &r, effects)
+	d.perform(tx, &r, effects)
+	records.Put(tx, r.ID, r)
 
 	var notes []channels.Markdown
 	if !d.Settings.Enabled {
@@ -141,13 +142,14 @@ func (d *Driver) apply(tx *store.Tx, id goal.ID, events ...goal.Event) record {
 	for _, event := range events {
 		var effects []goal.Effect
 		r.Goal, effects = r.Apply(tx.Now(), event)
-		d.commit(tx, &r, effects)
+		d.perform(tx, &r, effects)
 	}
+	records.Put(tx, r.ID, r)
 	return r
 }
 
-// commit saves a goal together with its effects.
-func (d *Driver) commit(tx *store.Tx, r *record, effects []goal.Effect) {
+// perform adds the effects to the transaction in which the caller saves r.
+func (d *Driver) perform(tx *store.Tx, r *record, effects []goal.Effect) {
 	lane := store.Lane(r.ID)
 	for _, effect := range effects {
 		switch e := effect.(type) {
@@ -182,7 +184,6 @@ func (d *Driver) commit(tx *store.Tx, r *record, effects []goal.Effect) {
 			})
 		}
 	}
-	records.Put(tx, r.ID, *r)
 }
 
 func (d *Driver) say(phrase i18n.Phrase, args ...any) channels.Markdown {

@@ -123,7 +123,7 @@ func (d *Driver) Status(tx *store.Tx, where channels.Address, actor access.Actor
 	if r.State == goal.NeedsHuman {
 		status.Buttons = r.QuestionButtons // the card may be far up the chat
 	}
-	if r.State == goal.Done && r.EndedBy == "" {
+	if r.PassedJudge() {
 		status.Text = channels.Paragraphs(status.Text, d.result(r.Goal))
 	} else {
 		status.Text = channels.Paragraphs(status.Text, d.unaccepted(channels.Markdown(r.Submission)))

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"goalpost/agents"
@@ -122,8 +121,7 @@ func (d *Driver) work(ctx context.Context, task store.Task, g goal.Goal) (_ goal
 		reply.Text += "\n\n" + d.Language.Text(i18n.TruncatedReply)
 	}
 	err = store.View(ctx, d.Store, load)
-	changed := slices.ContainsFunc(steps.Calls(), agents.Call.Changed)
-	return goal.Submitted{Attempt: g.Attempt, Text: reply.Text, Changed: changed}, reply.Usage.Total(), err
+	return goal.Submitted{Attempt: g.Attempt, Text: reply.Text, Changed: steps.Changed()}, reply.Usage.Total(), err
 }
 
 // maxPrevious bounds the previous submission in a brief, in characters.

@@ -94,11 +94,11 @@ func (a *attempt) parts() []channels.Rich {
 // awaitTurn waits out the short pauses, and postpones the job for a retry_after.
 // That comes last, because a typing signal may run into one at any time.
 func (a *attempt) awaitTurn(ctx context.Context) error {
-	var until time.Time
 	if err := cmp.Or(backoff.Sleep(ctx, time.Until(a.chat.NotBefore)), a.rate.Wait(ctx)); err != nil {
 		return err
 	}
-	if err := store.View(ctx, a.store, func(tx *store.Tx) { until, _ = embargoes.Peek(tx, keyOf(a.To)) }); err != nil {
+	until, err := a.embargoEnd(ctx, a.To)
+	if err != nil {
 		return err
 	}
 	if time.Now().Before(until) {

@@ -91,6 +91,12 @@ func (s *Sender) gap(to channels.Address) time.Duration {
 	return s.limits.ChatGap
 }
 
+// embargoEnd returns when the chat's retry_after ends, which may be long past.
+func (s *Sender) embargoEnd(ctx context.Context, to channels.Address) (until time.Time, err error) {
+	err = store.View(ctx, s.store, func(tx *store.Tx) { until, _ = embargoes.Peek(tx, keyOf(to)) })
+	return until, err
+}
+
 // embargo keeps everything from a chat for as long as the platform asked.
 func embargo(tx *store.Tx, to channels.Address, failure *channels.Failure) {
 	until := tx.Now().Add(max(failure.RetryAfter, time.Second))

@@ -42,8 +42,7 @@ func (s *Sender) Typing(ctx context.Context, to channels.Address) (stop func()) 
 
 // signalTyping reports whether it is worth signalling again.
 func (s *Sender) signalTyping(ctx context.Context, typist channels.Typist, to channels.Address) bool {
-	var until time.Time
-	err := store.View(ctx, s.store, func(tx *store.Tx) { until, _ = embargoes.Peek(tx, keyOf(to)) })
+	until, err := s.embargoEnd(ctx, to)
 	if err != nil || time.Now().Before(until) || !s.rate.Allow() {
 		return true
 	}

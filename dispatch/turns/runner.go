@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"goalpost/agents"
@@ -108,15 +107,17 @@ func (r Runner) conclude(tx *store.Tx, t turn, past history, reply llm.Reply, fa
 		var made []string
 		for _, call := range steps.Calls() {
 			made = append(made, fmt.Sprintf("%s %s (%s)", call.Name, text.Clip(call.Arguments, 120), call.Status))
-			keep = keep || call.Changed()
 		}
+		keep = keep || steps.Changed()
 		reply.Text = r.Language.Text(i18n.AgentUnanswered, cmp.Or(strings.Join(made, "; "), r.Language.Text(i18n.None)))
 	}
 	if keep {
 		c.Window = past.add(tx, t.Text, reply.Text)
 	}
 	conversations.Put(tx, past.id, c)
-	t.journal().Delete(tx)
+	if len(steps) > 0 {
+		t.journal().Delete(tx)
+	}
 }
 
 func (r Runner) answer(tx *store.Tx, to channels.Address, steps agents.Journal, reply llm.Reply, failure *llm.Failure) {
@@ -134,7 +135,7 @@ func (r Runner) answer(tx *store.Tx, to channels.Address, steps agents.Journal, 
 	case reply.Text == "":
 		note(i18n.EmptyReply)
 	}
-	if reply.Text == "" && slices.ContainsFunc(steps.Calls(), agents.Call.Changed) {
+	if reply.Text == "" && steps.Changed() {
 		note(i18n.FilesChanged)
 	}
 	// With no final reply, what was said beside the tool calls is all that there

@@ -39,11 +39,11 @@ func classifyResponse(req *http.Request, next option.MiddlewareNext) (*http.Resp
 		return res, nil
 	}
 	defer res.Body.Close()
-	// The status decides. A body that is cut or of another shape is shown as it is.
-	body, _ := io.ReadAll(io.LimitReader(res.Body, maxErrorBytes))
 	if res.StatusCode < http.StatusBadRequest {
 		return nil, &llm.Failure{Kind: llm.NotFound, Detail: "it answered with " + mediaType + ", not with a stream"}
 	}
+	// The status decides. A body that is cut or of another shape is shown as it is.
+	body, _ := io.ReadAll(io.LimitReader(res.Body, maxErrorBytes))
 	failure := classify(res.StatusCode, body)
 	failure.RetryAfter = retryAfter(res.Header.Get("Retry-After"))
 	return nil, failure
