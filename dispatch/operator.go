@@ -26,6 +26,12 @@ func (g *Gateway) Pairings(ctx context.Context) (waiting []pairing.Visitor, pair
 	return waiting, paired, err
 }
 
+// HasOwner reports whether a channel has an owner, by the config or by pairing.
+func (g *Gateway) HasOwner(ctx context.Context, channel channels.Name) (owned bool, err error) {
+	err = store.View(ctx, g.options.Store, func(tx *store.Tx) { owned = len(g.options.Access.Owners(tx, channel)) > 0 })
+	return owned, err
+}
+
 // Pair answers the request with that code, as [pairing.Door.Decide] describes.
 func (g *Gateway) Pair(ctx context.Context, code string, choice approvals.Choice) (who channels.Person, made approvals.Choice, err error) {
 	operator := channels.Person{Channel: "cli", ID: "operator", Name: g.options.Language.Text(i18n.Operator)}

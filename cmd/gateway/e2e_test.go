@@ -138,6 +138,39 @@ func TestPairingFromTheCommandLine(t *testing.T) {
 	i.run(1, "pair --revoke telegram:1", "is not paired")
 }
 
+func TestAPairedMemberIsNoOwner(t *testing.T) {
+	i := configured(t, llmtest.Echo, "")
+	p := i.start()
+	i.owner.Say("hello")
+	code := regexp.MustCompile(`gateway pair (\w+)`).FindStringSubmatch(i.owner.Await("pairing code").Text)[1]
+	i.run(0, "pair --member "+code, "is now a member")
+	p.terminate()
+	p = i.start()
+	p.await(&p.output, "Telegram has no owner yet")
+}
+
+func TestTheConfigReachesTheGoalLoop(t *testing.T) {
+	i := configured(t, hang, owned+"[goal_loop]\niteration_cap = 7\nmax_concurrent = 1")
+	p := i.start()
+	i.owner.Say("/goal Research one || done")
+	i.owner.Await("working · round 1 of 7")
+	i.owner.Say("/goal Research two || done")
+	i.owner.Say("/goal status")
+	i.owner.Await("queued, round 1 of 7: Research two")
+	i.owner.Say("/goal stop all")
+	i.owner.Await("cancelled", "Research two")
+	if p.terminate(); strings.Count(p.log.String(), `"state":"working"`) != 1 {
+		t.Errorf("two goals ran at once:\n%s", &p.log)
+	}
+
+	i.reconfigure("max_concurrent = 1", "wall_clock_hours = 0.0001")
+	i.reconfigure("dispatch.judge_model", "language = \"ja\"\ndispatch.enabled = false\ndispatch.judge_model")
+	i.start()
+	i.owner.Say("/goal three || done")
+	i.owner.Await("開始されません")
+	i.owner.Await("対応が必要です", "0.0001 時間")
+}
+
 func TestAStartThatMustFail(t *testing.T) {
 	i := configured(t, llmtest.Echo, "alow = [1]")
 	i.run(1, "", filepath.Join(i.home, "config.toml"), `"channels.telegram.alow"`, `"channels.telegram.allow"`)

@@ -79,6 +79,13 @@ func (i *install) configure(content string) {
 	i.must(os.WriteFile(filepath.Join(i.home, "config.toml"), []byte(content), 0o600))
 }
 
+// reconfigure replaces a piece of the config file.
+func (i *install) reconfigure(from, to string) {
+	config, err := os.ReadFile(filepath.Join(i.home, "config.toml"))
+	i.must(err)
+	i.configure(strings.Replace(string(config), from, to, 1))
+}
+
 func (i *install) must(err error) {
 	i.Helper()
 	if err != nil {

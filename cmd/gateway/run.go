@@ -43,8 +43,8 @@ func (c runCommand) Run(ctx context.Context) error {
 		if s.banner != "" {
 			fmt.Println(s.banner)
 		}
-		if t := settings.Channels.Telegram; t != nil && len(t.Owners) == 0 {
-			if _, paired, err := r.gateway.Pairings(ctx); err == nil && len(paired) == 0 {
+		if settings.Channels.Telegram != nil {
+			if owned, err := r.gateway.HasOwner(ctx, telegramName); err == nil && !owned {
 				fmt.Println(s.language().Text(i18n.StartNoOwner))
 			}
 		}

@@ -25,6 +25,8 @@ import (
 	"goalpost/internal/tools/files"
 )
 
+const telegramName channels.Name = "telegram"
+
 // setup is what a gateway is built from. The demo differs from a real run only here.
 type setup struct {
 	home          string
@@ -81,15 +83,14 @@ func (s setup) gateway(chat admin.Chat) (*dispatch.Gateway, error) {
 		options.Access[admin.ChannelName] = access.Policy{Owners: []channels.UserID{admin.Operator}}
 	}
 	if t := s.settings.Channels.Telegram; t != nil {
-		const name = "telegram"
 		channel, err := telegram.New(telegram.Config{
-			Name: name, Token: t.Token, BaseURL: t.BaseURL, Pace: *t.Pace, Commands: command.Menu(lang), Client: s.client,
+			Name: telegramName, Token: t.Token, BaseURL: t.BaseURL, Pace: *t.Pace, Commands: command.Menu(lang), Client: s.client,
 		})
 		if err != nil {
 			return nil, err
 		}
-		options.Channels[name] = channel
-		options.Access[name] = access.Policy{Owners: userIDs(t.Owners), Allow: userIDs(t.Allow), Everyone: slices.Contains(t.Allow, config.Everyone)}
+		options.Channels[telegramName] = channel
+		options.Access[telegramName] = access.Policy{Owners: userIDs(t.Owners), Allow: userIDs(t.Allow), Everyone: slices.Contains(t.Allow, config.Everyone)}
 	}
 	return dispatch.New(options), nil
 }
