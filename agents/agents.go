@@ -8,11 +8,13 @@ package agents
 
 import (
 	"context"
+	"io"
 	"slices"
 	"strings"
 
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
+	"goalpost/internal/media"
 	"goalpost/internal/secret"
 	"goalpost/internal/tools"
 )
@@ -21,12 +23,39 @@ import (
 // model is asked once more, without them, to report what it has.
 const MaxToolRounds = 12
 
+// ID is the name of an agent's folder.
+type ID string
+
+// Roster is the agents of a gateway.
+type Roster map[ID]*Agent
+
+// Find returns an agent, or an error that says that it is gone.
+func (r Roster) Find(id ID) (*Agent, error) {
+	if agent, found := r[id]; found {
+		return agent, nil
+	}
+	return nil, i18n.Error(i18n.AgentGone, id)
+}
+
+// Workspace is an agent's work folder. Paths are relative to it, and none leads out.
+type Workspace interface {
+	// Path returns where it is.
+	Path() string
+	// Save puts a file on disk, in place of any that is there.
+	Save(path string, content io.Reader) error
+	// Load returns a file of at most maxMiB, and its clean path.
+	Load(path string, maxMiB int64) (content []byte, clean string, err error)
+}
+
 // Agent is one AI employee.
 type Agent struct {
-	Model llm.Model
-	Tools []tools.Tool
-	// Workspace is the work folder's path, for the prompt.
-	Workspace string
+	// Description is for people who choose an agent, and Persona for the model.
+	Description, Persona string
+	Model                llm.Model
+	// Carries lists the media that the model's wire can carry.
+	Carries   []media.Type
+	Tools     []tools.Tool
+	Workspace Workspace
 	Language  i18n.Language
 	// Secrets are masked in tool results, since a file may hold one.
 	Secrets secret.Set
@@ -40,12 +69,16 @@ type Turn struct {
 	Journal Journal
 	// Record puts a step on disk. If it fails, the turn ends with its error.
 	Record func(Step) error
+	// Tools are offered besides the agent's own.
+	Tools []tools.Tool
+	// Progress, if set, follows the turn.
+	Progress *Progress
 }
 
 // Run returns the agent's first reply that calls no tool. That reply is not
 // recorded: the caller commits it together with whatever follows from it.
 func (a *Agent) Run(ctx context.Context, turn Turn) (llm.Reply, error) {
-	r := run{Agent: a, record: turn.Record, messages: slices.Clip(turn.Messages)}
+	r := run{Agent: a, record: turn.Record, progress: turn.Progress, offered: slices.Concat(a.Tools, turn.Tools), messages: slices.Clip(turn.Messages)}
 	for _, step := range turn.Journal {
 		r.apply(step)
 	}
@@ -74,8 +107,11 @@ func (a *Agent) Run(ctx context.Context, turn Turn) (llm.Reply, error) {
 type run struct {
 	*Agent
 	record   func(Step) error
+	progress *Progress
+	offered  []tools.Tool
 	messages []llm.Message
 	rounds   int
+	remark   string         // the latest reply's text
 	pending  []llm.ToolCall // the latest reply's calls that have no result
 	begun    bool           // the first of those has a recorded intent
 }
@@ -93,7 +129,7 @@ func (r *run) apply(step Step) {
 	switch {
 	case step.Reply != nil:
 		r.messages = append(r.messages, llm.Message{Role: llm.Assistant, Text: step.Reply.Text, Calls: step.Reply.Calls})
-		r.pending = step.Reply.Calls
+		r.pending, r.remark = step.Reply.Calls, step.Reply.Text
 		r.rounds++
 	case step.Result != nil:
 		r.messages = append(r.messages, llm.Message{Role: llm.Tool, CallID: r.pending[0].ID, Text: step.Result.Text})
@@ -102,8 +138,9 @@ func (r *run) apply(step Step) {
 }
 
 func (r *run) request() llm.Request {
-	request := llm.Request{System: r.Language.Text(i18n.AgentSystem, r.Workspace), Messages: r.messages}
-	for _, tool := range r.Tools {
+	system := strings.TrimSpace(r.Language.Text(i18n.AgentSystem, r.Workspace.Path()) + "\n\n" + r.Persona)
+	request := llm.Request{System: system, Messages: r.messages, Draft: r.progress.asking()}
+	for _, tool := range r.offered {
 		request.Tools = append(request.Tools, tool.Spec)
 	}
 	if r.rounds >= MaxToolRounds {
@@ -116,9 +153,10 @@ func (r *run) request() llm.Request {
 // answerCall gives the first pending call its result.
 func (r *run) answerCall(ctx context.Context) error {
 	if r.begun {
-		return r.commit(Step{Result: &Result{Status: Unknown, Text: r.Language.Text(i18n.ToolOutcomeUnknown)}})
+		return r.commit(Step{Result: &Result{Status: Unknown, Output: tools.Output{Text: r.Language.Text(i18n.ToolOutcomeUnknown)}}})
 	}
-	var output string
+	r.progress.calling(r.remark, r.pending[0])
+	var output tools.Output
 	action, err := r.prepare(r.pending[0])
 	if err == nil {
 		if action.Mutates {
@@ -130,9 +168,9 @@ func (r *run) answerCall(ctx context.Context) error {
 			return ctx.Err() // it was cut short, and is safe to repeat
 		}
 	}
-	result := Result{Status: OK, Text: output}
+	result := Result{Status: OK, Output: output}
 	if err != nil {
-		result = Result{Status: Failed, Text: r.Language.Text(i18n.ToolFailed, r.Language.Explain(err))}
+		result.Status, result.Text = Failed, r.Language.Text(i18n.ToolFailed, r.Language.Explain(err))
 	}
 	result.Text = r.Secrets.Hide(result.Text)
 	return r.commit(Step{Result: &result})
@@ -140,7 +178,7 @@ func (r *run) answerCall(ctx context.Context) error {
 
 func (r *run) prepare(call llm.ToolCall) (tools.Action, error) {
 	var names []string
-	for _, tool := range r.Tools {
+	for _, tool := range r.offered {
 		if tool.Spec.Name == call.Name {
 			return tool.Prepare(call.Arguments)
 		}

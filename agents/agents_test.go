@@ -10,6 +10,7 @@ import (
 
 	"goalpost/internal/llm"
 	"goalpost/internal/tools"
+	"goalpost/internal/tools/files"
 )
 
 type modelFunc func(llm.Request) llm.Reply
@@ -23,9 +24,9 @@ func (f modelFunc) Complete(_ context.Context, req llm.Request) (llm.Reply, erro
 func counting(runs map[string]int) (all []tools.Tool) {
 	for _, name := range []string{"pay", "look"} {
 		all = append(all, tools.Tool{Spec: llm.ToolSpec{Name: name}, Prepare: func(argument string) (tools.Action, error) {
-			return tools.Action{Mutates: name == "pay", Run: func(context.Context) (string, error) {
+			return tools.Action{Mutates: name == "pay", Run: func(context.Context) (tools.Output, error) {
 				runs[argument]++
-				return "did " + argument, nil
+				return tools.Output{Text: "did " + argument}, nil
 			}}, nil
 		}})
 	}
@@ -59,7 +60,7 @@ func TestACrashAtAnyStepRepeatsNoChange(t *testing.T) {
 		"did a, did b, Outcome unknown",
 	} {
 		runs := map[string]int{}
-		agent := Agent{Model: modelFunc(threeCalls), Tools: counting(runs)}
+		agent := Agent{Workspace: files.Folder{}, Model: modelFunc(threeCalls), Tools: counting(runs)}
 		var journal Journal
 		record := func(crashAt int) func(Step) error {
 			return func(step Step) error {
@@ -88,7 +89,7 @@ func TestACrashAtAnyStepRepeatsNoChange(t *testing.T) {
 
 func TestAModelThatNeverStopsIsWrappedUp(t *testing.T) {
 	requests := 0
-	agent := Agent{Tools: counting(nil), Model: modelFunc(func(req llm.Request) llm.Reply {
+	agent := Agent{Workspace: files.Folder{}, Tools: counting(nil), Model: modelFunc(func(req llm.Request) llm.Reply {
 		requests++
 		reply := llm.Reply{Calls: []llm.ToolCall{{Name: "invented"}}}
 		if req.ForbidTools {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"goalpost/internal/llm"
+	"goalpost/internal/tools"
 )
 
 // Journal is the steps of one or more turns, in order.
@@ -33,7 +34,7 @@ const (
 // Result is what a tool call gave.
 type Result struct {
 	Status Status `json:"status"`
-	Text   string `json:"text"`
+	tools.Output
 }
 
 // Call is a tool call that ran, or may have.

@@ -4,29 +4,60 @@
 // An adapter translates and little else. It hands events to a [Sink] before it
 // acknowledges them, tries each send once, and says with a [Failure] whether
 // another try could help. Splitting, pacing and retrying are the caller's.
+//
+// Every adapter is a [Channel]. What only some platforms can do is an interface
+// of its own, or a field of [Capabilities].
 package channels
 
 import (
 	"context"
+	"io"
+	"net/http"
 	"time"
 )
 
-// Channel is one connection to a platform.
+// Channel is one bot on one platform.
 type Channel interface {
 	// Capabilities does no I/O, and its answer never changes.
 	Capabilities() Capabilities
 	// Run receives events until ctx ends, reconnecting as it must. It runs once
 	// in a deployment.
 	Run(ctx context.Context, sink Sink)
-	// Send posts a new message. It may be called without Run.
+	// Send posts a new message. It may be called without Run. The id may be
+	// empty for a file, or for a repeat that the platform dropped.
 	Send(ctx context.Context, to Address, part Part) (MessageID, error)
+}
+
+// Editor is a channel whose messages can be changed.
+type Editor interface {
 	// Edit replaces a message's text and buttons. Changing nothing is no error.
 	Edit(ctx context.Context, to Address, id MessageID, part Part) error
 }
 
+// Batcher is a channel on which several messages cost no more than one.
+type Batcher interface {
+	// SendBatch posts all of at most [Capabilities.MaxBatch] parts, or none. It
+	// returns an id for each.
+	SendBatch(ctx context.Context, to Address, parts []Part) ([]MessageID, error)
+}
+
+// Threader is a channel on which a message can become the root of a thread.
+type Threader interface {
+	// CanThread reports whether a message posted there can. It does no I/O.
+	CanThread(Address) bool
+	// OpenThread returns the message's thread, and opens it if it has none.
+	OpenThread(ctx context.Context, at Address, root MessageID, title string) (ThreadID, error)
+}
+
+// Fetcher is a channel whose events have attachments.
+type Fetcher interface {
+	// Fetch writes an attachment's content to w.
+	Fetch(ctx context.Context, a Attachment, w io.Writer) error
+}
+
 // Typist is a channel that can show that an answer is on its way.
 type Typist interface {
-	// Typing shows it for about five seconds.
+	// Typing shows it for at least five seconds.
 	Typing(ctx context.Context, to Address) error
 }
 
@@ -36,123 +67,49 @@ type DirectMessenger interface {
 	Direct(UserID) Address
 }
 
-// Capabilities are a platform's limits. A zero field means no limit.
+// Hook is a channel that the platform may call.
+type Hook interface {
+	// Webhook returns the handler for "/<name>" and the paths below it, or nil
+	// if the channel is set up to do without. It does no I/O.
+	Webhook(Sink) http.Handler
+}
+
+// Capabilities are a platform's limits. Unless a field says otherwise, its zero
+// value means no limit.
 type Capabilities struct {
 	// MaxText is a message's visible length, in UTF-16 code units.
 	MaxText int
 	// MaxStyles is how many styled stretches a message may hold.
 	MaxStyles int
+	// MaxSize bounds Size, which measures a text as it is sent, markup and all.
+	MaxSize int
+	Size    func(Rich) int
+	// MaxBatch is for a [Batcher].
+	MaxBatch int
+	// MaxFile is the largest file that a part may hold, in bytes. With 0 it may hold none.
+	MaxFile int64
+
 	// ChatGap and GroupGap are the least time between two sends to one chat.
 	ChatGap, GroupGap time.Duration
 	// PerSecond is the rate of sends over all chats.
 	PerSecond int
+	// PreviewGap is the least time between two updates of live replies, over all chats.
+	PreviewGap time.Duration
+
+	// Metered means that writing to someone unasked uses up a quota.
+	Metered bool
+	// BareQuotes means that a [Quote] has only its ID, so the gateway must
+	// remember what was said.
+	BareQuotes bool
+	// WordCommands means that the platform keeps some slash commands from the
+	// bot, so people also give them as a word after a mention.
+	WordCommands bool
 }
 
-// Inbox is where a channel delivers what it receives.
-type Inbox interface {
-	// Accept returns nil once every event is on disk; only then may the platform
-	// be acknowledged. After an error, deliver them all again: repeats are
-	// dropped. For each button press it returns a short plain-text notice, to be
-	// shown to the one who pressed.
-	Accept(ctx context.Context, events []Event) (notices []string, err error)
+// HelpCommand returns what to type for help, as code.
+func (c Capabilities) HelpCommand() Markdown {
+	if c.WordCommands {
+		return "`help`"
+	}
+	return "`/help`"
 }
-
-// Sink is the gateway as a running channel sees it.
-type Sink interface {
-	Inbox
-	// Report says why the channel cannot receive, or, with nil, that it can.
-	// Calls to it must not overlap.
-	Report(ctx context.Context, problem error)
-}
-
-type (
-	// Name is a channel's key in the config, such as "telegram".
-	Name string
-	// ChatID is a platform's id for a chat. No id holds a slash.
-	ChatID string
-	// ThreadID is a platform's id for a thread or topic within a chat.
-	ThreadID string
-	// UserID is a platform's id for a user.
-	UserID string
-	// MessageID is a platform's id for a message that the gateway sent.
-	MessageID string
-	// EventID is the same for every delivery of one event.
-	EventID string
-	// ConversationID names a chat or a thread, which has a history of its own.
-	ConversationID string
-	// ButtonID is opaque to a channel, and at most 64 bytes long.
-	ButtonID string
-)
-
-// Address is where a conversation takes place.
-type Address struct {
-	Channel Name     `json:"channel"`
-	Chat    ChatID   `json:"chat"`
-	Thread  ThreadID `json:"thread,omitempty"`
-	Group   bool     `json:"group,omitempty"`
-}
-
-// Conversation returns the id of the conversation at this address.
-func (a Address) Conversation() ConversationID {
-	return ConversationID(string(a.Channel) + ":" + string(a.Chat) + ":" + string(a.Thread))
-}
-
-// Person is a user of a channel.
-type Person struct {
-	Channel Name   `json:"channel"`
-	ID      UserID `json:"id"`
-	// Name is chosen by the user, and proves nothing.
-	Name string `json:"name"`
-}
-
-// Account identifies a person across channels, as in "telegram:1001".
-type Account string
-
-// Account returns the person's identity.
-func (p Person) Account() Account { return Account(string(p.Channel) + ":" + string(p.ID)) }
-
-// Event is a person's message or button press.
-type Event struct {
-	ID    EventID
-	From  Person
-	Where Address
-	// Button is set for a press, and the fields below it for a message.
-	Button ButtonID
-
-	// Text comes without a leading mention of the bot, and a command without
-	// the bot's name.
-	Text string
-	// Addressed is set in a private chat, and for a mention of the bot or a
-	// reply to it. Of other messages, only known commands are acted on.
-	Addressed bool
-	// Attachment is set if the message holds more than text.
-	Attachment bool
-}
-
-// Button is one button under a message.
-type Button struct {
-	ID    ButtonID `json:"id"`
-	Label string   `json:"label"`
-}
-
-// Message is something to say, of any length.
-type Message struct {
-	Text Markdown `json:"text"`
-	// Buttons are rows of buttons.
-	Buttons [][]Button `json:"buttons,omitempty"`
-	// Quiet asks for no notification.
-	Quiet bool `json:"quiet,omitempty"`
-}
-
-// Part is a message, or a piece of one, that fits a channel's capabilities.
-type Part struct {
-	// Key is the same for every try at one part. A platform that can drop
-	// repeats should be given it.
-	Key     string
-	Text    Rich
-	Buttons [][]Button
-	Quiet   bool
-}
-
-// Command is an entry of a platform's command menu.
-type Command struct{ Name, Description string }

@@ -2,6 +2,7 @@ package channels
 
 import (
 	"errors"
+	"net/http"
 	"time"
 )
 
@@ -15,6 +16,7 @@ const (
 	BadMarkup   FailureKind = "bad_markup"   // send the part as plain text
 	MessageGone FailureKind = "message_gone" // send a new message instead of the edit
 	ChatMoved   FailureKind = "chat_moved"   // send to MovedTo
+	QuotaSpent  FailureKind = "quota_spent"  // record it, and tell the chat when a send next goes through
 	Permanent   FailureKind = "permanent"    // record it and go on
 )
 
@@ -28,6 +30,21 @@ type Failure struct {
 
 func (f *Failure) Error() string { return f.Cause.Error() }
 func (f *Failure) Unwrap() error { return f.Cause }
+
+// Final reports whether the same call will fail again, however long one waits.
+func (f *Failure) Final() bool { return f.Kind != Temporary && f.Kind != RateLimited }
+
+// FailureOfStatus classifies an HTTP error by its status alone. A refused token
+// is Temporary: the messages wait for the right one.
+func FailureOfStatus(status int, cause error) *Failure {
+	switch {
+	case status == http.StatusTooManyRequests:
+		return &Failure{Kind: RateLimited, Cause: cause}
+	case status/100 != 4, status == http.StatusUnauthorized, status == http.StatusRequestTimeout:
+		return &Failure{Kind: Temporary, Cause: cause}
+	}
+	return &Failure{Kind: Permanent, Cause: cause}
+}
 
 // Classify returns err's Failure. An error that has none is Temporary.
 func Classify(err error) *Failure {

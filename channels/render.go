@@ -72,7 +72,7 @@ func (r *renderer) blocks(parent ast.Node, look Look, indent, gap string) {
 		case *ast.Heading:
 			r.inlines(n, look.with(Bold), indent)
 		case *ast.Blockquote:
-			r.blocks(n, look.with(Quote), indent, "\n\n")
+			r.blocks(n, look.with(Quoted), indent, "\n\n")
 		case *ast.List:
 			r.blocks(n, look, indent, "\n")
 		case *ast.ListItem:
@@ -110,7 +110,7 @@ func marker(item *ast.ListItem) string {
 
 // codeBlock shows what follows the opening fence, unless that names a language.
 func (r *renderer) codeBlock(look Look, info, code string) {
-	look = Look{Style: look.Style&Quote | CodeBlock}
+	look = Look{Style: look.Style&Quoted | CodeBlock}
 	if languageName.MatchString(info) {
 		look.Language = info
 	} else if info != "" {
@@ -132,7 +132,7 @@ func (r *renderer) inlines(parent ast.Node, look Look, indent string) {
 				r.write(look, "\n"+indent)
 			}
 		case *ast.CodeSpan:
-			code := Look{Style: look.Style&Quote | Code}
+			code := Look{Style: look.Style&Quoted | Code}
 			if look.Link != "" {
 				code = look
 			}

@@ -27,14 +27,14 @@ type Look struct {
 // Style is a set of styles.
 type Style uint8
 
-// The styles. Code and CodeBlock combine with Quote alone.
+// The styles. Code and CodeBlock combine with Quoted alone.
 const (
 	Bold Style = 1 << iota
 	Italic
 	Strike
 	Code
 	CodeBlock
-	Quote
+	Quoted
 )
 
 // String returns the visible text.
@@ -56,31 +56,34 @@ func (r Rich) Plain() Rich {
 		} else {
 			out.WriteString(span.Text)
 		}
-		if ends := i+1 == len(r) || r[i+1].Link != span.Link; ends && span.Link != "" && span.Link != span.Text {
-			out.WriteString(" (" + span.Link + ")")
-		}
+		out.WriteString(r.target(i))
 	}
 	return Rich{{Text: out.String()}}
+}
+
+// target returns what to write after span i for a reader who cannot click.
+func (r Rich) target(i int) string {
+	if ends := i+1 == len(r) || r[i+1].Link != r[i].Link; !ends || r[i].Link == "" || r[i].Link == r[i].Text {
+		return ""
+	}
+	return " (" + r[i].Link + ")"
 }
 
 // HTML writes the text with the few tags that Telegram and browsers share. Line
 // breaks stay as they are.
 func (r Rich) HTML() string {
 	var out strings.Builder
-	quoted := false
-	quote := func(now bool) {
-		if now && !quoted {
-			out.WriteString("<blockquote>")
-		} else if quoted && !now {
-			out.WriteString("</blockquote>")
+	for _, run := range r.Runs(Quoted) {
+		before, after := "", ""
+		if run[0].Style&Quoted != 0 {
+			before, after = "<blockquote>", "</blockquote>"
 		}
-		quoted = now
+		out.WriteString(before)
+		for _, span := range run {
+			out.WriteString(span.html())
+		}
+		out.WriteString(after)
 	}
-	for _, span := range r {
-		quote(span.Style&Quote != 0)
-		out.WriteString(span.html())
-	}
-	quote(false)
 	return out.String()
 }
 

@@ -13,20 +13,50 @@ import (
 // then of a line, a sentence and a word. Only white space between parts is lost.
 func (r Rich) Split(limits Capabilities) []Rich {
 	var parts []Rich
-	rest, visible := slices.Clone(r), r.String()
-	for visible != "" {
+	rest := r.spellOut(limits.MaxSize / 4)
+	for visible := rest.String(); visible != ""; {
 		end := rest.fitting(limits)
 		if end < len(visible) {
 			end = breakBefore(visible, end)
 		}
-		var part Rich
-		if part, rest = rest.cut(end); strings.TrimSpace(visible[:end]) != "" {
-			part, _ = part.cut(len(strings.TrimRight(visible[:end], "\n")))
+		part := rest.head(len(strings.TrimRight(visible[:end], "\n")))
+		// Markup may take any share of a part, so aim by the share that it took.
+		for size := limits.measure(part); size > limits.MaxSize; size = limits.measure(part) {
+			aim := min(end-1, end*limits.MaxSize/size)
+			for aim > 0 && !utf8.RuneStart(visible[aim]) {
+				aim--
+			}
+			if aim == 0 {
+				break
+			}
+			end = breakBefore(visible, aim)
+			part = rest.head(len(strings.TrimRight(visible[:end], "\n")))
+		}
+		if strings.TrimSpace(visible[:end]) != "" {
 			parts = append(parts, part)
 		}
-		visible = visible[end:]
+		rest, visible = rest.skip(end), visible[end:]
 	}
 	return parts
+}
+
+func (c Capabilities) measure(r Rich) int {
+	if c.Size == nil {
+		return 0
+	}
+	return c.Size(r)
+}
+
+// spellOut returns a copy in which links to a URL of over limit bytes are text,
+// which can be cut. A limit of 0 is none.
+func (r Rich) spellOut(limit int) Rich {
+	out := slices.Clone(r)
+	for i, span := range r {
+		if limit > 0 && len(span.Link) > limit {
+			out[i].Link, out[i].Text = "", span.Text+r.target(i)
+		}
+	}
+	return out
 }
 
 // fitting returns how many bytes of the visible text fit one message: never
@@ -78,16 +108,26 @@ func joined(before, after rune) bool {
 		after >= '\U0001F3FB' && after <= '\U0001F3FF' || flag(before) && flag(after)
 }
 
-// cut splits the text at a byte offset. It reuses r's memory for rest.
-func (r Rich) cut(at int) (head, rest Rich) {
-	for len(r) > 0 && at > 0 {
-		n := min(at, len(r[0].Text))
-		head = append(head, Span{r[0].Text[:n], r[0].Look})
-		if r[0].Text, at = r[0].Text[n:], at-n; r[0].Text == "" {
-			r = r[1:]
+// head returns a copy of the first n bytes of the visible text.
+func (r Rich) head(n int) (head Rich) {
+	for _, span := range r {
+		if n <= 0 {
+			break
 		}
+		head, n = append(head, Span{span.Text[:min(n, len(span.Text))], span.Look}), n-len(span.Text)
 	}
-	return head, r
+	return head
+}
+
+// skip returns the rest, in r's own memory.
+func (r Rich) skip(n int) Rich {
+	for len(r) > 0 && n >= len(r[0].Text) {
+		r, n = r[1:], n-len(r[0].Text)
+	}
+	if len(r) > 0 {
+		r[0].Text = r[0].Text[n:]
+	}
+	return r
 }
 
 // Fit is Split for a message that must stay one: it returns at most one part,
@@ -96,6 +136,8 @@ func (r Rich) Fit(limits Capabilities) []Rich {
 	if parts := r.Split(limits); len(parts) <= 1 {
 		return parts
 	}
-	limits.MaxText--
+	if limits.MaxText--; limits.Size != nil {
+		limits.MaxSize -= limits.Size(Rich{{Text: "…"}})
+	}
 	return []Rich{append(r.Split(limits)[0], Span{Text: "…"})}
 }

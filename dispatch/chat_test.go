@@ -19,7 +19,7 @@ import (
 func prompt(req llmtest.Request) string {
 	var lines []string
 	for _, m := range req.Messages[1:] {
-		lines = append(lines, m.Role+": "+m.Content)
+		lines = append(lines, m.Role+": "+m.Said())
 	}
 	return strings.Join(lines, "\n")
 }
@@ -60,7 +60,7 @@ func TestHistoryIsCutInLargeStepsAndSaysSo(t *testing.T) {
 		if cuts != 1 {
 			r.Errorf("the prompt's start changed %d times, want once", cuts)
 		}
-		r.holds(previous, "no longer shown", "user: message 40")
+		r.holds(previous+r.model.Await(llmtest.Agent, 60).Body, "no longer shown", "user: message 40")
 		r.lacks(previous, "user: message 30")
 	})
 }
@@ -164,9 +164,8 @@ func TestAddressingInGroups(t *testing.T) {
 		u.Say("🎉 你好 @our_bot hi")
 		r.reads(u, "echo: 🎉 你好 @our_bot hi")
 		caption := "😀 @Our_Bot look"
-		u.Send(channeltest.Object{"photo": []channeltest.Object{{"file_id": "f"}}, "caption": caption, "caption_entities": channeltest.Mentions(caption)})
-		u.Await("have not seen the attachment")
-		u.Await("echo: "+caption, "which you cannot see")
+		u.Post(channeltest.Post{Text: caption, Files: []channeltest.File{photo(8, 8)}})
+		u.Await("echo: " + caption)
 		u.Say("@our_bot /help")
 		u.Await("/goal status")
 		u.Say("/roll@our_bot")
@@ -272,7 +271,7 @@ func TestSecretsReachNothing(t *testing.T) {
 
 func TestJapanese(t *testing.T) {
 	scenario(t, llmtest.Roles{Agent: llmtest.Say("できません"), Evaluator: llmtest.Evaluate("blocked", "権限がありません")}.Script(), func(r *rig) {
-		r.options.Language, r.options.Agent.Language = i18n.Japanese, i18n.Japanese
+		r.options.Language, r.agent.Language = i18n.Japanese, i18n.Japanese
 		r.restart()
 		r.owner.Say("／goal　月次レポートを作って　｜｜\n・グラフがある\n・合計がある")
 		card := r.owner.Await("対応が必要です", "判断待ち", "権限がありません")
@@ -289,7 +288,7 @@ func TestJapanese(t *testing.T) {
 func TestWithoutAModelEveryReplySaysWhatToSet(t *testing.T) {
 	scenario(t, nil, func(r *rig) {
 		missing := llm.Missing("SOME_KEY")
-		r.options.Agent.Model, r.options.Judge, r.options.Caveat = missing, missing, missing.Err()
+		r.agent.Model, r.options.Judge, r.options.Caveat = missing, missing, missing.Err()
 		r.restart()
 		for i, text := range []string{"hello", "/help", "/new", "/stop", "/goal", "/goal status", "/goal work || done"} {
 			u := r.owner.In(group, i+1)

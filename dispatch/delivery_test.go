@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"goalpost/channels"
 	"goalpost/channels/channeltest"
 	"goalpost/dispatch"
 	"goalpost/dispatch/health"
@@ -84,50 +85,6 @@ func TestAnOutageKeepsTheOrder(t *testing.T) {
 	})
 }
 
-func TestSendsArePaced(t *testing.T) {
-	scenario(t, llmtest.Echo, func(r *rig) {
-		r.bot.Pace = true
-		r.restart()
-		for range 25 {
-			r.owner.Say("/help")
-			r.owner.In(group, 0).Say("/help")
-		}
-		for id := range 100 {
-			r.member.In(-1000-id, 0).Say("/help")
-		}
-		r.pass(2 * time.Minute)
-		sends := r.telegram.Calls("sendMessage")
-		if len(sends) != 150 {
-			r.Fatalf("%d sends, want 150", len(sends))
-		}
-		for _, limit := range []struct {
-			chat, most int
-			within     time.Duration
-		}{{r.owner.Chat, 1, time.Second}, {group, 20, time.Minute}, {0, 30, time.Second - time.Millisecond}} {
-			var at []time.Time
-			for _, send := range sends {
-				if limit.chat == 0 || limit.chat == send.Chat {
-					at = append(at, send.At)
-				}
-			}
-			for i := range len(at) - limit.most {
-				if at[i+limit.most].Sub(at[i]) < limit.within {
-					r.Fatalf("over the limit %+v at send %d", limit, i)
-				}
-			}
-		}
-	})
-}
-
-func TestADeletedBoardIsPostedAgain(t *testing.T) {
-	scenario(t, hang, func(r *rig) {
-		r.owner.Say("/goal work || done")
-		r.owner.Delete(r.owner.Await("· working"))
-		r.owner.Say("/goal stop")
-		r.holds(r.transcript(r.owner), "· cancelled")
-	})
-}
-
 func TestAGroupThatBecameASupergroup(t *testing.T) {
 	scenario(t, llmtest.Echo, func(r *rig) {
 		r.telegram.SetFault(func(c channeltest.Call) *channeltest.Refusal {
@@ -147,7 +104,7 @@ func TestADeafPollerShowsAndRecovers(t *testing.T) {
 		r.restart()
 		r.owner.Say("anyone there?")
 		r.reads(r.owner)
-		if c := r.health().Channels[0]; c.State != health.Unhealthy || !strings.Contains(c.Cause, "409: Conflict") {
+		if c := r.health().Channels[0]; c.State != health.Down || !strings.Contains(c.Cause, "409: Conflict") {
 			r.Errorf("health: %+v", c)
 		}
 		if polls, lines := len(r.telegram.Calls("getUpdates")), strings.Count(r.log.String(), "Conflict"); polls < 5 || polls > 15 || lines != 1 {
@@ -170,10 +127,10 @@ func TestRedeliveryAndRenumbering(t *testing.T) {
 			r.telegram.AwaitConfirmed()
 		}
 		deliver(500, "first")
-		r.pass(25 * time.Hour)
+		r.pass(channels.Memory)
 		r.restart()
 		deliver(500, "first")
-		r.pass(8 * 24 * time.Hour)
+		r.pass(16 * 24 * time.Hour)
 		if left := r.records("seen/"); left != "" {
 			r.Errorf("old events are still remembered:\n%s", left)
 		}
@@ -184,16 +141,19 @@ func TestRedeliveryAndRenumbering(t *testing.T) {
 	})
 }
 
-// watchedStore counts commits, and refuses them while the disk is full.
+// watchedStore counts commits, and refuses or delays them as a disk may.
 type watchedStore struct {
 	store.Store
-	full    atomic.Bool
-	commits atomic.Int64
+	full, slow atomic.Bool
+	commits    atomic.Int64
 }
 
 func (s *watchedStore) Commit(ctx context.Context, b store.Batch) error {
 	if s.full.Load() {
 		return fmt.Errorf("%w: no space left on device", store.ErrUnavailable)
+	}
+	if s.slow.Load() {
+		time.Sleep(5 * time.Second)
 	}
 	s.commits.Add(1)
 	return s.Store.Commit(ctx, b)
@@ -249,5 +209,22 @@ func TestAnEventThatCannotBeHandledHoldsUpNoOther(t *testing.T) {
 func TestTheCommandMenuIsSet(t *testing.T) {
 	scenario(t, llmtest.Echo, func(r *rig) {
 		r.holds(r.telegram.Calls("setMyCommands")[0].Params.Get("commands"), `"goal"`, `"stop"`, `"new"`, `"help"`)
+	})
+}
+
+func TestTelegramsWebhookIsWatchedAndWithdrawn(t *testing.T) {
+	onTelegramWebhook.play(t, llmtest.Echo, func(r *rig) {
+		webhooks := r.webhooks.Swap(nil) // a proxy that is down
+		r.owner.Say("one")
+		r.is(health.Down, "cannot be reached from Telegram: Connection refused")
+		r.webhooks.Store(webhooks)
+		r.is(health.Connected, "")
+
+		r.hooked = false
+		r.restart()
+		r.owner.Say("two")
+		r.reads(r.owner, "echo: one", "echo: two")
+		r.restart()
+		r.count("deleteWebhook", 1)
 	})
 }

@@ -17,6 +17,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"net/http"
 	"slices"
 
 	"github.com/rs/zerolog"
@@ -26,15 +27,18 @@ import (
 	"goalpost/channels"
 	"goalpost/dispatch/access"
 	"goalpost/dispatch/approvals"
+	"goalpost/dispatch/attachments"
 	"goalpost/dispatch/goals"
 	"goalpost/dispatch/health"
 	"goalpost/dispatch/inbox"
 	"goalpost/dispatch/outbox"
 	"goalpost/dispatch/pairing"
+	"goalpost/dispatch/routing"
 	"goalpost/dispatch/turns"
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
 	"goalpost/internal/secret"
+	"goalpost/internal/vault"
 	"goalpost/judge"
 	"goalpost/store"
 )
@@ -42,12 +46,19 @@ import (
 // Options are the parts of a gateway.
 type Options struct {
 	Store    store.Store
+	Vault    *vault.Vault
 	Language i18n.Language
 	Channels map[channels.Name]channels.Channel
+	// Unusable holds why a channel that is set up is not among Channels. It shows as
+	// down, and its messages wait.
+	Unusable map[channels.Name]error
 	Access   access.Rules
-	Agent    *agents.Agent
+	Agents   agents.Roster
+	Bindings routing.Bindings
 	Judge    llm.Model
-	Goals    goals.Settings
+	// Transcriber, if set, turns recordings into text.
+	Transcriber llm.Transcriber
+	Goals       goals.Settings
 	// Caveat, if set, is a fault in the set-up that people must be told of.
 	Caveat  error
 	Secrets secret.Set
@@ -60,27 +71,38 @@ type Gateway struct {
 	desk    approvals.Desk
 	door    pairing.Door
 	goals   *goals.Driver
-	senders map[channels.Name]*outbox.Sender
+	turns   turns.Runner
 	inbox   *inbox.Inbox
+	sinks   map[channels.Name]sink
 }
 
 // New wires a gateway. It does no I/O.
 func New(o Options) *Gateway {
-	g := &Gateway{options: o, desk: approvals.Desk{Language: o.Language}, senders: map[channels.Name]*outbox.Sender{}}
+	g := &Gateway{options: o, desk: approvals.Desk{Language: o.Language}, sinks: map[channels.Name]sink{}}
+	porter := attachments.New(attachments.Options{Vault: o.Vault, Channels: o.Channels, Transcriber: o.Transcriber, Language: o.Language, Secrets: o.Secrets})
 	g.door = pairing.Door{Language: o.Language, Rules: o.Access, Channels: o.Channels, Desk: g.desk}
 	g.goals = &goals.Driver{
-		Store: o.Store, Settings: o.Goals, Agent: o.Agent, Desk: g.desk, Language: o.Language, Log: o.Log,
-		Judge: judge.Judge{Model: o.Judge, Language: o.Language},
+		Store: o.Store, Settings: o.Goals, Agents: o.Agents, Porter: porter, Channels: o.Channels, Desk: g.desk,
+		Language: o.Language, Log: o.Log, Judge: judge.Judge{Model: o.Judge, Language: o.Language},
+	}
+	g.turns = turns.Runner{
+		Store: o.Store, Agents: o.Agents, Porter: porter, Language: o.Language, StartGoal: g.goals.Create,
+		Senders: map[channels.Name]*outbox.Sender{},
 	}
 	g.inbox = &inbox.Inbox{
 		Store: o.Store, Language: o.Language, Rules: o.Access, Door: g.door, Desk: g.desk, Goals: g.goals,
-		Secrets: o.Secrets, Log: o.Log,
+		Router:  routing.Router{Agents: o.Agents, Bindings: o.Bindings, Language: o.Language},
+		Secrets: o.Secrets, Log: o.Log, Capabilities: map[channels.Name]channels.Capabilities{},
 	}
 	if o.Caveat != nil {
 		g.inbox.Caveat = channels.Say(o.Language, i18n.Warning, o.Language.Explain(o.Caveat))
 	}
 	for name, channel := range o.Channels {
-		g.senders[name] = outbox.NewSender(o.Store, name, channel, o.Secrets)
+		tracker := &health.Tracker{Name: name, Store: o.Store, Secrets: o.Secrets, Log: o.Log}
+		g.sinks[name], g.inbox.Capabilities[name] = sink{g.inbox, tracker}, channel.Capabilities()
+		g.turns.Senders[name] = outbox.NewSender(outbox.Options{
+			Store: o.Store, Name: name, Channel: channel, Files: o.Vault, Health: tracker, Language: o.Language, Secrets: o.Secrets,
+		})
 	}
 	return g
 }
@@ -89,24 +111,53 @@ func New(o Options) *Gateway {
 // delivers its events.
 func (g *Gateway) Inbox() channels.Inbox { return g.inbox }
 
+// Webhooks returns the handler for the channels that are called by their
+// platforms, and their names. It serves "/<name>" for each, and nothing else.
+func (g *Gateway) Webhooks() (_ http.Handler, names []channels.Name) {
+	mux := http.NewServeMux()
+	for _, name := range slices.Sorted(maps.Keys(g.options.Channels)) {
+		hook, ok := g.options.Channels[name].(channels.Hook)
+		if !ok {
+			continue
+		}
+		if handler := hook.Webhook(g.sinks[name]); handler != nil {
+			mux.Handle("/"+string(name), handler)
+			mux.Handle("/"+string(name)+"/", handler)
+			names = append(names, name)
+		}
+	}
+	return mux, names
+}
+
+func (g *Gateway) firstHealth() (all []health.Channel) {
+	for name := range g.options.Channels {
+		all = append(all, health.Channel{Name: name, State: health.Connecting})
+	}
+	for name, cause := range g.options.Unusable {
+		all = append(all, health.Channel{Name: name, State: health.Down, Cause: g.options.Secrets.Cause(cause.Error())})
+	}
+	return all
+}
+
 // Run works until ctx ends, and returns when all its goroutines have. Work that
 // it cuts off stays in the store for the next Run.
 func (g *Gateway) Run(ctx context.Context) error {
 	o := g.options
-	if err := store.Update(ctx, o.Store, func(tx *store.Tx) { health.Reset(tx, slices.Collect(maps.Keys(o.Channels))) }); err != nil {
+	if err := store.Update(ctx, o.Store, func(tx *store.Tx) { health.Reset(tx, g.firstHealth()) }); err != nil {
 		return err
 	}
 	group, ctx := errgroup.WithContext(o.Log.WithContext(ctx))
 	serve := func(f func(context.Context)) { group.Go(func() error { f(ctx); return nil }) }
 	serve(g.inbox.Serve)
 	serve(g.goals.Serve)
-	serve(turns.Runner{Store: o.Store, Agent: o.Agent, Language: o.Language, Senders: g.senders}.Serve)
+	serve(g.turns.Serve)
+	serve(o.Vault.Serve)
 	serve(func(ctx context.Context) { g.desk.Serve(ctx, o.Store) })
 	for name, channel := range o.Channels {
-		serve(g.senders[name].Serve)
+		serve(g.turns.Senders[name].Serve)
 		group.Go(func() error {
 			err := o.Store.Hold(ctx, "channel:"+string(name), func(ctx context.Context) error {
-				channel.Run(ctx, &sink{Inbox: g.inbox, health: health.Channel{Name: name}})
+				channel.Run(o.Log.With().Str("channel", string(name)).Logger().WithContext(ctx), g.sinks[name])
 				return nil
 			})
 			if errors.Is(err, context.Canceled) {

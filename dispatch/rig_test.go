@@ -1,12 +1,17 @@
 package dispatch_test
 
 import (
+	"bytes"
 	"context"
+	"io"
+	"maps"
+	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -16,12 +21,11 @@ import (
 	"goalpost/agents"
 	"goalpost/channels"
 	"goalpost/channels/channeltest"
-	"goalpost/channels/telegram"
 	"goalpost/dispatch"
 	"goalpost/dispatch/access"
-	"goalpost/dispatch/command"
 	"goalpost/dispatch/goals"
 	"goalpost/dispatch/health"
+	"goalpost/dispatch/routing"
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
 	"goalpost/internal/llm/llmtest"
@@ -29,6 +33,7 @@ import (
 	"goalpost/internal/secret"
 	"goalpost/internal/testkit"
 	"goalpost/internal/tools/files"
+	"goalpost/internal/vault"
 	"goalpost/store"
 	"goalpost/store/bolt"
 )
@@ -39,42 +44,59 @@ const (
 )
 
 // rig is a whole gateway, with the real adapters and store, between a fake
-// Telegram and a fake model. Time is fake, and a goroutine left over fails the test.
+// platform and a fake model. Time is fake, and a goroutine left over fails the test.
 type rig struct {
 	*testing.T
-	telegram                       *channeltest.Telegram
+	flavour
+	fakes
 	model                          *llmtest.Server
 	owner, member, other, stranger channeltest.User
-	workspace                      string
+	home, workspace                string
 	log                            testkit.Output
+	// outside reaches the gateway's webhooks.
+	outside *http.Client
 
 	// These may be changed before a restart.
 	options     dispatch.Options
-	bot         telegram.Config
+	agent       *agents.Agent
+	pace        bool
+	publicURL   string
 	beforeStart func(*dispatch.Options)
 
-	gateway *dispatch.Gateway
-	stop    func()
+	gateway  *dispatch.Gateway
+	webhooks atomic.Pointer[http.Handler] // nil while it is down
+	stop     func()
 }
 
-func scenario(t *testing.T, script llmtest.Script, play func(*rig)) {
+func scenario(t *testing.T, script llmtest.Script, play func(*rig)) { onTelegram.play(t, script, play) }
+
+func (f flavour) play(t *testing.T, script llmtest.Script, play func(*rig)) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
-		r := &rig{T: t, telegram: channeltest.NewTelegram(t), model: llmtest.NewServer(t, script), workspace: filepath.Join(t.TempDir(), "workspace")}
-		r.owner, r.member, r.other, r.stranger = r.telegram.User(1), r.telegram.User(2), r.telegram.User(3), r.telegram.User(99)
-		secrets := secret.NewSet(apiKey, channeltest.TelegramToken)
-		model := llm.Reliable{Secrets: secrets, Wire: openai.New(openai.Config{
-			BaseURL: "http://model.test/v1", Model: "m", APIKey: apiKey, Client: testkit.Serve(t, r.model),
-		})}
-		r.bot = telegram.Config{
-			Name: "telegram", Token: channeltest.TelegramToken, BaseURL: "http://telegram.test",
-			Commands: command.Menu(i18n.English), Client: testkit.Serve(t, r.telegram),
-		}
+		time.Sleep(time.Until(time.Date(2026, 6, 1, 12, 0, 0, 0, time.UTC))) // Discord's ids hold no earlier time than 2015
+		r := &rig{T: t, flavour: f, fakes: f.fake(t), model: llmtest.NewServer(t, script), home: t.TempDir(), publicURL: "https://gateway.test/" + string(f.name)}
+		r.owner, r.member, r.other, r.stranger = r.platform.User(1), r.platform.User(2), r.platform.User(3), r.platform.User(99)
+		secrets := secret.NewSet(apiKey, channeltest.TelegramToken, channeltest.DiscordToken, channeltest.SlackToken, channeltest.LINEToken)
+		wire := openai.New(openai.Config{BaseURL: "http://model.test/v1", Model: "m", APIKey: apiKey, Client: testkit.Serve(t, r.model)})
+		model := &llm.Reliable{Secrets: secrets, Wire: wire}
+		user := func(n int) channels.UserID { return channels.UserID(r.platform.UserID(n)) }
 		r.options = dispatch.Options{
-			Language: i18n.English, Secrets: secrets, Log: zerolog.New(&r.log), Judge: model,
-			Access: access.Rules{"telegram": {Owners: []channels.UserID{"1"}, Allow: []channels.UserID{"2", "3"}}},
-			Agent:  &agents.Agent{Model: model, Tools: files.Tools(r.workspace, i18n.English, secrets), Workspace: r.workspace, Secrets: secrets},
-			Goals:  goals.Settings{Enabled: true, RoundCap: 5, SimpleRounds: 3, WallClock: 24 * time.Hour, MaxConcurrent: 3},
+			Vault: vault.New(filepath.Join(r.home, "attachments")), Language: i18n.English, Secrets: secrets, Log: zerolog.New(&r.log), Judge: model,
+			Access: access.Rules{f.name: {Owners: []channels.UserID{user(1)}, Allow: []channels.UserID{user(2), user(3)}}},
+			Agents: agents.Roster{}, Bindings: routing.Bindings{{}: "assistant"},
+			Goals: goals.Settings{Enabled: true, RoundCap: 5, SimpleRounds: 3, WallClock: 24 * time.Hour, MaxConcurrent: 3},
+		}
+		r.agent = r.hire("assistant")
+		r.workspace = r.agent.Workspace.Path()
+		r.outside = testkit.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+			if handler := r.webhooks.Load(); handler != nil {
+				(*handler).ServeHTTP(w, req)
+			} else {
+				w.WriteHeader(http.StatusBadGateway)
+			}
+		}))
+		if f.hooked {
+			r.platform.Hook("http://gateway.test/"+string(f.name), r.outside)
 		}
 		r.start()
 		defer func() { r.stop() }()
@@ -82,25 +104,40 @@ func scenario(t *testing.T, script llmtest.Script, play func(*rig)) {
 	})
 }
 
+// hire adds an agent, for the next start.
+func (r *rig) hire(id agents.ID) *agents.Agent {
+	folder := files.New(filepath.Join(r.home, string(id)), i18n.English, r.options.Secrets)
+	r.options.Agents[id] = &agents.Agent{
+		Persona: "You are " + string(id) + ".", Model: r.options.Judge, Carries: openai.Carries,
+		Tools: folder.Tools(), Workspace: folder, Secrets: r.options.Secrets,
+	}
+	return r.options.Agents[id]
+}
+
 func (r *rig) start() {
-	db, err := bolt.Open(filepath.Join(filepath.Dir(r.workspace), "store.db"))
+	db, err := bolt.Open(filepath.Join(r.home, "store.db"))
 	r.must(err)
-	channel, err := telegram.New(r.bot)
+	channel, err := r.adapter(r)
 	r.must(err)
-	r.options.Store, r.options.Channels = db, map[channels.Name]channels.Channel{"telegram": channel}
+	r.options.Store, r.options.Channels = db, map[channels.Name]channels.Channel{r.name: channel}
 	if r.beforeStart != nil {
 		r.beforeStart(&r.options)
 	}
 	gateway := dispatch.New(r.options)
+	webhooks, _ := gateway.Webhooks()
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error)
 	go func() { done <- gateway.Run(ctx) }()
 	r.gateway, r.stop = gateway, func() {
+		r.webhooks.Store(nil)
 		cancel()
 		r.must(<-done)
 		r.must(db.Close())
+		r.stop = func() {}
+		synctest.Wait()
 	}
 	synctest.Wait()
+	r.webhooks.Store(&webhooks)
 }
 
 func (r *rig) restart() {
@@ -213,4 +250,55 @@ func once(refusal channeltest.Refusal, matches func(channeltest.Call) bool) func
 
 func method(name string) func(channeltest.Call) bool {
 	return func(c channeltest.Call) bool { return c.Method == name }
+}
+
+func op(kind channeltest.Op) func(channeltest.Call) bool {
+	return func(c channeltest.Call) bool { return c.Op == kind }
+}
+
+// always refuses every call that matches.
+func always(refusal channeltest.Refusal, matches func(channeltest.Call) bool) func(channeltest.Call) *channeltest.Refusal {
+	return func(c channeltest.Call) *channeltest.Refusal {
+		return map[bool]*channeltest.Refusal{true: &refusal}[matches(c)]
+	}
+}
+
+// is checks the channel's health, once all has settled.
+func (r *rig) is(state health.State, cause string) {
+	r.Helper()
+	r.pass(time.Minute)
+	if c := r.health().Channels[0]; c.State != state || !strings.Contains(c.Cause, cause) {
+		r.Errorf("the channel is %+v, want %s with %q", c, state, cause)
+	}
+}
+
+// asked returns the last message of the agent's nth request.
+func (r *rig) asked(n int) llmtest.Message { return r.model.Await(llmtest.Agent, n).Last() }
+
+func (r *rig) put(name string, content []byte) {
+	r.Helper()
+	r.must(r.agent.Workspace.Save(name, bytes.NewReader(content)))
+}
+
+// count checks how many calls of a kind the platform has had, once all has settled.
+func (r *rig) count(kind channeltest.Op, want int) {
+	r.Helper()
+	r.pass(time.Minute)
+	if got := len(r.platform.Calls(kind)); got != want {
+		r.Errorf("%d calls of %q, want %d", got, kind, want)
+	}
+}
+
+// visit makes a request from outside, and returns the answer's status, headers and body.
+func (r *rig) visit(method, url string, header http.Header, body []byte) (int, http.Header, string) {
+	r.Helper()
+	req, err := http.NewRequestWithContext(r.Context(), method, strings.Replace(url, "https:", "http:", 1), bytes.NewReader(body))
+	r.must(err)
+	maps.Copy(req.Header, header)
+	res, err := r.outside.Do(req)
+	r.must(err)
+	defer res.Body.Close()
+	answer, err := io.ReadAll(res.Body)
+	r.must(err)
+	return res.StatusCode, res.Header, string(answer)
 }

@@ -3,35 +3,36 @@ package dispatch
 import (
 	"context"
 
+	"goalpost/channels"
 	"goalpost/dispatch/health"
-	"goalpost/dispatch/inbox"
 	"goalpost/store"
 )
 
 // sink is the gateway as one channel sees it.
 type sink struct {
-	*inbox.Inbox
-	health health.Channel // as last recorded
+	channels.Inbox
+	*health.Tracker
 }
 
-// Report records and logs a channel's condition only when it changes, so that an
-// idle gateway writes nothing and a lasting fault is logged once.
-func (s *sink) Report(ctx context.Context, problem error) {
-	now := health.Channel{Name: s.health.Name, State: health.Connected}
-	if problem != nil {
-		now.State, now.Cause = health.Unhealthy, s.Secrets.Cause(problem.Error())
-	}
-	if now == s.health {
-		return
-	}
-	if problem != nil {
-		s.Log.Error().Str("channel", string(now.Name)).Str("cause", now.Cause).Msg("channel unhealthy; will keep trying")
-	} else {
-		s.Log.Info().Str("channel", string(now.Name)).Msg("channel connected")
-	}
-	if err := store.Update(ctx, s.Store, func(tx *store.Tx) { health.Set(tx, now) }); err != nil {
-		s.Log.Error().Err(err).Msg("cannot record a channel's health")
-		return
-	}
-	s.health = now
+const notes store.Table[string, string] = "channel-note"
+
+func (s sink) noteKey(key string) string { return string(s.Name) + "/" + key }
+
+// Note implements [channels.Notebook].
+func (s sink) Note(ctx context.Context, key, value string) error {
+	return store.Update(ctx, s.Store, func(tx *store.Tx) {
+		switch known, _ := notes.Peek(tx, s.noteKey(key)); value {
+		case known:
+		case "":
+			notes.Delete(tx, s.noteKey(key))
+		default:
+			notes.Put(tx, s.noteKey(key), value)
+		}
+	})
+}
+
+// Notes implements [channels.Notebook].
+func (s sink) Notes(ctx context.Context, prefix string) (values []string, err error) {
+	err = store.View(ctx, s.Store, func(tx *store.Tx) { values = notes.Scan(tx, store.Query{Prefix: s.noteKey(prefix)}) })
+	return values, err
 }

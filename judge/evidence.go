@@ -26,6 +26,8 @@ const (
 type Case struct {
 	Contract  goal.Contract
 	Workspace string
+	// Context is what came with the goal: a quoted message, or files.
+	Context string
 	// Submission is the worker's word.
 	Submission string
 	// Calls is what the tools really did, over all rounds.
@@ -51,6 +53,7 @@ func (c Case) prompt(lang i18n.Language, divisor int) string {
 	return llm.Blocks(lang,
 		llm.Block{Name: "goal", Text: c.Contract.Objective},
 		llm.Block{Name: "criteria", Text: c.Contract.Checklist()},
+		llm.Block{Name: "context", Text: shorten(lang, c.Context, maxSubmission/divisor)},
 		llm.Block{Name: "worker_working_directory", Text: c.Workspace},
 		llm.Block{Name: "earlier_feedback", Text: strings.Join(c.Feedback, "\n\n")},
 		llm.Block{Name: "tool_record", Text: c.record(lang, divisor)},

@@ -3,14 +3,13 @@ package store
 import (
 	"context"
 	"errors"
-	"fmt"
-	"runtime/debug"
 	"sync"
 	"time"
 
 	"github.com/rs/zerolog"
 
 	"goalpost/internal/backoff"
+	"goalpost/internal/safely"
 )
 
 // Queue is the jobs with one type of payload. Its value is its name.
@@ -104,7 +103,7 @@ func (w Worker[P]) Serve(ctx context.Context, s Store) {
 		payload, err := decode[P](job.Payload)
 		readable := err == nil
 		if readable {
-			err = Safely(func() error { return w.Run(ctx, task, payload) })
+			err = safely.Do(func() error { return w.Run(ctx, task, payload) })
 		}
 		if later, ok := errors.AsType[postponed](err); ok {
 			return later.until
@@ -120,7 +119,7 @@ func (w Worker[P]) Serve(ctx context.Context, s Store) {
 		if count >= maxFailures && !errors.Is(err, ErrUnavailable) {
 			// The last try skips GiveUp, in case that fails as the job does.
 			tell := w.GiveUp != nil && readable && count == maxFailures
-			err = Safely(func() error {
+			err = safely.Do(func() error {
 				return task.Finish(func(tx *Tx) {
 					abandoned.Put(tx, Ordinal(int64(id)), job)
 					if tell {
@@ -136,15 +135,4 @@ func (w Worker[P]) Serve(ctx context.Context, s Store) {
 		failures.Store(id, count)
 		return time.Now().Add(retryPolicy.After(count, 0))
 	})
-}
-
-// Safely calls f and turns a panic into an error, so that one bad input cannot
-// take every conversation down.
-func Safely(f func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-		}
-	}()
-	return f()
 }

@@ -2,81 +2,133 @@ package channeltest
 
 import (
 	"fmt"
-	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf16"
 )
 
-// User is a person in one chat of the fake Telegram.
+// User is a person in one chat. Their name is "User <id>".
 type User struct {
-	server           *Telegram
+	server           *Platform
 	ID, Chat, Thread int
 }
 
-// User returns a user in their private chat with the bot. Their name is "User <id>".
-func (t *Telegram) User(id int) User { return User{server: t, ID: id, Chat: id} }
+// anyThread is the Thread of a user who reads them all.
+const anyThread = -1
 
-// In returns the same user in a group, and in a forum topic unless thread is 0.
+// User returns a user in their private chat with the bot.
+func (p *Platform) User(id int) User { return User{server: p, ID: id, Chat: id} }
+
+// In returns the same user in a group, and in a thread of it unless that is 0.
 func (u User) In(group, thread int) User {
 	u.Chat, u.Thread = group, thread
-	u.server.state.Do(func() { u.server.topics[[2]int{group, thread}] = true })
 	return u
 }
 
-// Say sends a text message.
-func (u User) Say(text string) { u.Send(Object{"text": text, "entities": Mentions(text)}) }
+// Under returns the same user in a message's thread.
+func (u User) Under(root Message) User { return u.In(root.Chat, root.ID) }
+
+// Everywhere returns the same user, reading the chat's threads along with it.
+func (u User) Everywhere() User { return u.In(u.Chat, anyThread) }
+
+func name(user int) string { return fmt.Sprint("User ", user) }
+
+// Post is a message that a user writes.
+type Post struct {
+	// Text mentions the bot as "@our_bot".
+	Text    string
+	Files   []File
+	ReplyTo *Message
+	// ByBot makes the author another bot.
+	ByBot bool
+	// Fields are put into the message on the wire.
+	Fields Object
+}
+
+// Post sends a message.
+func (u User) Post(post Post) (sent Message) {
+	p := u.server
+	p.state.Do(func() {
+		post.Files = slices.Clone(post.Files)
+		for i, file := range post.Files {
+			p.files = append(p.files, file.Content)
+			post.Files[i].ref = len(p.files)
+		}
+		m := p.add(Message{Chat: u.Chat, Thread: max(0, u.Thread), Text: post.Text, Files: post.Files, from: u.ID, post: post})
+		p.post(m)
+		sent = *m
+	})
+	return sent
+}
+
+// Say sends a text.
+func (u User) Say(text string) Message { return u.Post(Post{Text: text}) }
 
 // Send sends a message with the given fields.
-func (u User) Send(fields Object) {
-	message := Object{"message_id": 1, "date": 1, "from": u.wire(), "chat": chat(u.Chat)}
-	if u.Thread != 0 {
-		message["message_thread_id"], message["is_topic_message"] = u.Thread, true
-	}
-	maps.Copy(message, fields)
-	u.server.Push(Object{"message": message})
-}
+func (u User) Send(fields Object) { u.Post(Post{Fields: fields}) }
 
 // Press presses a button that m had when it was read, and returns the notice.
 func (u User) Press(m Message, label string) (notice string) {
-	t := u.server
-	t.tb.Helper()
+	p := u.server
+	p.tb.Helper()
 	data, ok := m.Buttons[label]
 	if !ok {
-		t.tb.Fatalf("no button %q in %+v", label, m)
+		p.tb.Fatalf("no button %q in %+v", label, m)
 	}
-	var query string
-	t.state.Do(func() { query = fmt.Sprint("query-", t.lastUpdate) })
-	t.Push(Object{"callback_query": Object{"id": query, "from": u.wire(), "data": data,
-		"message": Object{"message_id": m.ID, "date": 1, "chat": chat(m.Chat)}}})
-	if !t.state.Wait(t.tb.Context(), func() bool { notice, ok = t.answers[query]; return ok }) {
-		t.tb.Fatalf("the press of %q was never answered", label)
+	return p.awaitNotice(func() string { return p.press(u, m, data) })
+}
+
+// awaitNotice interacts once the bot is there, since nothing replays that.
+func (p *Platform) awaitNotice(interact func() (key string)) (notice string) {
+	p.tb.Helper()
+	p.AwaitConnected()
+	var key string
+	p.state.Do(func() { key = interact() })
+	if !p.state.Wait(p.tb.Context(), func() (given bool) { notice, given = p.notices[key]; return given }) {
+		p.tb.Fatal("a press or a command was never answered")
 	}
 	return notice
 }
 
+// AwaitConnected waits until the bot has a websocket, on a platform that needs one.
+func (p *Platform) AwaitConnected() {
+	p.tb.Helper()
+	if s, ok := p.Dialect.(interface{ connected() bool }); ok && !p.state.Wait(p.tb.Context(), s.connected) {
+		p.tb.Fatal("the bot never connected")
+	}
+}
+
 // Await waits until one of the bot's messages here holds all the texts, and
-// returns the latest that does.
+// returns the latest that does. A file's text is its name.
 func (u User) Await(texts ...string) (found Message) {
-	t := u.server
-	t.tb.Helper()
-	if !t.state.Wait(t.tb.Context(), func() bool {
-		for _, found = range slices.Backward(u.messages()) {
-			if !slices.ContainsFunc(texts, func(s string) bool { return !strings.Contains(found.Text, s) }) {
-				return true
-			}
+	p := u.server
+	p.tb.Helper()
+	if !p.state.Wait(p.tb.Context(), func() bool {
+		m := p.find(func(m *Message) bool {
+			return u.reads(m) && !slices.ContainsFunc(texts, func(s string) bool { return !strings.Contains(m.Text, s) })
+		})
+		if m != nil {
+			found = *m
 		}
-		return false
+		return m != nil
 	}) {
-		t.tb.Fatalf("no message holds %q. The chat reads:\n%s", texts, strings.Join(u.Texts(), "\n-----\n"))
+		p.tb.Fatalf("no message holds %q. The chat reads:\n%s", texts, strings.Join(u.Everywhere().Texts(), "\n-----\n"))
 	}
 	return found
 }
 
-// Messages returns the bot's messages in this chat or topic.
+func (u User) reads(m *Message) bool {
+	return m.from == 0 && m.Chat == u.Chat && (m.Thread == u.Thread || u.Thread == anyThread) && !m.deleted
+}
+
+// Messages returns the bot's messages here.
 func (u User) Messages() (messages []Message) {
-	u.server.state.Do(func() { messages = u.messages() })
+	u.server.state.Do(func() {
+		for _, m := range u.server.messages {
+			if u.reads(m) {
+				messages = append(messages, *m)
+			}
+		}
+	})
 	return messages
 }
 
@@ -91,59 +143,4 @@ func (u User) Texts() (texts []string) {
 // Delete deletes one of the bot's messages.
 func (u User) Delete(m Message) {
 	u.server.state.Do(func() { u.server.messages[m.ID-1].deleted = true })
-}
-
-func (u User) messages() (messages []Message) {
-	for _, m := range u.server.messages {
-		if m.Chat == u.Chat && m.Thread == u.Thread && !m.deleted {
-			messages = append(messages, *m)
-		}
-	}
-	return messages
-}
-
-func (u User) wire() Object {
-	return Object{"id": u.ID, "is_bot": false, "first_name": "User", "last_name": fmt.Sprint(u.ID)}
-}
-
-// Push queues an update, and numbers it unless it has an update_id.
-func (t *Telegram) Push(update Object) {
-	t.state.Do(func() {
-		if _, numbered := update["update_id"]; !numbered {
-			t.lastUpdate++
-			update["update_id"] = t.lastUpdate
-		}
-		t.pending = append(t.pending, update)
-	})
-}
-
-// AwaitConfirmed waits until the bot has confirmed every update.
-func (t *Telegram) AwaitConfirmed() {
-	t.tb.Helper()
-	if !t.state.Wait(t.tb.Context(), func() bool { return len(t.pending) == 0 }) {
-		t.tb.Fatal("an update was never confirmed")
-	}
-}
-
-// Calls returns the calls to the given methods so far, refused ones too.
-func (t *Telegram) Calls(methods ...string) (calls []Call) {
-	t.state.Do(func() { calls = slices.Clone(t.calls) })
-	return slices.DeleteFunc(calls, func(c Call) bool { return !slices.Contains(methods, c.Method) })
-}
-
-var mention = regexp.MustCompile(`\B@\w+`)
-
-// Mentions returns the entities that Telegram would find for text's mentions.
-func Mentions(text string) (entities []Object) {
-	for _, at := range mention.FindAllStringIndex(text, -1) {
-		entities = append(entities, Object{"type": "mention", "offset": len(utf16.Encode([]rune(text[:at[0]]))), "length": at[1] - at[0]})
-	}
-	return entities
-}
-
-func chat(id int) Object {
-	if id < 0 {
-		return Object{"id": id, "type": "supergroup"}
-	}
-	return Object{"id": id, "type": "private"}
 }

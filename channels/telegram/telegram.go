@@ -1,4 +1,4 @@
-// Package telegram connects a Telegram bot, by long polling.
+// Package telegram connects a Telegram bot, by long polling or by webhook.
 package telegram
 
 import (
@@ -6,22 +6,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-telegram/bot"
 	"github.com/go-telegram/bot/models"
 
 	"goalpost/channels"
+	"goalpost/channels/transport"
 )
 
 // DefaultBaseURL is Telegram's own Bot API server.
 const DefaultBaseURL = "https://api.telegram.org"
-
-// callTimeout bounds every call but the long poll.
-const callTimeout = 30 * time.Second
 
 // Config describes one bot.
 type Config struct {
@@ -29,15 +29,18 @@ type Config struct {
 	Token, BaseURL string
 	// Pace keeps sends within Telegram's limits. A Bot API server of one's own
 	// may do without.
-	Pace     bool
-	Commands []channels.Command
-	Client   *http.Client
+	Pace bool
+	// WebhookURL, if set, is where Telegram is told to deliver, in place of polling.
+	WebhookURL string
+	Commands   []channels.Command
+	Client     *http.Client
 }
 
 // Channel implements [channels.Channel]. Its errors may quote the token.
 type Channel struct {
 	config Config
 	bot    *bot.Bot
+	self   atomic.Pointer[models.User]
 }
 
 // New returns a channel. It does no I/O.
@@ -56,9 +59,10 @@ func New(c Config) (*Channel, error) {
 func (c *Channel) Capabilities() channels.Capabilities {
 	// Telegram counts code points, which UTF-16 units never undercount. It
 	// silently ignores formatting beyond 100 entities.
-	limits := channels.Capabilities{MaxText: 4096, MaxStyles: 100}
+	limits := channels.Capabilities{MaxText: 4096, MaxStyles: 100, MaxFile: 50_000_000}
 	if c.config.Pace {
 		limits.ChatGap, limits.GroupGap, limits.PerSecond = time.Second, 3*time.Second, 30
+		limits.PreviewGap = 100 * time.Millisecond
 	}
 	return limits
 }
@@ -74,23 +78,45 @@ var noPreview = &models.LinkPreviewOptions{IsDisabled: new(true)}
 
 // Send implements [channels.Channel].
 func (c *Channel) Send(ctx context.Context, to channels.Address, part channels.Part) (channels.MessageID, error) {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	ctx, cancel := transport.Bound(ctx, part)
 	defer cancel()
-	body, mode := format(part.Text)
-	sent, err := c.bot.SendMessage(ctx, &bot.SendMessageParams{
-		ChatID: string(to.Chat), MessageThreadID: number(to.Thread),
-		Text: body, ParseMode: mode, ReplyMarkup: keyboard(part.Buttons),
-		LinkPreviewOptions: noPreview, DisableNotification: part.Quiet,
-	})
+	sent, err := c.send(ctx, to, part)
 	if err != nil {
 		return "", classify(err)
 	}
 	return channels.MessageID(strconv.Itoa(sent.ID)), nil
 }
 
-// Edit implements [channels.Channel].
+func (c *Channel) send(ctx context.Context, to channels.Address, part channels.Part) (*models.Message, error) {
+	if part.File != nil {
+		// As a document, which Telegram does not compress.
+		return c.bot.SendDocument(ctx, &bot.SendDocumentParams{
+			ChatID: string(to.Chat), MessageThreadID: number(to.Thread),
+			Document: &models.InputFileUpload{Filename: part.File.Name, Data: part.Content},
+		})
+	}
+	body, mode := format(part.Text)
+	return c.bot.SendMessage(ctx, &bot.SendMessageParams{
+		ChatID: string(to.Chat), MessageThreadID: number(to.Thread),
+		Text: body, ParseMode: mode, ReplyMarkup: keyboard(part.Buttons),
+		LinkPreviewOptions: noPreview, DisableNotification: part.Quiet,
+	})
+}
+
+// Fetch implements [channels.Fetcher].
+func (c *Channel) Fetch(ctx context.Context, a channels.Attachment, w io.Writer) error {
+	file, err := c.bot.GetFile(ctx, &bot.GetFileParams{FileID: a.Ref})
+	if err != nil && mentions(err, "file is too big") {
+		return classify(fmt.Errorf("%w; Telegram gives bots no file over 20 MB", err))
+	} else if err != nil {
+		return classify(err)
+	}
+	return transport.Download(ctx, c.config.Client, c.bot.FileDownloadLink(file), w)
+}
+
+// Edit implements [channels.Editor].
 func (c *Channel) Edit(ctx context.Context, to channels.Address, id channels.MessageID, part channels.Part) error {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	ctx, cancel := context.WithTimeout(ctx, transport.CallTimeout)
 	defer cancel()
 	body, mode := format(part.Text)
 	_, err := c.bot.EditMessageText(ctx, &bot.EditMessageTextParams{
@@ -105,7 +131,7 @@ func (c *Channel) Edit(ctx context.Context, to channels.Address, id channels.Mes
 
 // Typing implements [channels.Typist].
 func (c *Channel) Typing(ctx context.Context, to channels.Address) error {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	ctx, cancel := context.WithTimeout(ctx, transport.CallTimeout)
 	defer cancel()
 	_, err := c.bot.SendChatAction(ctx, &bot.SendChatActionParams{
 		ChatID: string(to.Chat), MessageThreadID: number(to.Thread), Action: models.ChatActionTyping,

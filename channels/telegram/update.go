@@ -8,18 +8,23 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf16"
 
 	"github.com/go-telegram/bot/models"
 
 	"goalpost/channels"
 )
 
+// reader reads updates as one bot.
+type reader struct {
+	channel channels.Name
+	self    *models.User
+}
+
 // translate returns an update's event and, for a press, its callback query. It
 // passes over other bots, service messages, and group talk that is not for us.
-func (p *poller) translate(u models.Update) (event channels.Event, press string, ok bool) {
+func (r reader) translate(u models.Update) (event channels.Event, press string, ok bool) {
 	// Another bot's updates, after a change of token, have numbers of their own.
-	event.ID = channels.EventID(fmt.Sprintf("%d-%d", p.self.ID, u.ID))
+	event.ID = channels.EventID(fmt.Sprintf("%d-%d", r.self.ID, u.ID))
 	if q := u.CallbackQuery; q != nil {
 		under := q.Message.Message
 		if old := q.Message.InaccessibleMessage; old != nil {
@@ -28,34 +33,86 @@ func (p *poller) translate(u models.Update) (event channels.Event, press string,
 		if under == nil || q.Data == "" {
 			return event, "", false
 		}
-		event.From, event.Where, event.Button = p.person(q.From), p.address(under), channels.ButtonID(q.Data)
+		event.From, event.Where, event.Button = r.person(q.From), r.address(under), channels.ButtonID(q.Data)
 		return event, q.ID, true
 	}
 	m := u.Message
 	if m == nil || m.From == nil || m.From.IsBot || m.IsAutomaticForward {
 		return event, "", false
 	}
-	event.From, event.Where = p.person(*m.From), p.address(m)
-	event.Attachment = hasAttachment(m)
+	event.From, event.Where, event.Quote = r.person(*m.From), r.address(m), r.quote(m)
+	event.Attachments, event.Unreadable, event.Album.ID = attachments(m), unreadable(m), m.MediaGroupID
 
 	var mentioned bool
-	event.Text, mentioned = p.read(cmp.Or(m.Text, m.Caption), slices.Concat(m.Entities, m.CaptionEntities))
+	event.Text, mentioned = r.read(m)
+	if m.ForwardOrigin != nil {
+		// Somebody else wrote it, so it is no command and no mention either.
+		event.Quote, event.Text, mentioned = &channels.Quote{Author: author(m.ForwardOrigin), Text: event.Text}, "", false
+	}
 	if c := namedCommand.FindStringSubmatch(event.Text); c != nil {
-		if !strings.EqualFold(c[2], p.self.Username) {
+		if !strings.EqualFold(c[2], r.self.Username) {
 			return event, "", false
 		}
 		event.Text, mentioned = c[1]+event.Text[len(c[0]):], true
 	}
-	// Every message in a topic counts as a reply to the one that created it.
-	quoted := m.ReplyToMessage
-	repliesToUs := quoted != nil && quoted.From != nil && quoted.From.ID == p.self.ID && quoted.ForumTopicCreated == nil
-	event.Addressed = !event.Where.Group || mentioned || repliesToUs
-	return event, "", (event.Addressed || startsWithSlash(event.Text)) && (event.Text != "" || event.Attachment)
+	event.Addressed = !event.Where.Group || mentioned || event.Quote != nil && event.Quote.Ours
+	return event, "", event.Concerns()
 }
 
-func hasAttachment(m *models.Message) bool {
-	return len(m.Photo) > 0 || m.Document != nil || m.Audio != nil || m.Voice != nil || m.Video != nil ||
-		m.VideoNote != nil || m.Sticker != nil || m.Story != nil || m.Contact != nil || m.Location != nil ||
+func (r reader) quote(m *models.Message) *channels.Quote {
+	var quote channels.Quote
+	switch q := m.ReplyToMessage; {
+	case m.ExternalReply != nil:
+		quote.Author = author(&m.ExternalReply.Origin)
+	case q == nil || q.From == nil || q.ForumTopicCreated != nil:
+		return nil // every message in a topic counts as a reply to the one that created it
+	default:
+		quote.Text, _ = r.read(q)
+		quote.Author, quote.Ours, quote.Attachments = r.person(*q.From).Name, q.From.ID == r.self.ID, attachments(q)
+	}
+	if m.Quote != nil {
+		quote.Text = m.Quote.Text // the part that the person picked
+	}
+	return &quote
+}
+
+func author(origin *models.MessageOrigin) string {
+	switch {
+	case origin.MessageOriginUser != nil:
+		return fullName(origin.MessageOriginUser.SenderUser)
+	case origin.MessageOriginHiddenUser != nil:
+		return origin.MessageOriginHiddenUser.SenderUserName
+	case origin.MessageOriginChat != nil:
+		return origin.MessageOriginChat.SenderChat.Title
+	case origin.MessageOriginChannel != nil:
+		return origin.MessageOriginChannel.Chat.Title
+	}
+	return ""
+}
+
+func attachments(m *models.Message) []channels.Attachment {
+	file := func(id, name string) []channels.Attachment {
+		return []channels.Attachment{{Ref: id, Name: name, Sound: m.Audio != nil || m.Voice != nil}}
+	}
+	switch {
+	case len(m.Photo) > 0:
+		return file(slices.MaxFunc(m.Photo, func(a, b models.PhotoSize) int { return a.Width - b.Width }).FileID, "photo")
+	case m.Document != nil:
+		return file(m.Document.FileID, m.Document.FileName)
+	case m.Audio != nil:
+		return file(m.Audio.FileID, m.Audio.FileName)
+	case m.Voice != nil:
+		return file(m.Voice.FileID, "voice")
+	case m.Video != nil:
+		return file(m.Video.FileID, cmp.Or(m.Video.FileName, "video"))
+	case m.VideoNote != nil:
+		return file(m.VideoNote.FileID, "video")
+	}
+	return nil
+}
+
+func unreadable(m *models.Message) bool {
+	return m.Sticker != nil || m.Story != nil || m.Contact != nil || m.Location != nil ||
 		m.Poll != nil || m.Dice != nil || m.Checklist != nil || m.RichMessage != nil || m.PaidMedia != nil ||
 		m.Game != nil || m.Invoice != nil || m.Giveaway != nil || m.GiveawayWinners != nil || m.Widget != nil
 }
@@ -73,9 +130,10 @@ var typedMarks = map[models.MessageEntityType][2]string{
 // read returns a message's text as it was typed, with the targets of its links,
 // and whether it mentions the bot. A mention that only addresses the bot, at the
 // start or after a command, is left out.
-func (p *poller) read(text string, entities []models.MessageEntity) (_ string, mentioned bool) {
-	units := utf16.Encode([]rune(text)) // which is what entity offsets count
-	slice := func(from, to int) string { return string(utf16.Decode(units[from:to])) }
+func (r reader) read(m *models.Message) (_ string, mentioned bool) {
+	text, entities := cmp.Or(m.Text, m.Caption), slices.Concat(m.Entities, m.CaptionEntities)
+	units := channels.UnitsOf(text)
+	slice := func(from, to int) string { return units[from:to].String() }
 	start, stop := 0, len(units)
 	inserts := map[int]string{}
 	for _, e := range entities {
@@ -87,12 +145,12 @@ func (p *poller) read(text string, entities []models.MessageEntity) (_ string, m
 			inserts[end] = marks[1] + inserts[end]
 		case e.Type == models.MessageEntityTypeTextLink:
 			inserts[end] = " (" + e.URL + ")" + inserts[end]
-		case e.Type == models.MessageEntityTypeMention && strings.EqualFold(slice(e.Offset, end), "@"+p.self.Username),
-			e.Type == models.MessageEntityTypeTextMention && e.User != nil && e.User.ID == p.self.ID:
+		case e.Type == models.MessageEntityTypeMention && strings.EqualFold(slice(e.Offset, end), "@"+r.self.Username),
+			e.Type == models.MessageEntityTypeTextMention && e.User != nil && e.User.ID == r.self.ID:
 			mentioned = true
 			if e.Offset == 0 && end < len(units) {
 				start = end
-			} else if end == len(units) && startsWithSlash(text) {
+			} else if end == len(units) && channels.IsCommand(text) {
 				stop = e.Offset
 			}
 		}
@@ -107,18 +165,15 @@ func (p *poller) read(text string, entities []models.MessageEntity) (_ string, m
 	return strings.TrimSpace(out.String() + slice(start, max(start, stop))), mentioned
 }
 
-func startsWithSlash(text string) bool {
-	return strings.HasPrefix(text, "/") || strings.HasPrefix(text, "／")
+func (r reader) person(u models.User) channels.Person {
+	return channels.Person{Channel: r.channel, ID: channels.UserID(strconv.FormatInt(u.ID, 10)), Name: fullName(u)}
 }
 
-func (p *poller) person(u models.User) channels.Person {
-	name := strings.TrimSpace(u.FirstName + " " + u.LastName)
-	return channels.Person{Channel: p.config.Name, ID: channels.UserID(strconv.FormatInt(u.ID, 10)), Name: name}
-}
+func fullName(u models.User) string { return strings.TrimSpace(u.FirstName + " " + u.LastName) }
 
-func (p *poller) address(m *models.Message) channels.Address {
+func (r reader) address(m *models.Message) channels.Address {
 	a := channels.Address{
-		Channel: p.config.Name,
+		Channel: r.channel,
 		Chat:    channels.ChatID(strconv.FormatInt(m.Chat.ID, 10)),
 		Group:   m.Chat.Type != models.ChatTypePrivate,
 	}

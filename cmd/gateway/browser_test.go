@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
@@ -138,6 +139,22 @@ func TestTheWebChatInABrowser(t *testing.T) {
 	b.shoot("phone")
 	b.press("Make owner")
 	i.owner.Await("you are now an owner")
+}
+
+func TestTheWebChatStreamsAndOffersFiles(t *testing.T) {
+	b := openBrowser(t)
+	slow := llmtest.Answer{Text: strings.Repeat("so ", 100), Pace: 100 * time.Millisecond}
+	i := configured(t, llmtest.InTurn(llmtest.File("write", "売上 1.html", "<script>"), llmtest.SendFile("売上 1.html"), llmtest.Always(slow)), "")
+	b.do(chromedp.Navigate(i.start().loginURL))
+	b.say("send it")
+	b.await("📎 売上_1.html", "so so …")
+	b.shoot("live")
+	const download = `(x => (x.open('GET', document.querySelector('#chat a').href, false), x.send(), x.getResponseHeader('Content-Type') + ' ' + x.responseText))(new XMLHttpRequest)`
+	if got, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](download)); got != "application/octet-stream <script>" {
+		t.Errorf("the link gives %q, %v", got, err)
+	}
+	b.say("/stop")
+	b.await("This answer was stopped")
 }
 
 func TestWithNoKeyEveryReplySaysWhatToSet(t *testing.T) {

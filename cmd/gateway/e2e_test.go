@@ -125,7 +125,7 @@ func TestPairingFromTheCommandLine(t *testing.T) {
 	i := configured(t, llmtest.Echo, "")
 	i.run(1, "pair", "no gateway answers")
 	p := i.start()
-	p.await(&p.output, "Telegram has no owner yet")
+	p.await(&p.output, `"telegram" has no owner yet`)
 	i.owner.Say("hello")
 	code := regexp.MustCompile(`gateway pair (\w+)`).FindStringSubmatch(i.owner.Await("pairing code").Text)[1]
 	i.run(0, "pair", code+"  telegram:1  User 1", "Paired: none")
@@ -146,7 +146,7 @@ func TestAPairedMemberIsNoOwner(t *testing.T) {
 	i.run(0, "pair --member "+code, "is now a member")
 	p.terminate()
 	p = i.start()
-	p.await(&p.output, "Telegram has no owner yet")
+	p.await(&p.output, `"telegram" has no owner yet`)
 }
 
 func TestTheConfigReachesTheGoalLoop(t *testing.T) {

@@ -13,14 +13,17 @@ func within(pkg string, roots ...string) bool {
 }
 
 // basics know nothing of the product, and anyone may import them.
-var basics = []string{"internal/backoff", "internal/i18n", "internal/secret", "internal/testkit", "internal/text"}
+var basics = []string{
+	"internal/backoff", "internal/cache", "internal/durable", "internal/media", "internal/safely", "internal/vault",
+	"internal/i18n", "internal/secret", "internal/testkit", "internal/text",
+}
 
 // mayImport lists what each part may import besides itself and the basics.
 var mayImport = map[string][]string{
 	"internal/demo":    {"internal/admin", "channels", "internal/llm"},
 	"internal/admin":   {"dispatch", "channels", "store", "goal"},
 	"internal/control": {"dispatch", "channels"},
-	"dispatch":         {"goal", "judge", "agents", "channels", "store", "internal/llm"},
+	"dispatch":         {"goal", "judge", "agents", "channels", "store", "internal/llm", "internal/tools"},
 	"judge":            {"goal", "internal/llm"},
 	"agents":           {"internal/llm", "internal/tools"},
 	"internal/tools":   {"internal/llm"},
@@ -28,16 +31,22 @@ var mayImport = map[string][]string{
 
 // onlyImporter keeps each SDK inside its adapter, and each adapter behind its contract.
 var onlyImporter = map[string]string{
-	"github.com/go-telegram/bot":    "channels/telegram",
-	"github.com/openai/openai-go":   "internal/llm/openai",
-	"go.etcd.io/bbolt":              "store/bolt",
-	"github.com/yuin/goldmark":      "channels",
-	"github.com/knadh/koanf":        "internal/config",
-	"goalpost/channels/telegram":    "cmd/gateway",
-	"goalpost/internal/llm/openai":  "cmd/gateway",
-	"goalpost/internal/tools/files": "cmd/gateway",
-	"goalpost/store/bolt":           "cmd/gateway",
-	"goalpost/internal/config":      "cmd/gateway",
+	"github.com/go-telegram/bot":      "channels/telegram",
+	"github.com/bwmarrin/discordgo":   "channels/discord",
+	"github.com/slack-go/slack":       "channels/slack",
+	"github.com/line/line-bot-sdk-go": "channels/line",
+	"goalpost/channels/discord":       "cmd/gateway",
+	"goalpost/channels/slack":         "cmd/gateway",
+	"goalpost/channels/line":          "cmd/gateway",
+	"github.com/openai/openai-go":     "internal/llm/openai",
+	"go.etcd.io/bbolt":                "store/bolt",
+	"github.com/yuin/goldmark":        "channels",
+	"github.com/knadh/koanf":          "internal/config",
+	"goalpost/channels/telegram":      "cmd/gateway",
+	"goalpost/internal/llm/openai":    "cmd/gateway",
+	"goalpost/internal/tools/files":   "cmd/gateway",
+	"goalpost/store/bolt":             "cmd/gateway",
+	"goalpost/internal/config":        "cmd/gateway",
 }
 
 func TestImportsPointOneWay(t *testing.T) {

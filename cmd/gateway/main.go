@@ -1,6 +1,6 @@
-// Command gateway puts an AI employee into Telegram and a web chat, and has an
-// independent judge check its goals. It reads the settings, wires the adapters
-// to package dispatch, and holds no logic of its own.
+// Command gateway puts AI employees into Telegram, Discord, Slack, LINE and a web
+// chat, and has an independent judge check their goals. It reads the settings,
+// wires the adapters to package dispatch, and holds no logic of its own.
 package main
 
 import (

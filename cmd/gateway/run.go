@@ -4,15 +4,19 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/mattn/go-isatty"
 	"github.com/rs/zerolog"
 
+	"goalpost/channels"
 	"goalpost/internal/config"
 	"goalpost/internal/demo"
 	"goalpost/internal/i18n"
+	"goalpost/internal/llm"
 	"goalpost/internal/secret"
 )
 
@@ -31,7 +35,7 @@ func (c runCommand) Run(ctx context.Context) error {
 	}
 	s := setup{home: home, settings: settings, secrets: secret.NewSet(settings.Secrets()...), client: newHTTPClient()}
 	s.log = newLogger(s.secrets)
-	if s.worker, s.judge, s.caveat = s.models(); s.caveat != nil {
+	if s.connect(); s.caveat != nil {
 		s.banner = s.language().Text(i18n.Warning, s.language().Explain(s.caveat))
 	}
 	return s.serve(ctx, func(ctx context.Context, r running) error {
@@ -43,9 +47,15 @@ func (c runCommand) Run(ctx context.Context) error {
 		if s.banner != "" {
 			fmt.Println(s.banner)
 		}
-		if settings.Channels.Telegram != nil {
-			if owned, err := r.gateway.HasOwner(ctx, telegramName); err == nil && !owned {
-				fmt.Println(s.language().Text(i18n.StartNoOwner))
+		for _, key := range slices.Sorted(maps.Keys(settings.Channels)) {
+			name := channels.Name(key)
+			if url, called := r.webhooks[name]; called {
+				fmt.Println(s.language().Text(i18n.StartWebhook, name, url))
+			}
+			if fault := settings.Channels[key].Fault(); fault != nil {
+				fmt.Println(s.language().Text(i18n.StartChannelDown, name, fault.Error()))
+			} else if owned, err := r.gateway.HasOwner(ctx, name); err == nil && !owned {
+				fmt.Println(s.language().Text(i18n.StartNoOwner, name))
 			}
 		}
 		<-ctx.Done()
@@ -66,8 +76,10 @@ func (c demoCommand) Run(ctx context.Context) error {
 	}
 	s := setup{home: home, settings: config.Defaults(), log: newLogger(secret.Set{}).Level(zerolog.WarnLevel)}
 	s.settings.Language, s.settings.Admin.Listen = c.Language, "127.0.0.1:0"
-	script := demo.Model{Workspace: s.workspace(), Language: s.language()}
-	s.worker, s.judge, s.banner = script, script, s.language().Text(i18n.DemoBanner)
+	agent := config.NewAgent(home, config.DefaultAgent)
+	s.settings.Agents, s.settings.Bindings = map[string]config.Agent{config.DefaultAgent: agent}, []config.Binding{{Agent: config.DefaultAgent}}
+	script := demo.Model{Workspace: agent.Workspace, Language: s.language()}
+	s.models, s.banner = map[string]llm.Model{config.DefaultModel: script}, s.language().Text(i18n.DemoBanner)
 	return s.serve(ctx, func(ctx context.Context, r running) error {
 		fmt.Println(s.banner)
 		if err := script.Play(ctx, r.chat, r.gateway.Inbox(), os.Stdout); err != nil {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,9 +15,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"goalpost/channels"
 	"goalpost/dispatch"
 	"goalpost/internal/admin"
 	"goalpost/internal/control"
+	"goalpost/internal/vault"
 	"goalpost/store/bolt"
 )
 
@@ -26,20 +29,25 @@ type running struct {
 	chat    admin.Chat
 	// loginURL is empty if the web chat is off.
 	loginURL string
+	// webhooks holds the URL of each channel that has one.
+	webhooks map[channels.Name]string
 }
 
 // serve starts a gateway, and stops it when ctx ends or meanwhile returns.
 func (s setup) serve(ctx context.Context, meanwhile func(context.Context, running) error) (err error) {
-	if err := os.MkdirAll(s.workspace(), 0o700); err != nil {
-		return fmt.Errorf("cannot make the gateway's home: %w", err)
+	for _, agent := range s.settings.Agents {
+		if err := os.MkdirAll(agent.Workspace, 0o700); err != nil {
+			return fmt.Errorf("cannot make the gateway's home: %w", err)
+		}
 	}
 	db, err := bolt.Open(filepath.Join(s.home, "store.db"))
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
-	r := running{chat: admin.Chat{Store: db, Language: s.language(), Secrets: s.secrets}}
-	if r.gateway, err = s.gateway(r.chat); err != nil {
+	kept := vault.New(filepath.Join(s.home, "attachments"))
+	r := running{chat: admin.Chat{Store: db, Files: kept, Language: s.language(), Secrets: s.secrets}, webhooks: map[channels.Name]string{}}
+	if r.gateway, err = s.gateway(r.chat, kept); err != nil {
 		return err
 	}
 
@@ -51,6 +59,16 @@ func (s setup) serve(ctx context.Context, meanwhile func(context.Context, runnin
 		}
 		page := admin.NewHandler(r.chat, r.gateway.Inbox(), s.banner, s.log)
 		servers[listener], r.loginURL = page, s.origin(listener.Addr().(*net.TCPAddr))+page.LoginPath()
+	}
+	if hooks, names := r.gateway.Webhooks(); len(names) > 0 {
+		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.settings.Webhooks.Listen)
+		if err != nil {
+			return fmt.Errorf("cannot serve webhooks: %w. Set another [webhooks] listen in config.toml", err)
+		}
+		servers[listener] = hooks
+		for _, name := range names {
+			r.webhooks[name] = cmp.Or(s.publicURL(name), "http://"+listener.Addr().String()+"/"+string(name))
+		}
 	}
 	if listener, err := control.Listen(ctx, s.home); err != nil {
 		s.log.Warn().Err(err).Msg("`gateway pair` and `gateway status` will not work")
@@ -91,9 +109,9 @@ func (s setup) origin(address *net.TCPAddr) string {
 // serveHTTP serves until ctx ends, which also ends every request's context.
 func (s setup) serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler) error {
 	server := &http.Server{
-		Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
+		Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 		ErrorLog:    log.New(s.log, "", 0),
-		BaseContext: func(net.Listener) context.Context { return ctx },
+		BaseContext: func(net.Listener) context.Context { return s.log.WithContext(ctx) },
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()

@@ -2,8 +2,8 @@ package main
 
 import (
 	"cmp"
+	"maps"
 	"net/http"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -11,11 +11,10 @@ import (
 
 	"goalpost/agents"
 	"goalpost/channels"
-	"goalpost/channels/telegram"
 	"goalpost/dispatch"
 	"goalpost/dispatch/access"
-	"goalpost/dispatch/command"
 	"goalpost/dispatch/goals"
+	"goalpost/dispatch/routing"
 	"goalpost/internal/admin"
 	"goalpost/internal/config"
 	"goalpost/internal/i18n"
@@ -23,25 +22,23 @@ import (
 	"goalpost/internal/llm/openai"
 	"goalpost/internal/secret"
 	"goalpost/internal/tools/files"
+	"goalpost/internal/vault"
 )
-
-const telegramName channels.Name = "telegram"
 
 // setup is what a gateway is built from. The demo differs from a real run only here.
 type setup struct {
-	home          string
-	settings      config.Config
-	secrets       secret.Set
-	client        *http.Client
-	log           zerolog.Logger
-	worker, judge llm.Model
-	caveat        error
-	banner        string
+	home        string
+	settings    config.Config
+	secrets     secret.Set
+	client      *http.Client
+	log         zerolog.Logger
+	models      map[string]llm.Model
+	transcriber llm.Transcriber
+	caveat      error
+	banner      string
 }
 
 func (s setup) language() i18n.Language { return i18n.Language(s.settings.Language) }
-
-func (s setup) workspace() string { return filepath.Join(s.home, "agents", "assistant", "workspace") }
 
 // newHTTPClient keeps enough idle connections that a burst of chats does not
 // dial anew for every message. Each call sets its own deadline.
@@ -51,53 +48,69 @@ func newHTTPClient() *http.Client {
 	return &http.Client{Transport: transport}
 }
 
-// models returns the worker's and the judge's, and why either cannot be used.
-func (s setup) models() (worker, judge llm.Model, caveat error) {
-	build := func(name string) llm.Model {
-		m := s.settings.Models[name]
-		if m.Needs() != "" {
-			caveat = cmp.Or(caveat, llm.Missing(m.Needs()).Err())
-			return llm.Missing(m.Needs())
+// connect builds every model, and notes why one that is in use cannot be.
+func (s *setup) connect() {
+	s.models = map[string]llm.Model{}
+	for name, m := range s.settings.Models {
+		wire := openai.New(openai.Config{BaseURL: m.BaseURL, Model: m.Model, APIKey: m.APIKey, Client: s.client})
+		var transcriber llm.Transcriber = llm.ReliableTranscriber{Wire: wire, Secrets: s.secrets}
+		if s.models[name] = (&llm.Reliable{Wire: wire, Secrets: s.secrets}); m.Needs() != "" {
+			s.models[name], transcriber = llm.Missing(m.Needs()), llm.Missing(m.Needs())
 		}
-		return llm.Reliable{Secrets: s.secrets, Wire: openai.New(openai.Config{BaseURL: m.BaseURL, Model: m.Model, APIKey: m.APIKey, Client: s.client})}
+		if name == s.settings.Attachments.TranscriptionModel {
+			s.transcriber = transcriber
+		}
 	}
-	worker, judge = build(config.DefaultModel), build(s.settings.Dispatch.JudgeModel)
-	return worker, judge, caveat
+	var used []string
+	for _, id := range slices.Sorted(maps.Keys(s.settings.Agents)) {
+		used = append(used, s.settings.Agents[id].Model)
+	}
+	for _, name := range append(used, s.settings.Dispatch.JudgeModel) {
+		if missing, ok := s.models[name].(llm.Missing); ok {
+			s.caveat = cmp.Or(s.caveat, missing.Err())
+		}
+	}
 }
 
-func (s setup) gateway(chat admin.Chat) (*dispatch.Gateway, error) {
-	lang, loop := s.language(), s.settings.GoalLoop
+func (s setup) agents() (agents.Roster, routing.Bindings) {
+	roster, bindings := agents.Roster{}, routing.Bindings{}
+	for id, a := range s.settings.Agents {
+		folder := files.New(a.Workspace, s.language(), s.secrets)
+		roster[agents.ID(id)] = &agents.Agent{
+			Description: a.Description, Persona: a.Persona, Model: s.models[a.Model], Carries: openai.Carries,
+			Tools: folder.Tools(), Workspace: folder, Language: s.language(), Secrets: s.secrets,
+		}
+	}
+	for _, b := range s.settings.Bindings {
+		bindings[routing.Place{Channel: channels.Name(b.Channel), Chat: channels.ChatID(b.Chat), Thread: channels.ThreadID(b.Thread)}] = agents.ID(b.Agent)
+	}
+	return roster, bindings
+}
+
+func (s setup) gateway(chat admin.Chat, kept *vault.Vault) (_ *dispatch.Gateway, err error) {
+	loop := s.settings.GoalLoop
 	options := dispatch.Options{
-		Store: chat.Store, Language: lang, Secrets: s.secrets, Log: s.log, Caveat: s.caveat,
-		Channels: map[channels.Name]channels.Channel{}, Access: access.Rules{},
-		Agent: &agents.Agent{Model: s.worker, Tools: files.Tools(s.workspace(), lang, s.secrets), Workspace: s.workspace(), Language: lang, Secrets: s.secrets},
-		Judge: s.judge,
+		Store: chat.Store, Vault: kept, Language: s.language(), Secrets: s.secrets, Log: s.log, Caveat: s.caveat,
+		Channels: map[channels.Name]channels.Channel{}, Unusable: map[channels.Name]error{}, Access: access.Rules{},
+		Judge: s.models[s.settings.Dispatch.JudgeModel], Transcriber: s.transcriber,
 		Goals: goals.Settings{
 			Enabled: s.settings.Dispatch.Enabled, RoundCap: loop.IterationCap, SimpleRounds: loop.IterationCapSimple,
 			WallClock:     time.Duration(loop.WallClockHours * float64(time.Hour)),
 			MaxConcurrent: loop.MaxConcurrent, ResumeOnRestart: loop.ResumeOnRestart == "auto",
 		},
 	}
+	options.Agents, options.Bindings = s.agents()
 	if s.settings.Admin.Listen != "" {
 		options.Channels[admin.ChannelName] = chat
 		options.Access[admin.ChannelName] = access.Policy{Owners: []channels.UserID{admin.Operator}}
 	}
-	if t := s.settings.Channels.Telegram; t != nil {
-		channel, err := telegram.New(telegram.Config{
-			Name: telegramName, Token: t.Token, BaseURL: t.BaseURL, Pace: *t.Pace, Commands: command.Menu(lang), Client: s.client,
-		})
-		if err != nil {
+	for key, c := range s.settings.Channels {
+		name := channels.Name(key)
+		if options.Access[name] = policy(c); c.Fault() != nil {
+			options.Unusable[name] = c.Fault()
+		} else if options.Channels[name], err = s.channel(name, c, kept); err != nil {
 			return nil, err
 		}
-		options.Channels[telegramName] = channel
-		options.Access[telegramName] = access.Policy{Owners: userIDs(t.Owners), Allow: userIDs(t.Allow), Everyone: slices.Contains(t.Allow, config.Everyone)}
 	}
 	return dispatch.New(options), nil
-}
-
-func userIDs(ids []config.ID) (users []channels.UserID) {
-	for _, id := range ids {
-		users = append(users, channels.UserID(id))
-	}
-	return users
 }

@@ -1,9 +1,10 @@
-// Package access decides who may use the gateway: those whom the config names
-// and those who were paired. Nobody else.
+// Package access decides who may use the gateway: those whom the config names,
+// alone or by group, and those who were paired. Nobody else.
 package access
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"goalpost/channels"
@@ -37,6 +38,9 @@ func (a Actor) MayDecideFor(account channels.Account) bool {
 // Policy is one channel's lists in the config.
 type Policy struct {
 	Owners, Allow []channels.UserID
+	// Groups makes a member of anybody while they write in one of these chats,
+	// servers or workspaces, given by their ids.
+	Groups []string
 	// Everyone makes a member of anybody who is not an owner.
 	Everyone bool
 }
@@ -54,14 +58,19 @@ type Grant struct {
 
 const grants store.Table[channels.Account, Grant] = "grant"
 
-// Identify returns a person with the highest role that they have.
-func (r Rules) Identify(tx *store.Tx, p channels.Person) Actor {
+func (p Policy) admitsGroupOf(e channels.Event) bool {
+	return e.Where.Group && slices.Contains(p.Groups, string(e.Where.Chat)) || e.Space != "" && slices.Contains(p.Groups, string(e.Space))
+}
+
+// Identify returns an event's sender, with the highest role that they have there.
+func (r Rules) Identify(tx *store.Tx, e channels.Event) Actor {
+	p := e.From
 	policy := r[p.Channel]
 	grant, _ := grants.Get(tx, p.Account())
 	switch {
 	case grant.Role == Owner || slices.Contains(policy.Owners, p.ID):
 		return Actor{p, Owner}
-	case grant.Role == Member || policy.Everyone || slices.Contains(policy.Allow, p.ID):
+	case grant.Role == Member || policy.Everyone || slices.Contains(policy.Allow, p.ID) || policy.admitsGroupOf(e):
 		return Actor{p, Member}
 	}
 	return Actor{p, Stranger}
@@ -82,13 +91,16 @@ func (r Rules) Owners(tx *store.Tx, channel channels.Name) []channels.UserID {
 // Give records a grant.
 func Give(tx *store.Tx, grant Grant) { grants.Put(tx, grant.Person.Account(), grant) }
 
-// Revoke takes a grant back, and reports whether there was one.
+// Revoke takes back the grant of an account, given in any letter case, and reports
+// whether there was one.
 func Revoke(tx *store.Tx, account channels.Account) bool {
-	_, found := grants.Get(tx, account)
-	if found {
-		grants.Delete(tx, account)
+	for _, grant := range Grants(tx) {
+		if strings.EqualFold(string(grant.Person.Account()), string(account)) {
+			grants.Delete(tx, grant.Person.Account())
+			return true
+		}
 	}
-	return found
+	return false
 }
 
 // Grants returns every grant.

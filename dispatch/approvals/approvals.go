@@ -48,6 +48,7 @@ type Request struct {
 	// Text is shown, with the buttons, as a card at each address in Cards.
 	Text  channels.Markdown  `json:"text,omitempty"`
 	Cards []channels.Address `json:"cards,omitempty"`
+	Ping  channels.UserID    `json:"ping,omitempty"`
 	// Expires is zero for a request that waits for good.
 	Expires time.Time `json:"expires,omitzero"`
 
@@ -77,7 +78,7 @@ func (Desk) Open(tx *store.Tx, r Request) Request {
 	if !r.Expires.IsZero() {
 		expiries.AddAt(tx, store.Lane(r.ID), r.Expires, r.ID)
 	}
-	r.show(tx, channels.Message{Text: r.Text, Buttons: r.Buttons()})
+	r.show(tx, channels.Message{Text: r.Text, Buttons: r.Buttons(), Ping: r.Ping})
 	return r
 }
 

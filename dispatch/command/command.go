@@ -26,6 +26,7 @@ const (
 	Help
 	New
 	Stop
+	Agent
 	GoalUsage
 	GoalCreate
 	GoalStatus
@@ -39,7 +40,8 @@ const (
 type Command struct {
 	Kind Kind
 	// Text is the message (Chat), the command's name (Unknown), the objective
-	// (GoalCreate) or a first message for the new conversation (New).
+	// (GoalCreate), an agent's id (Agent) or a first message for the new
+	// conversation (New).
 	Text string
 	// Criteria has one criterion to a line.
 	Criteria string
@@ -51,9 +53,10 @@ type Command struct {
 // Menu returns the commands for a platform's menu.
 func Menu(lang i18n.Language) []channels.Command {
 	return []channels.Command{
-		{Name: "goal", Description: lang.Text(i18n.MenuGoal)},
+		{Name: "goal", Description: lang.Text(i18n.MenuGoal), Argument: lang.Text(i18n.MenuGoalArgument), Open: true},
 		{Name: "stop", Description: lang.Text(i18n.MenuStop)},
 		{Name: "new", Description: lang.Text(i18n.MenuNew)},
+		{Name: "agent", Description: lang.Text(i18n.MenuAgent), Argument: lang.Text(i18n.MenuAgentArgument)},
 		{Name: "help", Description: lang.Text(i18n.MenuHelp)},
 	}
 }
@@ -80,6 +83,8 @@ func Parse(message string) Command {
 			return c
 		}
 		return Command{Kind: Stop}
+	case "agent", "agents":
+		return Command{Kind: Agent, Text: strings.Trim(strings.Join(words(rest), " "), "`<>")}
 	case "goal":
 		return parseGoal(rest)
 	}

@@ -9,7 +9,7 @@ package goals
 import (
 	"context"
 	"fmt"
-	"math/rand/v2"
+	"slices"
 	"sync"
 	"time"
 
@@ -18,6 +18,7 @@ import (
 	"goalpost/agents"
 	"goalpost/channels"
 	"goalpost/dispatch/approvals"
+	"goalpost/dispatch/attachments"
 	"goalpost/dispatch/outbox"
 	"goalpost/dispatch/turns"
 	"goalpost/goal"
@@ -45,7 +46,9 @@ type Settings struct {
 type Driver struct {
 	Store    store.Store
 	Settings Settings
-	Agent    *agents.Agent
+	Agents   agents.Roster
+	Porter   *attachments.Porter
+	Channels map[channels.Name]channels.Channel
 	Judge    judge.Judge
 	Desk     approvals.Desk
 	Language i18n.Language
@@ -55,8 +58,15 @@ type Driver struct {
 // record is a goal, and where it lives.
 type record struct {
 	goal.Goal
+	Agent agents.ID `json:"agent"`
+	// Context tells models what came with the goal: a quoted message, or Files.
+	Context string             `json:"context,omitempty"`
+	Files   []attachments.File `json:"files,omitempty"`
+	// Origin is where the goal was set, and has its board. Everything else goes to
+	// Home, which is the board's thread or else the same place.
 	Origin  channels.Address `json:"origin"`
-	Creator channels.Account `json:"creator"`
+	Home    channels.Address `json:"home"`
+	Creator channels.Person  `json:"creator"`
 	Created time.Time        `json:"created"`
 	// Ticket is the goal's place in the waiting list while it is queued.
 	Ticket string `json:"ticket,omitempty"`
@@ -76,8 +86,27 @@ func unfinishedIn(where channels.Address) store.Query {
 	return store.Query{Prefix: string(where.Conversation()) + "/"}
 }
 
-func (r *record) unfinishedKey() string {
-	return unfinishedIn(r.Origin).Prefix + store.Ordinal(r.Created.UnixNano()) + string(r.ID)
+func (r *record) unfinishedKey(place channels.Address) string {
+	return unfinishedIn(place).Prefix + store.Ordinal(r.Created.UnixNano()) + string(r.ID)
+}
+
+// places returns the conversations that the goal belongs to.
+func (r *record) places() []channels.Address {
+	return slices.Compact([]channels.Address{r.Origin, r.Home})
+}
+
+func (r *record) belongsTo(where channels.Address) bool {
+	return r.Origin.Conversation() == where.Conversation() || r.Home.Conversation() == where.Conversation()
+}
+
+func (r *record) handle() outbox.Handle { return outbox.Handle("board:" + r.ID) }
+
+// ping names the creator if the goal has a thread, which they may not follow.
+func (r *record) ping() channels.UserID {
+	if r.Home == r.Origin || !r.Home.Group {
+		return ""
+	}
+	return r.Creator.ID
 }
 
 // Serve runs goals until ctx ends.
@@ -91,45 +120,6 @@ func (d *Driver) Serve(ctx context.Context) {
 	store.Worker[goal.ID]{Queue: alarms, Limit: 64, Run: store.Step(func(tx *store.Tx, id goal.ID) {
 		d.apply(tx, id, goal.AlarmRang{})
 	})}.Serve(ctx, d.Store)
-}
-
-// Create starts a goal, whose board confirms it. It returns anything else that
-// the creator should be told.
-func (d *Driver) Create(tx *store.Tx, where channels.Address, creator channels.Person, contract goal.Contract) channels.Markdown {
-	if unfinished.Count(tx, unfinishedIn(where)) >= MaxUnfinished {
-		return d.say(i18n.GoalTooMany, MaxUnfinished)
-	}
-	limits := goal.Limits{Rounds: d.Settings.RoundCap, WallClock: d.Settings.WallClock}
-	if contract.Simple() {
-		limits.Rounds = min(limits.Rounds, d.Settings.SimpleRounds)
-	}
-	created, effects := goal.New(freeID(tx), contract, limits, tx.Now())
-	r := record{Goal: created, Origin: where, Creator: creator.Account(), Created: tx.Now()}
-	unfinished.Put(tx, r.unfinishedKey(), r.ID)
-	d.perform(tx, &r, effects)
-	records.Put(tx, r.ID, r)
-
-	var notes []channels.Markdown
-	if !d.Settings.Enabled {
-		notes = append(notes, d.say(i18n.GoalDispatchOff, r.ID))
-	}
-	if contract.Implicit() {
-		notes = append(notes, d.say(i18n.GoalNoCriteria, r.ID))
-	}
-	if contract.Folded() {
-		notes = append(notes, d.say(i18n.GoalCriteriaFolded, goal.MaxCriteria))
-	}
-	return channels.Paragraphs(notes...)
-}
-
-// freeID returns an id such as "g7k2m9". The digit keeps it from being a word.
-func freeID(tx *store.Tx) goal.ID {
-	for {
-		id := goal.ID(fmt.Sprintf("g%d%s", rand.N(10), text.Random(4)))
-		if _, taken := records.Get(tx, id); !taken {
-			return id
-		}
-	}
 }
 
 // apply feeds events to a goal and returns it as it then stands.
@@ -172,17 +162,28 @@ func (d *Driver) perform(tx *store.Tx, r *record, effects []goal.Effect) {
 		case goal.Withdraw:
 			d.Desk.Withdraw(tx, r.Question, d.say(i18n.CardWithdrawn, r.EndedBy))
 		case goal.Announce:
-			unfinished.Delete(tx, r.unfinishedKey())
-			result := d.result(r.Goal)
-			outbox.Say(tx, r.Origin, result)
-			turns.Remember(tx, r.Origin, "/goal "+r.Contract.Objective+" ||\n"+r.Contract.Checklist(), string(result))
+			d.announce(tx, r)
 		case goal.Redraw:
-			outbox.Show(tx, outbox.Handle("board:"+r.ID), r.Origin, d.board(r, text.Clip))
+			if r.Pause.TakenBy != "" {
+				outbox.Raise(tx, r.handle(), r.Origin, d.board(r, text.Clip)) // it has the only buttons
+			} else {
+				outbox.Show(tx, r.handle(), r.Origin, d.board(r, text.Clip))
+			}
 			g := r.Goal
 			tx.OnCommit(func() {
 				d.Log.Info().Str("goal", string(g.ID)).Str("state", string(g.State)).Int("round", g.Round).Msg("goal changed")
 			})
 		}
+	}
+}
+
+func (d *Driver) announce(tx *store.Tx, r *record) {
+	result := d.result(r.Goal)
+	outbox.Post(tx, r.Home, channels.Message{Text: result, Ping: r.ping()})
+	asked := turns.Request{From: r.Creator, Text: "/goal " + r.Contract.Objective + " ||\n" + r.Contract.Checklist()}
+	for _, place := range r.places() {
+		unfinished.Delete(tx, r.unfinishedKey(place))
+		turns.Remember(tx, place, asked, string(result))
 	}
 }
 

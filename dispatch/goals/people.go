@@ -29,7 +29,7 @@ var choiceLabels = map[goal.Choice]i18n.Phrase{
 // ask posts a card. A goal that someone has taken over needs no second card: its
 // board carries the buttons.
 func (d *Driver) ask(tx *store.Tx, r *record, e goal.Ask) {
-	request := approvals.Request{Kind: Kind, Subject: string(r.ID), Serial: int(e.Pause), For: r.Creator}
+	request := approvals.Request{Kind: Kind, Subject: string(r.ID), Serial: int(e.Pause), For: r.Creator.Account(), Ping: r.ping()}
 	takenOver := r.Pause.TakenBy != ""
 	for _, choice := range e.Choices {
 		label := choiceLabels[choice]
@@ -39,7 +39,7 @@ func (d *Driver) ask(tx *store.Tx, r *record, e goal.Ask) {
 		request.Options = append(request.Options, approvals.Option{Choice: approvals.Choice(choice), Label: d.Language.Text(label)})
 	}
 	if !takenOver {
-		request.Text, request.Cards = d.card(r.Goal), []channels.Address{r.Origin}
+		request.Text, request.Cards = d.card(r.Goal), []channels.Address{r.Home}
 	}
 	request = d.Desk.Open(tx, request)
 	r.Question, r.QuestionButtons = request.ID, request.Buttons()
@@ -62,7 +62,7 @@ func ParseStopButton(button channels.ButtonID) (goal.ID, bool) {
 // cancel it, the goal's own conversation is told as well.
 func (d *Driver) Stop(tx *store.Tx, id goal.ID, actor access.Actor) (notice string, stopped bool) {
 	switch r, found := records.Get(tx, id); {
-	case !found || !actor.MayDecideFor(r.Creator):
+	case !found || !actor.MayDecideFor(r.Creator.Account()):
 		return d.Language.Text(i18n.GoalNotYours, id), false
 	case r.State.Final():
 		return d.Language.Text(i18n.GoalAlreadyEnded, id), false
@@ -88,7 +88,7 @@ func (d *Driver) StopOne(tx *store.Tx, where channels.Address, actor access.Acto
 		return d.say(i18n.GoalNotFound, id)
 	}
 	notice, stopped := d.Stop(tx, id, actor)
-	if stopped && r.Origin.Conversation() == where.Conversation() {
+	if stopped && r.Home.Conversation() == where.Conversation() {
 		return ""
 	}
 	return channels.Escape(notice)
@@ -135,8 +135,7 @@ func (d *Driver) Status(tx *store.Tx, where channels.Address, actor access.Actor
 // any that the actor may decide; in a group that would show it to others.
 func visible(tx *store.Tx, where channels.Address, actor access.Actor, id goal.ID) (record, bool) {
 	r, found := records.Peek(tx, id)
-	here := r.Origin.Conversation() == where.Conversation()
-	return r, found && (here || !where.Group && actor.MayDecideFor(r.Creator))
+	return r, found && (r.belongsTo(where) || !where.Group && actor.MayDecideFor(r.Creator.Account()))
 }
 
 func (d *Driver) list(tx *store.Tx, ids []goal.ID) channels.Markdown {

@@ -55,20 +55,21 @@ func (d *Driver) serveRounds(ctx context.Context) {
 func (d *Driver) run(ctx context.Context, task store.Task, a attempt, process string) error {
 	ctx, stop := store.While(ctx, d.Store, slots.Key(a.Goal), a.wanted)
 	defer stop()
-	var g goal.Goal
+	var g record
 	if err := task.Update(func(tx *store.Tx) { g = d.begin(tx, a, process) }); err != nil {
 		return err
 	}
 	var event goal.Event
 	var tokens int64
-	var err error
+	agent, err := d.Agents.Find(g.Agent)
 	switch {
 	case !g.Awaits(a.Number):
 		return task.Finish(func(*store.Tx) {})
+	case err != nil:
 	case g.State == goal.Working:
-		event, tokens, err = d.work(ctx, task, g)
+		event, tokens, err = d.work(ctx, task, agent, g)
 	default:
-		event, tokens, err = d.judge(ctx, g)
+		event, tokens, err = d.judge(ctx, agent, g)
 	}
 	if err != nil {
 		// The models' failures can explain themselves. Any other is ours, or a
@@ -85,32 +86,39 @@ func (d *Driver) run(ctx context.Context, task store.Task, a attempt, process st
 
 // begin marks the attempt as this process's. Another's mark on it means that a
 // restart cut it off.
-func (d *Driver) begin(tx *store.Tx, a attempt, process string) goal.Goal {
+func (d *Driver) begin(tx *store.Tx, a attempt, process string) record {
 	r, _ := records.Get(tx, a.Goal)
 	if !r.Awaits(a.Number) {
-		return r.Goal
+		return r
 	}
 	if s, _ := slots.Get(tx, a.Goal); s.Process != "" && s.Process != process && !d.Settings.ResumeOnRestart {
-		return d.apply(tx, a.Goal, goal.Failed{Attempt: a.Number, Reason: goal.Restart}).Goal
+		return d.apply(tx, a.Goal, goal.Failed{Attempt: a.Number, Reason: goal.Restart})
 	}
 	slots.Put(tx, a.Goal, slot{Process: process})
-	return r.Goal
+	return r
 }
 
-func (d *Driver) work(ctx context.Context, task store.Task, g goal.Goal) (_ goal.Event, tokens int64, err error) {
+func (d *Driver) work(ctx context.Context, task store.Task, agent *agents.Agent, g record) (_ goal.Event, tokens int64, err error) {
 	id := journalOf(g.ID, g.Round)
 	var steps agents.Journal
 	load := func(tx *store.Tx) { steps = id.Load(tx) }
 	if err := store.View(ctx, d.Store, load); err != nil {
 		return nil, 0, err
 	}
-	reply, err := d.Agent.Run(ctx, agents.Turn{
-		Messages: []llm.Message{{Role: llm.User, Text: d.brief(g)}},
+	// A round starts afresh, so one that was not shown the files would be blind.
+	shown, gone, err := d.Porter.Media(g.Files)
+	if err != nil {
+		return nil, 0, err
+	}
+	reply, err := agent.Run(ctx, agents.Turn{
+		Messages: []llm.Message{{Role: llm.User, Text: d.brief(g.Goal, g.Context+gone), Media: shown}},
 		Journal:  steps,
+		Tools:    d.Porter.Tools(agent, g.Home.Channel),
 		Record: id.Recorder(task, len(steps), func(tx *store.Tx, step agents.Step) bool {
 			if step.Reply != nil {
 				d.apply(tx, g.ID, goal.Spent{Tokens: step.Reply.Usage.Total()})
 			}
+			d.Porter.Post(tx, g.Home, step)
 			return attempt{g.ID, g.Attempt}.wanted(tx)
 		}),
 	})
@@ -128,18 +136,19 @@ func (d *Driver) work(ctx context.Context, task store.Task, g goal.Goal) (_ goal
 const maxPrevious = 24_000
 
 // brief is all that the worker is told about a round.
-func (d *Driver) brief(g goal.Goal) string {
+func (d *Driver) brief(g goal.Goal, came string) string {
 	return d.Language.Text(i18n.WorkerBrief, g.Round, g.RoundCap) + "\n\n" + llm.Blocks(d.Language,
 		llm.Block{Name: "goal", Text: g.Contract.Objective},
 		llm.Block{Name: "criteria", Text: g.Contract.Checklist()},
+		llm.Block{Name: "context", Text: came},
 		llm.Block{Name: "earlier_feedback", Text: strings.Join(g.Feedback[:max(0, len(g.Feedback)-1)], "\n\n")},
 		llm.Block{Name: "previous_submission", Text: text.Clip(g.Submission, maxPrevious)},
 		llm.Block{Name: "feedback", Text: g.LastFeedback()},
 	)
 }
 
-func (d *Driver) judge(ctx context.Context, g goal.Goal) (_ goal.Event, tokens int64, err error) {
-	c := judge.Case{Contract: g.Contract, Workspace: d.Agent.Workspace, Submission: g.Submission, Feedback: g.Feedback}
+func (d *Driver) judge(ctx context.Context, agent *agents.Agent, g record) (_ goal.Event, tokens int64, err error) {
+	c := judge.Case{Contract: g.Contract, Workspace: agent.Workspace.Path(), Context: g.Context, Submission: g.Submission, Feedback: g.Feedback}
 	if err := store.View(ctx, d.Store, func(tx *store.Tx) {
 		for round := 1; round <= g.Round; round++ {
 			for _, call := range journalOf(g.ID, round).Load(tx).Calls() {

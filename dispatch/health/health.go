@@ -1,5 +1,5 @@
-// Package health records what an operator needs to see: which channels cannot
-// receive, and which messages could not be sent.
+// Package health records what an operator needs to see: which channels do not
+// work, and which messages could not be sent.
 package health
 
 import (
@@ -20,7 +20,10 @@ type State string
 const (
 	Connecting State = "connecting"
 	Connected  State = "connected"
-	Unhealthy  State = "unhealthy"
+	// Degraded means that it receives, but something else does not work.
+	Degraded State = "degraded"
+	// Down means that it cannot receive.
+	Down State = "down"
 )
 
 // Channel is one channel's condition.
@@ -48,7 +51,7 @@ const shownFailures = 10
 
 type undelivered struct {
 	FailedSend
-	Message channels.Message `json:"message"`
+	Messages []channels.Message `json:"messages"`
 }
 
 const (
@@ -67,18 +70,14 @@ func Read(tx *store.Tx) Report {
 }
 
 // Reset lists the channels of a gateway that is starting.
-func Reset(tx *store.Tx, names []channels.Name) {
+func Reset(tx *store.Tx, all []Channel) {
 	report := Read(tx)
-	report.Channels = nil
-	for _, name := range names {
-		report.Channels = append(report.Channels, Channel{Name: name, State: Connecting})
-	}
+	report.Channels = all
 	slices.SortFunc(report.Channels, func(a, b Channel) int { return cmp.Compare(a.Name, b.Name) })
 	reports.Put(tx, current, report)
 }
 
-// Set records a channel's condition.
-func Set(tx *store.Tx, channel Channel) {
+func set(tx *store.Tx, channel Channel) {
 	report := Read(tx)
 	if i := slices.IndexFunc(report.Channels, func(c Channel) bool { return c.Name == channel.Name }); i >= 0 {
 		report.Channels[i] = channel
@@ -86,10 +85,10 @@ func Set(tx *store.Tx, channel Channel) {
 	}
 }
 
-// RecordFailedSend keeps a message that could not be delivered, under its key.
-func RecordFailedSend(tx *store.Tx, key string, to channels.Address, message channels.Message, cause string) {
+// RecordFailedSend keeps messages that could not be delivered, under their key.
+func RecordFailedSend(tx *store.Tx, key string, to channels.Address, messages []channels.Message, cause string) {
 	failure := FailedSend{At: tx.Now(), To: to, Cause: cause}
-	unsent.Put(tx, store.Ordinal(tx.Now().UnixNano())+"/"+key, undelivered{failure, message})
+	unsent.Put(tx, store.Ordinal(tx.Now().UnixNano())+"/"+key, undelivered{failure, messages})
 	report := Read(tx)
 	report.FailedSends = append([]FailedSend{failure}, report.FailedSends[:min(len(report.FailedSends), shownFailures-1)]...)
 	reports.Put(tx, current, report)
@@ -97,7 +96,7 @@ func RecordFailedSend(tx *store.Tx, key string, to channels.Address, message cha
 
 // Describe returns the channel's name, its condition and any cause, on one line.
 func (c Channel) Describe(lang i18n.Language) string {
-	words := map[State]i18n.Phrase{Connecting: i18n.HealthConnecting, Connected: i18n.HealthConnected, Unhealthy: i18n.HealthUnhealthy}
+	words := map[State]i18n.Phrase{Connecting: i18n.HealthConnecting, Connected: i18n.HealthConnected, Degraded: i18n.HealthDegraded, Down: i18n.HealthDown}
 	line := string(c.Name) + ": " + lang.Text(words[c.State])
 	if c.Cause != "" {
 		line += " (" + c.Cause + ")"

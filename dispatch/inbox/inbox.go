@@ -22,7 +22,9 @@ import (
 	"goalpost/dispatch/goals"
 	"goalpost/dispatch/outbox"
 	"goalpost/dispatch/pairing"
+	"goalpost/dispatch/routing"
 	"goalpost/internal/i18n"
+	"goalpost/internal/safely"
 	"goalpost/internal/secret"
 	"goalpost/internal/text"
 	"goalpost/store"
@@ -42,7 +44,10 @@ type Inbox struct {
 	Door     pairing.Door
 	Desk     approvals.Desk
 	Goals    *goals.Driver
+	Router   routing.Router
 	Secrets  secret.Set
+	// Capabilities are each channel's.
+	Capabilities map[channels.Name]channels.Capabilities
 	// Caveat, if set, goes with every answer to a command.
 	Caveat channels.Markdown
 	Log    zerolog.Logger
@@ -50,80 +55,81 @@ type Inbox struct {
 
 // Accept implements [channels.Inbox]. Conversations are taken in
 // parallel, so that their commits share an fsync, and each in its own order.
-func (in *Inbox) Accept(ctx context.Context, events []channels.Event) ([]string, error) {
+func (in *Inbox) Accept(ctx context.Context, events []channels.Event) ([]channels.Receipt, error) {
 	byConversation := map[channels.ConversationID][]int{}
 	for i, event := range events {
 		id := event.Where.Conversation()
 		byConversation[id] = append(byConversation[id], i)
 	}
-	notices := make([]string, len(events))
+	receipts := make([]channels.Receipt, len(events))
 	var group errgroup.Group
 	for _, indexes := range byConversation {
 		group.Go(func() (err error) {
 			for _, i := range indexes {
-				if notices[i], err = in.accept(ctx, events[i]); err != nil {
+				if receipts[i], err = in.accept(ctx, events[i]); err != nil {
 					return err
 				}
 			}
 			return nil
 		})
 	}
-	return notices, group.Wait()
+	return receipts, group.Wait()
 }
 
-func (in *Inbox) accept(ctx context.Context, event channels.Event) (notice string, err error) {
+func (in *Inbox) accept(ctx context.Context, event channels.Event) (receipt channels.Receipt, err error) {
 	event.Text = in.Secrets.Hide(event.Text)
-	event.From.Name = displayName(event.From)
+	event.From.Name = cmp.Or(in.visibleName(event.From.Name), string(event.From.Account()))
 	once := func(handle func(*store.Tx)) error {
 		return store.Update(ctx, in.Store, func(tx *store.Tx) {
-			if firstSight(tx, event) {
+			if receipt = (channels.Receipt{}); firstSight(tx, event) {
 				handle(tx)
 			}
 		})
 	}
-	err = store.Safely(func() error {
+	err = safely.Do(func() error {
 		return once(func(tx *store.Tx) {
-			if actor := in.Rules.Identify(tx, event.From); event.Button != "" {
-				notice = in.press(tx, event.Button, actor)
+			actor, event := in.Rules.Identify(tx, event), event
+			if event.Where = outbox.FromPlatform(tx, event.Where); event.Button != "" {
+				receipt = in.press(tx, event.Button, actor)
 			} else {
 				in.message(tx, event, actor)
 			}
 		})
 	})
 	if err == nil || errors.Is(err, store.ErrUnavailable) || ctx.Err() != nil {
-		return notice, err
+		return receipt, err
 	}
 	// Delivering it again would fail again, and hold up everyone behind it.
 	in.Log.Error().Err(err).Str("conversation", string(event.Where.Conversation())).Msg("cannot handle an event")
-	return "", once(func(tx *store.Tx) { outbox.Say(tx, event.Where, in.say(i18n.InternalError)) })
+	return channels.Receipt{}, once(func(tx *store.Tx) { outbox.Say(tx, event.Where, in.say(i18n.InternalError)) })
 }
 
-// displayName is safe to show in a card or a terminal, though a stranger chose it.
-func displayName(p channels.Person) string {
+// visibleName is safe to show in a card or a terminal, though a stranger chose it.
+func (in *Inbox) visibleName(name string) string {
 	visible := strings.Map(func(r rune) rune {
 		if unicode.IsGraphic(r) {
 			return r
 		}
 		return ' '
-	}, p.Name)
-	return cmp.Or(text.Clip(text.OneLine(visible), maxName), string(p.Account()))
+	}, in.Secrets.Hide(name))
+	return text.Clip(text.OneLine(visible), maxName)
 }
 
-func (in *Inbox) press(tx *store.Tx, button channels.ButtonID, actor access.Actor) (notice string) {
+func (in *Inbox) press(tx *store.Tx, button channels.ButtonID, actor access.Actor) channels.Receipt {
 	if actor.Role == access.Stranger {
-		return in.Language.Text(i18n.NoticeNotAllowed)
+		return channels.Receipt{Notice: in.Language.Text(i18n.NoticeNotAllowed)}
 	}
 	if id, ok := goals.ParseStopButton(button); ok {
-		notice, _ = in.Goals.Stop(tx, id, actor)
-		return notice
+		notice, stopped := in.Goals.Stop(tx, id, actor)
+		return channels.Receipt{Notice: notice, Applied: stopped}
 	}
 	id, choice, ok := approvals.ParseButton(button)
 	if !ok {
-		return in.Language.Text(i18n.NoticeExpired)
+		return channels.Receipt{Notice: in.Language.Text(i18n.NoticeExpired)}
 	}
 	notice, decided := in.Desk.Answer(tx, id, choice, actor)
 	if decided == nil {
-		return notice
+		return channels.Receipt{Notice: notice}
 	}
 	switch decided.Kind {
 	case goals.Kind:
@@ -135,7 +141,7 @@ func (in *Inbox) press(tx *store.Tx, button channels.ButtonID, actor access.Acto
 		in.Log.Info().Str("kind", string(decided.Kind)).Str("subject", decided.Subject).
 			Str("choice", string(choice)).Str("by", string(actor.Account())).Msg("decided")
 	})
-	return notice
+	return channels.Receipt{Notice: notice, Applied: true}
 }
 
 func (in *Inbox) say(phrase i18n.Phrase, args ...any) channels.Markdown {

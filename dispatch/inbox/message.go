@@ -1,98 +1,163 @@
 package inbox
 
 import (
+	"strings"
 	"unicode/utf8"
 
+	"goalpost/agents"
 	"goalpost/channels"
 	"goalpost/dispatch/access"
 	"goalpost/dispatch/command"
 	"goalpost/dispatch/outbox"
+	"goalpost/dispatch/quotes"
 	"goalpost/dispatch/turns"
 	"goalpost/goal"
 	"goalpost/internal/i18n"
+	"goalpost/internal/text"
 	"goalpost/store"
 )
 
+// message is one message on its way in.
+type message struct {
+	*Inbox
+	channels.Event
+	tx      *store.Tx
+	actor   access.Actor
+	command command.Command
+	limits  channels.Capabilities
+}
+
 func (in *Inbox) message(tx *store.Tx, event channels.Event, actor access.Actor) {
-	c := command.Parse(event.Text)
+	m := message{Inbox: in, Event: event, tx: tx, actor: actor, command: command.Parse(event.Text), limits: in.Capabilities[event.Where.Channel]}
+	m.Quote = quotes.Fill(tx, m.Where, m.Quote)
+	forUs := m.Addressed || m.Quote != nil && m.Quote.ID != "" && m.Quote.Ours || m.command.Kind != command.Chat && m.command.Kind != command.Unknown
 	switch {
-	case !event.Addressed && (c.Kind == command.Chat || c.Kind == command.Unknown):
+	case !forUs && m.Album.ID != "" && actor.Role != access.Stranger:
+		turns.Gather(tx, m.Where, m.Album, m.request(""), false)
+	case !forUs:
 		// Group talk, or another bot's command.
 	case actor.Role == access.Stranger:
-		in.Door.Knock(tx, event.From, event.Where)
-	case utf8.RuneCountInString(event.Text) > MaxText:
-		outbox.Say(tx, event.Where, in.say(i18n.MessageTooLong, MaxText))
+		in.Door.Knock(tx, m.From, m.Where)
+	case utf8.RuneCountInString(m.Text) > MaxText:
+		outbox.Say(tx, m.Where, in.say(i18n.MessageTooLong, MaxText))
 	default:
-		if event.Attachment {
-			outbox.Say(tx, event.Where, in.say(i18n.AttachmentIgnored))
+		if m.limits.BareQuotes {
+			quotes.Keep(tx, m.Where, m.Message, channels.Quote{Author: m.From.Name, Text: m.Text, Attachments: m.Attachments})
 		}
-		answer := in.carryOut(tx, c, event, actor)
-		if c.Kind != command.Chat { // whose turn runs into the fault, and reports it
-			answer.Text = channels.Paragraphs(in.Caveat, answer.Text)
-		}
-		if answer.Text != "" {
-			outbox.Post(tx, event.Where, answer)
+		answer := m.carryOut()
+		if answer.Text = channels.Paragraphs(m.warnings(), answer.Text); answer.Text != "" {
+			outbox.Post(tx, m.Where, answer)
 		}
 	}
 }
 
+func (m message) warnings() channels.Markdown {
+	var warnings []channels.Markdown
+	kind := m.command.Kind
+	if kind != command.Chat { // whose turn runs into the fault, and reports it
+		warnings = append(warnings, m.Caveat)
+	}
+	if m.Unreadable {
+		warnings = append(warnings, m.say(i18n.Unreadable))
+	}
+	if len(m.Attachments) > 0 && kind != command.Chat && kind != command.New && kind != command.GoalCreate {
+		warnings = append(warnings, m.say(i18n.FilesIgnored))
+	}
+	return channels.Paragraphs(warnings...)
+}
+
 // carryOut returns what to answer at once, which may be nothing.
-func (in *Inbox) carryOut(tx *store.Tx, c command.Command, event channels.Event, actor access.Actor) (answer channels.Message) {
-	where := event.Where
+func (m message) carryOut() (answer channels.Message) {
+	tx, where, actor, c := m.tx, m.Where, m.actor, m.command
 	switch c.Kind {
 	case command.Chat:
-		answer.Text = in.ask(tx, event, c.Text)
+		answer.Text = m.ask(m.request(c.Text))
 	case command.New:
 		turns.Reset(tx, where)
-		answer.Text = in.ask(tx, event, c.Text)
+		answer.Text = m.ask(m.request(c.Text))
 	case command.Stop:
-		answer.Text = in.stop(tx, where, actor)
+		answer.Text = m.stop()
+	case command.Agent:
+		answer.Text = m.Router.Command(tx, where, actor, agents.ID(c.Text))
 	case command.Help:
-		answer.Text = in.say(i18n.Help)
+		if answer.Text = m.say(i18n.Help, m.limits.HelpCommand()); m.limits.WordCommands {
+			answer.Text = channels.Paragraphs(answer.Text, m.say(i18n.HelpWords))
+		}
 	case command.Unknown:
-		answer.Text = in.say(i18n.UnknownCommand, c.Text)
+		answer.Text = m.say(i18n.UnknownCommand, c.Text, m.limits.HelpCommand())
 	case command.Invalid:
-		answer.Text = channels.Paragraphs(in.say(c.Problem), in.say(i18n.GoalUsage))
+		answer.Text = channels.Paragraphs(m.say(c.Problem), m.say(i18n.GoalUsage))
 	case command.GoalUsage:
-		answer.Text = in.say(i18n.GoalUsage)
+		answer.Text = m.say(i18n.GoalUsage)
 	case command.GoalCreate:
-		answer.Text = in.Goals.Create(tx, where, actor.Person, goal.NewContract(c.Text, c.Criteria))
+		request := m.request("")
+		if request.Goal = new(goal.NewContract(c.Text, c.Criteria)); len(request.Files()) > 0 {
+			answer.Text = m.ask(request) // which downloads them first
+		} else {
+			m.Goals.Create(tx, where, request, nil)
+		}
 	case command.GoalStatus:
-		answer = in.Goals.Status(tx, where, actor, c.Goal)
+		answer = m.Goals.Status(tx, where, actor, c.Goal)
 	case command.GoalStop:
-		answer.Text = in.Goals.StopOne(tx, where, actor, c.Goal)
+		answer.Text = m.Goals.StopOne(tx, where, actor, c.Goal)
 	case command.GoalStopAll:
 		var found int
-		if found, answer.Text = in.Goals.StopAll(tx, where, actor, true); found == 0 {
-			answer.Text = in.say(i18n.GoalsNone)
+		if found, answer.Text = m.Goals.StopAll(tx, where, actor, true); found == 0 {
+			answer.Text = m.say(i18n.GoalsNone)
 		}
 	}
 	return answer
 }
 
-func (in *Inbox) ask(tx *store.Tx, event channels.Event, text string) (refusal channels.Markdown) {
-	if text == "" {
-		return ""
+// maxQuote bounds a quoted message, in characters.
+const maxQuote = 8000
+
+func (m message) request(asked string) turns.Request {
+	r := turns.Request{Agent: m.Router.Pick(m.tx, m.Where), From: m.From, Text: asked, Attachments: m.Attachments, Unreadable: m.Unreadable}
+	if m.Quote == nil {
+		return r
 	}
-	if event.Attachment {
-		text += "\n\n" + in.Language.Text(i18n.AgentAttachment)
+	q := *m.Quote
+	if q.Ours {
+		for _, file := range q.Attachments { // which the agent has already
+			q.Text = strings.TrimSpace(q.Text + "\n📎 " + file.Name)
+		}
+		q.Attachments = nil
 	}
-	if !turns.Ask(tx, event.Where, text) {
-		return in.say(i18n.TooManyWaiting, turns.MaxWaiting)
+	q.Author, q.Text = m.visibleName(q.Author), text.Clip(m.Secrets.Hide(q.Text), maxQuote)
+	r.Quote = &q
+	return r
+}
+
+func (m message) ask(request turns.Request) (refusal channels.Markdown) {
+	taken := true
+	switch {
+	case m.Album.ID != "":
+		taken = turns.Gather(m.tx, m.Where, m.Album, request, true)
+	case request.Text != "" || len(request.Attachments) > 0 || request.Goal != nil || m.forwards():
+		taken = turns.Ask(m.tx, m.Where, request)
+	}
+	if !taken {
+		return m.say(i18n.TooManyWaiting, turns.MaxWaiting)
 	}
 	return ""
 }
 
+// forwards reports whether a quote is all that the message has to say.
+func (m message) forwards() bool {
+	return m.command.Kind == command.Chat && m.Quote != nil && !m.Quote.Root && !m.Unreadable
+}
+
 // stop ends all that is spending in a conversation. A goal that waits for a
 // person is not, and stays.
-func (in *Inbox) stop(tx *store.Tx, where channels.Address, actor access.Actor) channels.Markdown {
-	unanswered := turns.Stop(tx, where.Conversation())
-	running, refusals := in.Goals.StopAll(tx, where, actor, false)
+func (m message) stop() channels.Markdown {
+	unanswered := turns.Stop(m.tx, m.Where.Conversation())
+	running, refusals := m.Goals.StopAll(m.tx, m.Where, m.actor, false)
 	switch {
 	case unanswered > 0:
-		return channels.Paragraphs(in.say(i18n.StoppedReplies, unanswered), refusals)
+		return channels.Paragraphs(m.say(i18n.StoppedReplies, unanswered), refusals)
 	case running == 0:
-		return in.say(i18n.NothingToStop)
+		return m.say(i18n.NothingToStop)
 	}
 	return refusals
 }

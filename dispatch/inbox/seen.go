@@ -8,12 +8,11 @@ import (
 	"goalpost/store"
 )
 
-// Marks are filed by day, so that a day's worth can be dropped without an index.
-// No platform delivers an event again after more than a day.
+// Marks are filed by period, so that a period's worth can be dropped without an
+// index. This one and the last together reach back further than [channels.Memory].
 const (
-	day            = 24 * time.Hour
-	daysRemembered = 3
-	sweepBatch     = 2000
+	period     = channels.Memory + 24*time.Hour
+	sweepBatch = 2000
 )
 
 const (
@@ -21,21 +20,21 @@ const (
 	sweeps store.Queue[string]           = "seen-sweep"
 )
 
-func dayPrefix(t time.Time) string { return t.UTC().Format("20060102/") }
+func periodPrefix(t time.Time) string { return t.Truncate(period).UTC().Format("20060102/") }
 
 // firstSight marks an event as seen, and reports whether it was new.
 func firstSight(tx *store.Tx, event channels.Event) bool {
 	id := string(event.Where.Channel) + ":" + string(event.ID)
-	for age := range time.Duration(daysRemembered) {
-		if _, found := seen.Get(tx, dayPrefix(tx.Now().Add(-age*day))+id); found {
+	current := periodPrefix(tx.Now())
+	for _, prefix := range []string{current, periodPrefix(tx.Now().Add(-period))} {
+		if _, found := seen.Get(tx, prefix+id); found {
 			return false
 		}
 	}
-	today := dayPrefix(tx.Now())
-	seen.Put(tx, today+id, struct{}{})
-	if _, begun := seen.Peek(tx, today); !begun {
-		seen.Put(tx, today, struct{}{})
-		sweeps.AddAt(tx, "all", tx.Now().Truncate(day).Add(daysRemembered*day), today)
+	seen.Put(tx, current+id, struct{}{})
+	if _, begun := seen.Peek(tx, current); !begun {
+		seen.Put(tx, current, struct{}{})
+		sweeps.AddAt(tx, "all", tx.Now().Truncate(period).Add(2*period), current)
 	}
 	return true
 }

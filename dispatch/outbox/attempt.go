@@ -4,62 +4,67 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
-	"github.com/rs/zerolog"
-
 	"goalpost/channels"
-	"goalpost/dispatch/health"
+	"goalpost/dispatch/quotes"
 	"goalpost/internal/backoff"
+	"goalpost/internal/i18n"
 	"goalpost/store"
 )
-
-var retryPolicy = backoff.Policy{First: 250 * time.Millisecond, Max: 30 * time.Second}
-
-// maxFailures comes to about a day of trying.
-const maxFailures = 2800
 
 // attempt is one run of a delivery.
 type attempt struct {
 	*Sender
 	delivery
-	task     store.Task
-	chat     chatState
-	stored   bool // whether chat has a record
-	revision int  // of the draft being sent
-	posted   posted
+	task   store.Task
+	target channels.Address // To, as the platform knows it
+	chat   chatState
+	stored bool // whether chat has a record
+	draft  draft
+	posted posted
+	// said holds what was sent since the last commit, for those who will quote it.
+	said map[channels.MessageID]string
 }
 
 // run sends the parts that are left. Calls to the platform use sending, which
 // outlasts ctx by the shutdown grace.
 func (a *attempt) run(ctx, sending context.Context) error {
-	if err := store.View(ctx, a.store, a.load); err != nil {
+	if err := store.View(ctx, a.Store, a.load); err != nil {
 		return err
 	}
-	if a.Handle != "" && a.posted.Revision == a.revision {
-		return a.task.Finish(func(*store.Tx) {}) // an earlier job sent this revision
-	}
-	if time.Now().Before(a.chat.NotBefore) {
+	switch {
+	case a.needless():
+		return a.task.Finish(func(*store.Tx) {})
+	case time.Now().Before(a.chat.NotBefore):
 		return store.Later(a.chat.NotBefore)
-	}
-	parts := a.parts()
-	for a.chat.Progress.Sent < len(parts) {
+	case a.Purpose == threading:
 		if err := a.awaitTurn(ctx); err != nil {
 			return err
 		}
-		err := a.send(sending, parts)
+		return a.openThread(sending)
+	}
+	parts := a.parts()
+	for p := &a.chat.Progress; p.Sent < len(parts); {
+		if err := a.awaitTurn(ctx); err != nil {
+			return err
+		}
+		sent, err := a.send(sending, parts[p.Sent:])
 		if gap := a.gap(a.To); gap > 0 {
 			a.chat.NotBefore = time.Now().Add(gap)
 		}
 		if err != nil {
-			return a.failed(ctx, channels.Classify(err), parts[a.chat.Progress.Sent])
+			return a.failed(ctx, channels.Classify(err), parts[p.Sent])
 		}
-		if a.chat.Progress.Sent++; a.chat.Progress.Sent < len(parts) {
+		a.Health.Degrade(ctx, sends, nil)
+		if p.Sent += sent; p.Sent < len(parts) {
 			if err := a.task.Update(a.save); err != nil {
 				return err
 			}
 		}
+	}
+	if a.tellsOfMissed() {
+		a.chat.Missed = 0
 	}
 	return a.task.Finish(a.finish)
 }
@@ -68,25 +73,63 @@ func (a *attempt) load(tx *store.Tx) {
 	if a.chat, a.stored = chats.Peek(tx, keyOf(a.To)); a.chat.Progress.Key != a.Key {
 		a.chat.Progress = progress{Key: a.Key}
 	}
+	a.target = ToPlatform(tx, a.To)
+	a.target.Chat = cmp.Or(a.chat.MovedTo, a.To.Chat)
 	if a.Handle != "" {
-		latest, _ := drafts.Peek(tx, a.Handle)
-		a.Message, a.revision = latest.Message, latest.Revision
+		a.draft, _ = drafts.Peek(tx, a.Handle)
 		a.posted, _ = postings.Peek(tx, a.Handle)
 	}
 }
 
-func (a *attempt) parts() []channels.Rich {
-	rich := a.Message.Text.Render()
-	if a.Handle != "" {
-		// An editable message's text may differ from try to try, and has one part.
-		if len(a.chat.Progress.Plain) > 0 {
-			rich = rich.Plain()
+func (a *attempt) sendsDraft() bool { return a.Purpose == showing || a.Purpose == previewing }
+
+// needless reports whether a draft is gone, was sent by an earlier job, or is an
+// edit that cannot be made.
+func (a *attempt) needless() bool {
+	_, editable := a.Channel.(channels.Editor)
+	return a.sendsDraft() && (a.draft.Revision == 0 || a.draft.Revision == a.posted.Revision ||
+		!editable && a.posted.Revision > 0 && !a.draft.Urgent)
+}
+
+func (a *attempt) tellsOfMissed() bool { return a.chat.Missed > 0 && a.Purpose != previewing }
+
+// parts returns the same parts on every try, but for a draft's text.
+func (a *attempt) parts() (parts []channels.Part) {
+	add := func(m channels.Message, split func(channels.Rich, channels.Capabilities) []channels.Rich) {
+		texts := split(m.Text.Render(), a.limits)
+		for _, i := range a.chat.Progress.Plain {
+			if i -= len(parts); i >= 0 && i < len(texts) {
+				texts = append(texts[:i:i], append(split(texts[i].Plain(), a.limits), texts[i+1:]...)...)
+			}
 		}
-		return rich.Fit(a.limits)
+		for i, text := range texts {
+			part := channels.Part{Text: text, Quiet: m.Quiet}
+			if i == 0 {
+				part.Ping = m.Ping
+			}
+			if i == len(texts)-1 {
+				part.Buttons = m.Buttons
+			}
+			parts = append(parts, part)
+		}
+		if m.File != nil {
+			parts = append(parts, channels.Part{File: m.File})
+		}
 	}
-	parts := rich.Split(a.limits)
-	for _, i := range a.chat.Progress.Plain {
-		parts = slices.Replace(parts, i, i+1, parts[i].Plain().Split(a.limits)...)
+	if a.sendsDraft() {
+		add(a.draft.Message, channels.Rich.Fit)
+	}
+	for _, m := range a.Messages {
+		add(m, channels.Rich.Split)
+	}
+	if a.tellsOfMissed() {
+		add(channels.Message{Text: channels.Say(a.Language, i18n.QuotaMissed, a.chat.Missed)}, channels.Rich.Split)
+	}
+	for i := range parts {
+		parts[i].Key = fmt.Sprint(a.Key, "-", i)
+	}
+	if p := a.chat.Progress; p.Sent < len(parts) {
+		parts[p.Sent].Repeat = p.Failures > 0 || a.At.Before(a.started)
 	}
 	return parts
 }
@@ -97,8 +140,8 @@ func (a *attempt) awaitTurn(ctx context.Context) error {
 	if err := cmp.Or(backoff.Sleep(ctx, time.Until(a.chat.NotBefore)), a.rate.Wait(ctx)); err != nil {
 		return err
 	}
-	until, err := a.embargoEnd(ctx, a.To)
-	if err != nil {
+	var until time.Time
+	if err := store.View(ctx, a.Store, func(tx *store.Tx) { until, _ = embargoes.Peek(tx, keyOf(a.To)) }); err != nil {
 		return err
 	}
 	if time.Now().Before(until) {
@@ -107,65 +150,70 @@ func (a *attempt) awaitTurn(ctx context.Context) error {
 	return nil
 }
 
-func (a *attempt) send(ctx context.Context, parts []channels.Rich) error {
-	n := a.chat.Progress.Sent
-	part := channels.Part{Key: fmt.Sprint(a.Key, "-", n), Text: parts[n], Quiet: a.Message.Quiet}
-	if n == len(parts)-1 {
-		part.Buttons = a.Message.Buttons
+// editor returns the channel if the next part replaces a message, or else nil.
+func (a *attempt) editor() channels.Editor {
+	if a.chat.Progress.Sent > 0 || a.posted.ID == "" || a.posted.Chat != a.target.Chat {
+		return nil
 	}
-	to := a.To
-	to.Chat = cmp.Or(a.chat.MovedTo, to.Chat)
-	if a.Handle != "" && a.posted.Chat == to.Chat {
-		return a.channel.Edit(ctx, to, a.posted.ID, part)
-	}
-	id, err := a.channel.Send(ctx, to, part)
-	if err == nil {
-		a.posted.Chat, a.posted.ID = to.Chat, id
-	}
-	return err
+	editor, _ := a.Channel.(channels.Editor)
+	return editor
 }
 
-func (a *attempt) failed(ctx context.Context, failure *channels.Failure, part channels.Rich) error {
-	cause := a.secrets.Cause(failure.Error())
-	log := zerolog.Ctx(ctx).With().Str("chat", string(keyOf(a.To))).Str("cause", cause).Logger()
-	p := &a.chat.Progress
-	switch kind := failure.Kind; {
-	case kind == channels.RateLimited:
-	case kind == channels.Temporary && p.Failures < maxFailures:
-		if p.Failures++; p.Failures == 1 {
-			log.Warn().Msg("a send failed; will keep trying")
-		}
-		a.chat.NotBefore = time.Now().Add(retryPolicy.After(p.Failures, a.gap(a.To)))
-	case kind == channels.BadMarkup && !slices.Contains(p.Plain, p.Sent) && !slices.Equal(part, part.Plain()):
-		p.Plain = append(p.Plain, p.Sent)
-	case kind == channels.MessageGone && a.posted.ID != "":
-		a.posted = posted{}
-	case kind == channels.ChatMoved && failure.MovedTo != a.chat.MovedTo:
-		a.chat.MovedTo = failure.MovedTo
-	default:
-		log.Error().Msg("a message cannot be delivered")
-		return a.task.Finish(func(tx *store.Tx) {
-			health.RecordFailedSend(tx, a.Key, a.To, a.Message, cause)
-			a.finish(tx)
-		})
+// send makes one call with the first of parts, and returns how many that settled.
+func (a *attempt) send(ctx context.Context, parts []channels.Part) (sent int, err error) {
+	if editor := a.editor(); editor != nil {
+		return 1, editor.Edit(ctx, a.target, a.posted.ID, parts[0])
 	}
-	err := a.task.Update(func(tx *store.Tx) {
-		if failure.Kind == channels.RateLimited {
-			embargo(tx, a.To, failure)
+	parts = parts[:min(len(parts), max(1, a.limits.MaxBatch))]
+	ids, err := a.post(ctx, parts)
+	if err != nil {
+		return 0, err
+	}
+	for i, id := range ids {
+		if a.limits.BareQuotes && id != "" {
+			a.said[id] = parts[i].Text.Plain().String()
 		}
-		a.save(tx)
-	})
-	return cmp.Or(err, store.Later(a.chat.NotBefore))
+	}
+	if a.chat.Progress.Sent == 0 && a.sendsDraft() {
+		a.posted.Chat, a.posted.ID = a.target.Chat, ids[0]
+		if parts[0].Repeat && a.editor() != nil {
+			return 0, nil // the platform may have kept an earlier try, with an older text: edit it
+		}
+	}
+	return len(parts), nil
+}
+
+func (a *attempt) post(ctx context.Context, parts []channels.Part) ([]channels.MessageID, error) {
+	for i, part := range parts {
+		if part.File != nil {
+			content, err := a.Files.Open(part.File.ID)
+			if err != nil {
+				return nil, &channels.Failure{Kind: channels.Permanent, Cause: err}
+			}
+			defer content.Close()
+			parts[i].Content = content
+		}
+	}
+	if batcher, ok := a.Channel.(channels.Batcher); ok {
+		return batcher.SendBatch(ctx, a.target, parts)
+	}
+	id, err := a.Channel.Send(ctx, a.target, parts[0])
+	return []channels.MessageID{id}, err
 }
 
 func (a *attempt) finish(tx *store.Tx) {
-	a.chat.Progress, a.posted.Revision = progress{}, a.revision
-	a.save(tx)
+	a.chat.Progress = progress{}
+	if a.sendsDraft() {
+		a.posted.Revision = a.draft.Revision
+	}
+	if a.save(tx); a.Purpose == concluding {
+		postings.Delete(tx, a.Handle)
+	}
 }
 
 func (a *attempt) save(tx *store.Tx) {
 	// Without pacing, a message that went through at once leaves no record.
-	if a.chat.Progress.Key != "" || a.chat.MovedTo != "" || a.chat.NotBefore.After(tx.Now()) {
+	if c := a.chat; c.Progress.Key != "" || c.MovedTo != "" || c.Missed > 0 || c.NotBefore.After(tx.Now()) {
 		chats.Put(tx, keyOf(a.To), a.chat)
 		a.stored = true
 	} else if a.stored {
@@ -174,4 +222,8 @@ func (a *attempt) save(tx *store.Tx) {
 	if a.Handle != "" {
 		postings.Put(tx, a.Handle, a.posted)
 	}
+	for id, text := range a.said {
+		quotes.Keep(tx, a.To, id, channels.Quote{Ours: true, Text: text})
+	}
+	tx.OnCommit(func() { clear(a.said) })
 }

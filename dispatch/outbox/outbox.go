@@ -4,10 +4,12 @@
 // A message is enqueued in the commit that gives rise to it. Each chat has a
 // lane, so its messages arrive in order and its troubles delay no other chat.
 // A part is recorded as sent after the platform took it, so a crash in between
-// repeats that one part.
+// repeats that one part, unless the platform knows its key.
 package outbox
 
 import (
+	"time"
+
 	"goalpost/channels"
 	"goalpost/internal/text"
 	"goalpost/store"
@@ -16,18 +18,33 @@ import (
 // Handle names a message that is edited in place.
 type Handle string
 
-// delivery is a job. It has a Message or a Handle.
+// purpose is what a delivery does with its Handle.
+type purpose string
+
+const (
+	posting    purpose = ""         // has none
+	showing    purpose = "show"     // sends its draft, ahead of Messages
+	previewing purpose = "preview"  // sends its draft, if that is no trouble
+	concluding purpose = "conclude" // puts the first of Messages in its place
+	threading  purpose = "thread"   // opens a thread under it
+)
+
+// delivery is a job.
 type delivery struct {
-	Key     string           `json:"key"`
-	To      channels.Address `json:"to"`
-	Message channels.Message `json:"message,omitzero"`
-	Handle  Handle           `json:"handle,omitempty"`
+	Key      string             `json:"key"`
+	At       time.Time          `json:"at"`
+	To       channels.Address   `json:"to"`
+	Purpose  purpose            `json:"purpose,omitempty"`
+	Handle   Handle             `json:"handle,omitempty"`
+	Messages []channels.Message `json:"messages,omitempty"`
+	Title    string             `json:"title,omitempty"`
 }
 
 // draft is what an editable message should show.
 type draft struct {
 	Message  channels.Message `json:"message"`
 	Revision int              `json:"revision"`
+	Urgent   bool             `json:"urgent,omitempty"`
 }
 
 // posted is what it does show. Only the chat's lane writes it.
@@ -35,6 +52,8 @@ type posted struct {
 	Chat     channels.ChatID    `json:"chat"`
 	ID       channels.MessageID `json:"id"`
 	Revision int                `json:"revision"`
+	// Dropped is set once a preview has failed. It is not tried again.
+	Dropped bool `json:"dropped,omitempty"`
 }
 
 const (
@@ -48,9 +67,9 @@ func queueOf(channel channels.Name) store.Queue[delivery] {
 	return store.Queue[delivery]("send:" + channel)
 }
 
-// Post sends a new message.
-func Post(tx *store.Tx, to channels.Address, message channels.Message) {
-	enqueue(tx, delivery{To: to, Message: message})
+// Post sends new messages. Those of one call go together where that costs less.
+func Post(tx *store.Tx, to channels.Address, messages ...channels.Message) {
+	enqueue(tx, delivery{To: to, Messages: messages})
 }
 
 // Say posts a message that is only text.
@@ -59,15 +78,28 @@ func Say(tx *store.Tx, to channels.Address, text channels.Markdown) {
 }
 
 // Show posts a message the first time that it is given a handle, and edits it
-// after that. Of edits that are waiting, only the latest is sent. The text is
-// cut if it does not fit one message.
-func Show(tx *store.Tx, handle Handle, to channels.Address, message channels.Message) {
+// after that. Of edits that are waiting, only the latest is sent, and where
+// messages cannot be edited, none. The text is cut if it does not fit one message.
+// Any further messages are posted along with it.
+func Show(tx *store.Tx, handle Handle, to channels.Address, message channels.Message, further ...channels.Message) {
+	revise(tx, handle, draft{Message: message})
+	enqueue(tx, delivery{To: to, Purpose: showing, Handle: handle, Messages: further})
+}
+
+// Raise is Show for a change that must be seen. Where messages cannot be edited,
+// it posts the message again.
+func Raise(tx *store.Tx, handle Handle, to channels.Address, message channels.Message) {
+	revise(tx, handle, draft{Message: message, Urgent: true})
+	enqueue(tx, delivery{To: to, Purpose: showing, Handle: handle})
+}
+
+func revise(tx *store.Tx, handle Handle, next draft) {
 	earlier, _ := drafts.Get(tx, handle)
-	drafts.Put(tx, handle, draft{Message: message, Revision: earlier.Revision + 1})
-	enqueue(tx, delivery{To: to, Handle: handle})
+	next.Revision = earlier.Revision + 1
+	drafts.Put(tx, handle, next)
 }
 
 func enqueue(tx *store.Tx, d delivery) {
-	d.Key = text.Random(16)
+	d.Key, d.At = text.Random(16), tx.Now()
 	queueOf(d.To.Channel).Add(tx, store.Lane(d.To.Chat), d)
 }

@@ -3,11 +3,14 @@ package outbox
 import (
 	"cmp"
 	"context"
+	"io/fs"
 	"time"
 
 	"golang.org/x/time/rate"
 
 	"goalpost/channels"
+	"goalpost/dispatch/health"
+	"goalpost/internal/i18n"
 	"goalpost/internal/secret"
 	"goalpost/store"
 )
@@ -18,6 +21,8 @@ const (
 	// shutdownGrace lets a send that is under way finish and be recorded, so
 	// that a clean stop repeats nothing.
 	shutdownGrace = 5 * time.Second
+	// previewBurst lets turns that began together share the rate of previews.
+	previewBurst = 3
 )
 
 // chatKey names a chat across channels.
@@ -30,7 +35,9 @@ type chatState struct {
 	// NotBefore comes from pacing or from backing off.
 	NotBefore time.Time       `json:"not_before,omitzero"`
 	MovedTo   channels.ChatID `json:"moved_to,omitempty"`
-	Progress  progress        `json:"progress,omitzero"`
+	// Missed counts the messages lost to a spent quota that the chat has not been told of.
+	Missed   int      `json:"missed,omitempty"`
+	Progress progress `json:"progress,omitzero"`
 }
 
 // progress is how far the delivery at the head of the lane has come.
@@ -49,20 +56,32 @@ const (
 	embargoes store.Table[chatKey, time.Time] = "retry-after"
 )
 
+// Options are what a sender works with.
+type Options struct {
+	Store   store.Store
+	Name    channels.Name
+	Channel channels.Channel
+	// Files holds each [channels.File] under its ID.
+	Files    fs.FS
+	Health   *health.Tracker
+	Language i18n.Language
+	Secrets  secret.Set
+}
+
 // Sender delivers one channel's messages.
 type Sender struct {
-	store   store.Store
-	name    channels.Name
-	channel channels.Channel
-	limits  channels.Capabilities
-	rate    *rate.Limiter
-	secrets secret.Set
+	Options
+	limits         channels.Capabilities
+	rate, previews *rate.Limiter
+	// started tells the jobs that an earlier process may have begun.
+	started time.Time
 }
 
 // NewSender returns a sender, which does nothing until Serve.
-func NewSender(db store.Store, name channels.Name, channel channels.Channel, secrets secret.Set) *Sender {
-	s := &Sender{store: db, name: name, channel: channel, limits: channel.Capabilities(), secrets: secrets}
+func NewSender(o Options) *Sender {
+	s := &Sender{Options: o, limits: o.Channel.Capabilities(), started: time.Now()}
 	s.rate = rate.NewLimiter(cmp.Or(rate.Limit(s.limits.PerSecond), rate.Inf), 1)
+	s.previews = rate.NewLimiter(rate.Every(s.limits.PreviewGap), previewBurst)
 	return s
 }
 
@@ -77,11 +96,11 @@ func (s *Sender) Serve(ctx context.Context) {
 		case <-sending.Done():
 		}
 	})
-	store.Worker[delivery]{Queue: queueOf(s.name), Limit: maxSending,
+	store.Worker[delivery]{Queue: queueOf(s.Name), Limit: maxSending,
 		Run: func(ctx context.Context, task store.Task, d delivery) error {
-			return (&attempt{Sender: s, task: task, delivery: d}).run(ctx, sending)
+			return (&attempt{Sender: s, task: task, delivery: d, said: map[channels.MessageID]string{}}).run(ctx, sending)
 		},
-	}.Serve(ctx, s.store)
+	}.Serve(ctx, s.Store)
 }
 
 func (s *Sender) gap(to channels.Address) time.Duration {
@@ -89,18 +108,4 @@ func (s *Sender) gap(to channels.Address) time.Duration {
 		return s.limits.GroupGap
 	}
 	return s.limits.ChatGap
-}
-
-// embargoEnd returns when the chat's retry_after ends, which may be long past.
-func (s *Sender) embargoEnd(ctx context.Context, to channels.Address) (until time.Time, err error) {
-	err = store.View(ctx, s.store, func(tx *store.Tx) { until, _ = embargoes.Peek(tx, keyOf(to)) })
-	return until, err
-}
-
-// embargo keeps everything from a chat for as long as the platform asked.
-func embargo(tx *store.Tx, to channels.Address, failure *channels.Failure) {
-	until := tx.Now().Add(max(failure.RetryAfter, time.Second))
-	if current, _ := embargoes.Get(tx, keyOf(to)); until.After(current) {
-		embargoes.Put(tx, keyOf(to), until)
-	}
 }

@@ -27,6 +27,8 @@ const (
 	// two refusals on a channel whose lobby is full.
 	quietFor   = 5 * time.Minute
 	maxWaiting = 30
+
+	maxMeteredCards, meteredPeriod = 10, 7 * 24 * time.Hour
 )
 
 // Kind marks the approvals that [Door.Resolve] takes.
@@ -111,15 +113,32 @@ func (d Door) askOwners(tx *store.Tx, who channels.Person, where channels.Addres
 			{Choice: AsOwner, Label: d.Language.Text(i18n.ButtonMakeOwner)},
 		},
 	}
+	if where.Group {
+		request.Text = channels.Paragraphs(request.Text, channels.Say(d.Language, i18n.PairingGroup, where.Chat))
+	}
 	for name, channel := range d.Channels {
-		if direct, ok := channel.(channels.DirectMessenger); ok {
-			for _, owner := range d.Rules.Owners(tx, name) {
+		direct, ok := channel.(channels.DirectMessenger)
+		for _, owner := range d.Rules.Owners(tx, name) {
+			if ok && (!channel.Capabilities().Metered || spendCard(tx, name)) {
 				request.Cards = append(request.Cards, direct.Direct(owner))
 			}
 		}
 	}
 	v.Approval = d.Desk.Open(tx, request).ID
 	return v
+}
+
+// meteredCards holds when each of a channel's latest cards was sent.
+const meteredCards store.Table[channels.Name, []time.Time] = "pairing-cards"
+
+// spendCard keeps strangers from using up a channel's quota through its owners.
+func spendCard(tx *store.Tx, channel channels.Name) (allowed bool) {
+	sent, _ := meteredCards.Get(tx, channel)
+	sent = slices.DeleteFunc(sent, func(at time.Time) bool { return tx.Now().Sub(at) >= meteredPeriod })
+	if allowed = len(sent) < maxMeteredCards; allowed {
+		meteredCards.Put(tx, channel, append(sent, tx.Now()))
+	}
+	return allowed
 }
 
 // Resolve carries out the decision on a request of this package's Kind.
@@ -136,8 +155,11 @@ func (d Door) Resolve(tx *store.Tx, r approvals.Request) {
 		access.Give(tx, access.Grant{Person: v.Person, Role: access.Role(r.Decision.Choice), By: r.Decision.By.Account(), At: tx.Now()})
 	}
 	lobbies.Put(tx, v.Person.Channel, l)
-	answer := map[approvals.Choice]i18n.Phrase{AsMember: i18n.PairedMember, AsOwner: i18n.PairedOwner, Deny: i18n.PairingDenied}
-	outbox.Say(tx, v.Where, channels.Say(d.Language, answer[r.Decision.Choice], v.Person.Name))
+	answer := channels.Say(d.Language, i18n.PairingDenied, v.Person.Name)
+	if welcome, ok := map[approvals.Choice]i18n.Phrase{AsMember: i18n.PairedMember, AsOwner: i18n.PairedOwner}[r.Decision.Choice]; ok {
+		answer = channels.Say(d.Language, welcome, v.Person.Name, d.Channels[v.Person.Channel].Capabilities().HelpCommand())
+	}
+	outbox.Say(tx, v.Where, answer)
 }
 
 // Decide answers a request by its code, as its button would. With no choice

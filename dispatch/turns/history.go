@@ -1,6 +1,7 @@
 package turns
 
 import (
+	"goalpost/agents"
 	"goalpost/channels"
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
@@ -32,6 +33,8 @@ type window struct {
 	After int `json:"after,omitempty"`
 	// Cut is set if the limits put that exchange there, and not /new.
 	Cut bool `json:"cut,omitempty"`
+	// Agent is who has been answering, if anybody has.
+	Agent agents.ID `json:"agent,omitempty"`
 }
 
 type history struct {
@@ -49,13 +52,22 @@ func loadHistory(tx *store.Tx, id channels.ConversationID) history {
 	return h
 }
 
+// of returns the history as an agent may see it: not what was said to another.
+func (h history) of(agent agents.ID) history {
+	if h.Agent != "" && h.Agent != agent {
+		h.window, h.exchanges = window{After: h.last()}, nil
+	}
+	h.Agent = agent
+	return h
+}
+
 // messages returns the history, followed by a new message.
-func (h history) messages(lang i18n.Language, asked string) []llm.Message {
+func (h history) messages(lang i18n.Language, asked llm.Message) []llm.Message {
 	messages := make([]llm.Message, 0, 2*len(h.exchanges)+1)
 	for _, e := range h.exchanges {
 		messages = append(messages, llm.Message{Role: llm.User, Text: e.Asked}, llm.Message{Role: llm.Assistant, Text: text.Clip(e.Answer, maxAnswer)})
 	}
-	messages = append(messages, llm.Message{Role: llm.User, Text: asked})
+	messages = append(messages, asked)
 	if h.Cut {
 		messages[0].Text = lang.Text(i18n.AgentHistoryCut) + "\n\n" + messages[0].Text
 	}
@@ -75,7 +87,7 @@ func (h history) add(tx *store.Tx, asked, answer string) window {
 	}
 	for rest := h.exchanges; len(rest) > 0 && (len(rest) >= keptExchanges || size > keptBytes); rest = rest[1:] {
 		size -= len(rest[0].Asked) + len(rest[0].Answer)
-		h.window = window{After: rest[0].Number, Cut: true}
+		h.After, h.Cut = rest[0].Number, true
 	}
 	return h.window
 }

@@ -1,14 +1,15 @@
 package turns
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"strings"
+	"sync"
+	"time"
 
 	"goalpost/agents"
 	"goalpost/channels"
+	"goalpost/dispatch/attachments"
 	"goalpost/dispatch/journal"
 	"goalpost/dispatch/outbox"
 	"goalpost/internal/i18n"
@@ -23,57 +24,119 @@ const maxRunning = 8192
 // Runner runs turns.
 type Runner struct {
 	Store    store.Store
-	Agent    *agents.Agent
+	Agents   agents.Roster
+	Porter   *attachments.Porter
 	Language i18n.Language
-	// Senders show that the agent is typing.
+	// Senders show that an answer is on its way.
 	Senders map[channels.Name]*outbox.Sender
+	// StartGoal takes a request that has a Goal, once its files have arrived.
+	StartGoal func(*store.Tx, channels.Address, Request, []attachments.File)
 }
 
 // Serve runs turns until ctx ends. One that is cut off resumes at the next start.
 func (r Runner) Serve(ctx context.Context) {
-	store.Worker[turn]{Queue: queue, Limit: maxRunning, Run: r.run, GiveUp: func(tx *store.Tx, t turn) {
-		outbox.Say(tx, t.Where, channels.Say(r.Language, i18n.InternalError))
-		c, _ := conversations.Get(tx, t.Where.Conversation())
-		c.Closed = max(c.Closed, t.Number)
-		conversations.Put(tx, t.Where.Conversation(), c)
-	}}.Serve(ctx, r.Store)
+	var sweeper sync.WaitGroup
+	defer sweeper.Wait()
+	sweeper.Go(func() {
+		store.Worker[albumKey]{Queue: albumExpires, Limit: 16, Run: store.Step(forgetAlbum)}.Serve(ctx, r.Store)
+	})
+	started := time.Now()
+	store.Worker[turn]{Queue: queue, Limit: maxRunning,
+		Run: func(ctx context.Context, task store.Task, t turn) error {
+			if t.Number == 0 {
+				return task.Finish(func(tx *store.Tx) { r.editHistory(tx, t) })
+			}
+			return (&job{Runner: r, turn: t, task: task, input: input{Request: t.Request}}).run(ctx, started)
+		},
+		GiveUp: func(tx *store.Tx, t turn) {
+			c, _ := conversations.Get(tx, t.Where.Conversation())
+			t.close(tx, c, channels.Say(r.Language, i18n.InternalError))
+		},
+	}.Serve(ctx, r.Store)
 }
 
 func (t turn) journal() journal.ID {
 	return journal.ID(fmt.Sprintf("turn:%s:%d", t.Where.Conversation(), t.Number))
 }
 
-func (r Runner) run(ctx context.Context, task store.Task, t turn) error {
-	id := t.Where.Conversation()
-	if t.Number == 0 {
-		return task.Finish(func(tx *store.Tx) { r.editHistory(tx, t) })
-	}
-	turnCtx, stop := store.While(ctx, r.Store, conversations.Key(id), t.wanted)
+func (t turn) preview() outbox.Handle { return outbox.Handle(t.journal()) }
+
+// job is one run of a turn.
+type job struct {
+	Runner
+	turn
+	task  store.Task
+	input input
+	past  history
+}
+
+func (j *job) run(ctx context.Context, started time.Time) error {
+	id := j.Where.Conversation()
+	ctx, stop := store.While(ctx, j.Store, conversations.Key(id), j.wanted)
 	defer stop()
-	var past history
 	var steps agents.Journal
 	var wanted bool
-	if err := store.View(ctx, r.Store, func(tx *store.Tx) {
-		past, steps, wanted = loadHistory(tx, id), t.journal().Load(tx), t.wanted(tx)
+	if err := store.View(ctx, j.Store, func(tx *store.Tx) {
+		j.past, steps, wanted = loadHistory(tx, id), j.journal().Load(tx), j.wanted(tx)
+		if stored, found := inputs.Peek(tx, j.journal()); found {
+			j.input = stored
+		}
 	}); err != nil {
 		return err
 	}
-	if !wanted {
-		return task.Finish(func(tx *store.Tx) { r.conclude(tx, t, past, llm.Reply{}, nil) })
+	reply, err := llm.Reply{}, store.ErrUnwanted
+	if wanted {
+		reply, err = j.answer(ctx, steps, started)
 	}
-	if sender, ok := r.Senders[t.Where.Channel]; ok {
-		defer sender.Typing(turnCtx, t.Where)()
-	}
-	reply, err := r.Agent.Run(turnCtx, agents.Turn{
-		Messages: past.messages(r.Language, t.Text),
-		Journal:  steps,
-		Record:   t.journal().Recorder(task, len(steps), func(tx *store.Tx, _ agents.Step) bool { return t.wanted(tx) }),
-	})
-	failure, _ := errors.AsType[*llm.Failure](err)
-	if err != nil && failure == nil && !store.Unwanted(turnCtx, err) {
+	if _, explained := errors.AsType[i18n.Explainer](err); err != nil && !explained && !store.Unwanted(ctx, err) {
 		return err
 	}
-	return task.Finish(func(tx *store.Tx) { r.conclude(tx, t, past, reply, failure) })
+	return j.task.Finish(func(tx *store.Tx) { j.conclude(tx, reply, err) })
+}
+
+// answer returns an empty reply for a request that starts a goal.
+func (j *job) answer(ctx context.Context, steps agents.Journal, started time.Time) (llm.Reply, error) {
+	progress := new(agents.Progress)
+	if sender, ok := j.Senders[j.Where.Channel]; ok {
+		defer sender.Live(ctx, j.Where, j.preview(), func() channels.Markdown { return previewText(progress.Look()) })()
+	}
+	agent, err := j.intake(ctx, started)
+	if err != nil || j.input.Goal != nil {
+		return llm.Reply{}, err
+	}
+	shown, gone, err := j.Porter.Media(j.input.Arrived)
+	if err != nil {
+		return llm.Reply{}, err
+	}
+	return agent.Run(ctx, agents.Turn{
+		Messages: j.past.messages(j.Language, llm.Message{Role: llm.User, Text: gone + j.prompt(), Media: shown}),
+		Journal:  steps,
+		Tools:    j.Porter.Tools(agent, j.Where.Channel),
+		Progress: progress,
+		Record: j.journal().Recorder(j.task, len(steps), func(tx *store.Tx, step agents.Step) bool {
+			j.Porter.Post(tx, j.Where, step)
+			return j.wanted(tx)
+		}),
+	})
+}
+
+func (j *job) prompt() string { return j.input.Prompt(j.Language, j.input.Arrived) }
+
+// maxPreview is more than one message holds. Past it a preview stays as it is.
+const maxPreview = 5000
+
+// previewText puts the tool's line first, where an open code fence cannot swallow it.
+func previewText(g agents.Glimpse) channels.Markdown {
+	head, _ := text.Head(g.Text, maxPreview)
+	switch {
+	case g.Tool != "" && g.Reason != "":
+		g.Tool += " · " + g.Reason
+	case g.Tool == "" && head != "":
+		return channels.Markdown(head + " …")
+	case g.Tool == "":
+		return ""
+	}
+	return channels.Paragraphs("🔧 _"+channels.Escape(text.Clip(text.OneLine(g.Tool), 120))+"_", channels.Markdown(head))
 }
 
 // editHistory does the jobs that need no model.
@@ -84,65 +147,7 @@ func (r Runner) editHistory(tx *store.Tx, t turn) {
 		c.Window = window{After: past.last()}
 		outbox.Say(tx, t.Where, channels.Say(r.Language, i18n.NewConversation))
 	} else {
-		c.Window = past.add(tx, t.Text, t.Answer)
+		c.Window = past.add(tx, t.Request.Prompt(r.Language, nil), t.Answer)
 	}
 	conversations.Put(tx, past.id, c)
-}
-
-// conclude answers, unless the turn was stopped, and brings the history up to date.
-func (r Runner) conclude(tx *store.Tx, t turn, past history, reply llm.Reply, failure *llm.Failure) {
-	c, _ := conversations.Get(tx, past.id)
-	stopped := t.Number <= c.Closed
-	steps := t.journal().Load(tx)
-	if stopped {
-		reply.Text = ""
-	} else {
-		r.answer(tx, t.Where, steps, reply, failure)
-		c.Closed = t.Number
-	}
-	// An unanswered message is kept so that "try again" means something, but not
-	// one that the server refused: it would spoil every later request.
-	keep := !stopped && (failure == nil || failure.Kind != llm.Refused)
-	if reply.Text == "" {
-		var made []string
-		for _, call := range steps.Calls() {
-			made = append(made, fmt.Sprintf("%s %s (%s)", call.Name, text.Clip(call.Arguments, 120), call.Status))
-		}
-		keep = keep || steps.Changed()
-		reply.Text = r.Language.Text(i18n.AgentUnanswered, cmp.Or(strings.Join(made, "; "), r.Language.Text(i18n.None)))
-	}
-	if keep {
-		c.Window = past.add(tx, t.Text, reply.Text)
-	}
-	conversations.Put(tx, past.id, c)
-	if len(steps) > 0 {
-		t.journal().Delete(tx)
-	}
-}
-
-func (r Runner) answer(tx *store.Tx, to channels.Address, steps agents.Journal, reply llm.Reply, failure *llm.Failure) {
-	var notes []channels.Markdown
-	note := func(phrase i18n.Phrase, args ...any) {
-		notes = append(notes, channels.Say(r.Language, phrase, args...))
-	}
-	switch {
-	case failure != nil:
-		if note(i18n.CannotAnswer, failure.Explain(r.Language)); failure.Kind == llm.Refused {
-			note(i18n.TryNew)
-		}
-	case reply.Truncated:
-		note(i18n.TruncatedReply)
-	case reply.Text == "":
-		note(i18n.EmptyReply)
-	}
-	if reply.Text == "" && steps.Changed() {
-		note(i18n.FilesChanged)
-	}
-	// With no final reply, what was said beside the tool calls is all that there
-	// is. Notes go apart, where an open code fence cannot swallow them.
-	for _, message := range []channels.Markdown{channels.Markdown(cmp.Or(reply.Text, steps.LastText())), channels.Paragraphs(notes...)} {
-		if message != "" {
-			outbox.Say(tx, to, message)
-		}
-	}
 }

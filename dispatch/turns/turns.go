@@ -25,11 +25,13 @@ type conversation struct {
 // turn is a job: a message to answer, the command /new (Reset), or an exchange
 // to remember (Answer).
 type turn struct {
-	Where  channels.Address `json:"where"`
-	Number int              `json:"number,omitempty"`
-	Text   string           `json:"text,omitempty"`
-	Answer string           `json:"answer,omitempty"`
-	Reset  bool             `json:"reset,omitempty"`
+	Where   channels.Address `json:"where"`
+	Number  int              `json:"number,omitempty"`
+	Request Request          `json:"request,omitzero"`
+	// Album, if set, holds the request.
+	Album  albumKey `json:"album,omitempty"`
+	Answer string   `json:"answer,omitempty"`
+	Reset  bool     `json:"reset,omitempty"`
 }
 
 const (
@@ -38,15 +40,20 @@ const (
 )
 
 // Ask enqueues a message, unless MaxWaiting are waiting already.
-func Ask(tx *store.Tx, where channels.Address, text string) (taken bool) {
-	id := where.Conversation()
+func Ask(tx *store.Tx, where channels.Address, request Request) (taken bool) {
+	return enqueue(tx, turn{Where: where, Request: request})
+}
+
+func enqueue(tx *store.Tx, t turn) (taken bool) {
+	id := t.Where.Conversation()
 	c, _ := conversations.Get(tx, id)
 	if c.Asked-c.Closed >= MaxWaiting {
 		return false
 	}
 	c.Asked++
 	conversations.Put(tx, id, c)
-	queue.Add(tx, store.Lane(id), turn{Where: where, Number: c.Asked, Text: text})
+	t.Number = c.Asked
+	queue.Add(tx, store.Lane(id), t)
 	return true
 }
 
@@ -57,8 +64,8 @@ func Reset(tx *store.Tx, where channels.Address) {
 
 // Remember adds to the history something that was asked and answered outside any
 // turn, such as a goal, so that people can refer to it.
-func Remember(tx *store.Tx, where channels.Address, asked, answer string) {
-	queue.Add(tx, store.Lane(where.Conversation()), turn{Where: where, Text: asked, Answer: answer})
+func Remember(tx *store.Tx, where channels.Address, asked Request, answer string) {
+	queue.Add(tx, store.Lane(where.Conversation()), turn{Where: where, Request: asked, Answer: answer})
 }
 
 // Stop cuts off the running turn and drops the waiting ones, at once. It returns

@@ -4,6 +4,7 @@ package admin
 
 import (
 	"context"
+	"io/fs"
 	"strconv"
 
 	"goalpost/channels"
@@ -23,13 +24,15 @@ var address = channels.Address{Channel: ChannelName, Chat: "main"}
 // Chat is the web chat's channel. The platform that it sends to is a transcript
 // in the store, which pages follow.
 type Chat struct {
-	Store    store.Store
+	Store store.Store
+	// Files holds each [channels.File] under its ID.
+	Files    fs.FS
 	Language i18n.Language
 	Secrets  secret.Set
 }
 
-// Capabilities implements [channels.Channel]. A page has no limits.
-func (Chat) Capabilities() channels.Capabilities { return channels.Capabilities{} }
+// Capabilities implements [channels.Channel]. A page has no limits on text.
+func (Chat) Capabilities() channels.Capabilities { return channels.Capabilities{MaxFile: 50 << 20} }
 
 // Run implements [channels.Channel]. Events come in through [Handler].
 func (Chat) Run(ctx context.Context, sink channels.Sink) {
@@ -42,11 +45,11 @@ func (Chat) Direct(channels.UserID) channels.Address { return address }
 
 // Send implements [channels.Channel].
 func (c Chat) Send(ctx context.Context, _ channels.Address, part channels.Part) (channels.MessageID, error) {
-	number, err := c.add(ctx, part.Key, Entry{Text: part.Text, Buttons: part.Buttons, Quiet: part.Quiet})
+	number, err := c.add(ctx, part.Key, Entry{Text: part.Text, Buttons: part.Buttons, Quiet: part.Quiet, File: part.File})
 	return channels.MessageID(strconv.Itoa(number)), err
 }
 
-// Edit implements [channels.Channel].
+// Edit implements [channels.Editor].
 func (c Chat) Edit(ctx context.Context, _ channels.Address, id channels.MessageID, part channels.Part) error {
 	number, err := strconv.Atoi(string(id))
 	if err != nil {
@@ -70,11 +73,8 @@ func (c Chat) Submit(ctx context.Context, inbox channels.Inbox, id channels.Even
 func (c Chat) deliver(ctx context.Context, inbox channels.Inbox, event channels.Event) (notice string, err error) {
 	event.From = channels.Person{Channel: ChannelName, ID: Operator, Name: c.Language.Text(i18n.Operator)}
 	event.Where, event.Addressed = address, true
-	notices, err := inbox.Accept(ctx, []channels.Event{event})
-	if err != nil {
-		return "", err
-	}
-	return notices[0], nil
+	receipt, err := channels.AcceptOne(ctx, inbox, event)
+	return receipt.Notice, err
 }
 
 func (c Chat) add(ctx context.Context, key string, entry Entry) (number int, err error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"goalpost/channels"
+	"goalpost/channels/transport"
 	"goalpost/dispatch/inbox"
 	"goalpost/internal/i18n"
 	"goalpost/internal/text"
@@ -46,12 +47,13 @@ func NewHandler(chat Chat, events channels.Inbox, banner string, log zerolog.Log
 	mux := http.NewServeMux()
 	mux.Handle("GET /static/", http.FileServerFS(static))
 	for pattern, handle := range map[string]handlerFunc{
-		"GET /login":   h.logIn,
-		"POST /logout": h.loggedIn(h.logOut),
-		"GET /{$}":     h.loggedIn(h.page),
-		"GET /events":  h.loggedIn(h.events),
-		"POST /send":   h.loggedIn(h.send),
-		"POST /press":  h.loggedIn(h.press),
+		"GET /login":             h.logIn,
+		"POST /logout":           h.loggedIn(h.logOut),
+		"GET /{$}":               h.loggedIn(h.page),
+		"GET /events":            h.loggedIn(h.events),
+		"GET /files/{id}/{name}": h.loggedIn(h.file),
+		"POST /send":             h.loggedIn(h.send),
+		"POST /press":            h.loggedIn(h.press),
 	} {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			w.Header().Set("Content-Security-Policy", contentPolicy)
@@ -87,6 +89,13 @@ func (h *Handler) form(w http.ResponseWriter, r *http.Request, field string) (id
 		ok = true
 	}
 	return channels.EventID(r.PostForm.Get("id")), value, ok
+}
+
+func (h *Handler) file(w http.ResponseWriter, r *http.Request) error {
+	if transport.ServeDownload(w, r, h.chat.Files, r.PathValue("id"), r.PathValue("name")) != nil {
+		http.Error(w, h.chat.Language.Text(i18n.FileLinkGone), http.StatusNotFound)
+	}
+	return nil
 }
 
 func (h *Handler) send(w http.ResponseWriter, r *http.Request) error {

@@ -31,9 +31,9 @@ type site struct {
 	events  []channels.Event
 }
 
-func (s *site) Accept(_ context.Context, events []channels.Event) ([]string, error) {
+func (s *site) Accept(_ context.Context, events []channels.Event) ([]channels.Receipt, error) {
 	s.events = append(s.events, events...)
-	return []string{"noted"}, nil
+	return []channels.Receipt{{Notice: "noted"}}, nil
 }
 
 func visit(t *testing.T, play func(*site)) {
@@ -97,7 +97,7 @@ func TestEverythingNeedsALogin(t *testing.T) {
 	visit(t, func(s *site) {
 		closed := func() {
 			t.Helper()
-			for _, path := range []string{"/", "/events", "/login", "/login?token=wrong"} {
+			for _, path := range []string{"/", "/events", "/login", "/login?token=wrong", "/files/id/name"} {
 				s.expect(http.StatusUnauthorized, path, nil)
 			}
 			for _, path := range []string{"/send", "/press"} {

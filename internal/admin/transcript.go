@@ -20,6 +20,7 @@ type Entry struct {
 	Quiet    bool                `json:"quiet,omitempty"`
 	Text     channels.Rich       `json:"text"`
 	Buttons  [][]channels.Button `json:"buttons,omitempty"`
+	File     *channels.File      `json:"file,omitempty"`
 }
 
 type transcript struct {

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"net"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -25,31 +24,19 @@ func (k *checker) fail(key, format string, args ...any) {
 	k.problems = append(k.problems, fmt.Errorf("%s: %s", cmp.Or(k.variables[key], key), fmt.Sprintf(format, args...)))
 }
 
-func (k *checker) config(c *Config) {
+func (k *checker) config(c *Config, home string) {
 	k.oneOf("language", &c.Language, "en", "ja")
 	if _, _, err := net.SplitHostPort(c.Admin.Listen); err != nil && c.Admin.Listen != "" {
 		k.fail("admin.listen", `%q is not a host and port such as "127.0.0.1:8484", or "" for off`, c.Admin.Listen)
 	}
-	// Like every other key, a model's name is the same in any letter case.
-	models := map[string]Model{}
-	for _, name := range slices.Sorted(maps.Keys(c.Models)) {
-		if _, taken := models[strings.ToLower(name)]; taken {
-			k.fail("models."+name, "is defined twice")
-		}
-		models[strings.ToLower(name)] = k.model("models."+name, c.Models[name])
+	c.Models = checkEach(k, "models", c.Models, k.model)
+	k.modelName("dispatch.judge_model", &c.Dispatch.JudgeModel, c.Models)
+	if c.Attachments.TranscriptionModel != "" {
+		k.modelName("attachments.transcription_model", &c.Attachments.TranscriptionModel, c.Models)
 	}
-	c.Models, c.Dispatch.JudgeModel = models, strings.ToLower(c.Dispatch.JudgeModel)
-	names := slices.Sorted(maps.Keys(models))
-	if _, ok := c.Models[DefaultModel]; !ok {
-		k.fail("models", "the agent uses [models.%s], and there are only %q", DefaultModel, names)
-	} else if _, ok := c.Models[c.Dispatch.JudgeModel]; !ok {
-		k.fail("dispatch.judge_model", "%q is not a name under [models]; those are %q", c.Dispatch.JudgeModel, names)
-	}
-	if c.Channels.Telegram != nil {
-		k.telegram("channels.telegram", c.Channels.Telegram)
-	} else if c.Admin.Listen == "" {
-		k.fail("admin.listen", "the web chat is off and there is no channel, so nobody could reach the gateway")
-	}
+	k.webhooks(&c.Webhooks, c.Admin)
+	k.channels(c)
+	k.agents(c, home)
 	loop := &c.GoalLoop
 	k.between("goal_loop.iteration_cap", float64(loop.IterationCap), 1, 100)
 	k.between("goal_loop.iteration_cap_simple", float64(loop.IterationCapSimple), 1, 100)
@@ -80,31 +67,33 @@ func (k *checker) model(key string, m Model) Model {
 	return m
 }
 
-var (
-	telegramToken = regexp.MustCompile(`^\d+:[\w-]+$`)
-	telegramUser  = regexp.MustCompile(`^[1-9]\d*$`)
-)
-
-func (k *checker) telegram(key string, t *Telegram) {
-	var err error
-	if t.Token, err = readSecret(cmp.Or(t.Token, "env:"+envTelegram), k.dir); err != nil {
-		k.fail(key+".token", "%v. To run without Telegram, take [%s] out", err, key)
-	} else if !telegramToken.MatchString(t.Token) {
-		k.fail(key+".token", "the value is not a bot token, which is digits, a colon and letters")
+// checkEach checks named sections. Like every other key, a name is the same in any letter case.
+func checkEach[T any](k *checker, table string, sections map[string]T, check func(key string, section T) T) map[string]T {
+	checked := map[string]T{}
+	for _, name := range slices.Sorted(maps.Keys(sections)) {
+		if _, taken := checked[strings.ToLower(name)]; taken {
+			k.fail(table+"."+name, "is defined twice")
+		}
+		checked[strings.ToLower(name)] = check(table+"."+name, sections[name])
 	}
-	k.baseURL(key+".base_url", t.BaseURL)
-	t.Pace = cmp.Or(t.Pace, new(true))
-	k.telegramUsers(key+".owners", t.Owners, false)
-	k.telegramUsers(key+".allow", t.Allow, true)
+	return checked
 }
 
-func (k *checker) telegramUsers(key string, ids []ID, mayBeEveryone bool) {
-	for i, id := range ids {
-		ids[i] = ID(strings.TrimPrefix(string(id), "telegram:")) // as `gateway pair` prints it
-		if !telegramUser.MatchString(string(ids[i])) && (id != Everyone || !mayBeEveryone) {
-			k.fail(key, "%q is not a numeric user id. To learn someone's, have them write to the bot and run `gateway pair`", id)
-		}
+func (k *checker) modelName(key string, name *string, models map[string]Model) {
+	*name = strings.ToLower(*name)
+	if _, found := models[*name]; !found {
+		k.fail(key, "%q is not a name under [models]; those are %q", *name, slices.Sorted(maps.Keys(models)))
 	}
+}
+
+func (k *checker) webhooks(w *Webhooks, admin Admin) {
+	if _, port, err := net.SplitHostPort(w.Listen); err != nil {
+		k.fail("webhooks.listen", `%q is not a host and port such as "127.0.0.1:8485"`, w.Listen)
+	} else if w.Listen == admin.Listen && port != "0" {
+		k.fail("webhooks.listen", "is the web chat's address. They are apart so that exposing one does not expose the other")
+	}
+	w.PublicURL = strings.TrimRight(w.PublicURL, "/")
+	k.baseURL("webhooks.public_url", w.PublicURL)
 }
 
 func (k *checker) oneOf(key string, value *string, valid ...string) {

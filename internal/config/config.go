@@ -1,5 +1,5 @@
-// Package config reads the gateway's settings from config.toml and the
-// environment. Whatever it does not understand stops the start: nothing falls
+// Package config reads the gateway's settings from config.toml, the agents'
+// folders and the environment. Whatever it does not understand stops the start: nothing falls
 // back to a default, least of all access.
 package config
 
@@ -15,12 +15,17 @@ import (
 // Config is the settings, checked, with defaults filled in and secrets read.
 // config.toml.example explains each key.
 type Config struct {
-	Language string           `koanf:"language"`
-	Admin    Admin            `koanf:"admin"`
-	Models   map[string]Model `koanf:"models"`
-	Channels Channels         `koanf:"channels"`
-	Dispatch Dispatch         `koanf:"dispatch"`
-	GoalLoop GoalLoop         `koanf:"goal_loop"`
+	Language    string             `koanf:"language"`
+	Admin       Admin              `koanf:"admin"`
+	Models      map[string]Model   `koanf:"models"`
+	Channels    map[string]Channel `koanf:"channels"`
+	Webhooks    Webhooks           `koanf:"webhooks"`
+	Bindings    []Binding          `koanf:"bindings"`
+	Attachments Attachments        `koanf:"attachments"`
+	Dispatch    Dispatch           `koanf:"dispatch"`
+	GoalLoop    GoalLoop           `koanf:"goal_loop"`
+	// Agents come from the home's folders, by id.
+	Agents map[string]Agent
 }
 
 // Admin is [admin].
@@ -28,7 +33,7 @@ type Admin struct {
 	Listen string `koanf:"listen"`
 }
 
-// DefaultModel names the model that the agent uses.
+// DefaultModel names the model that an agent uses unless it names another.
 const DefaultModel = "default"
 
 // Model is [models.<name>].
@@ -45,27 +50,16 @@ type Model struct {
 // or is empty.
 func (m Model) Needs() string { return m.needs }
 
-// Channels is [channels]. A channel that is off is nil.
-type Channels struct {
-	Telegram *Telegram `koanf:"telegram"`
+// Webhooks is [webhooks].
+type Webhooks struct {
+	Listen    string `koanf:"listen"`
+	PublicURL string `koanf:"public_url"`
 }
 
-// Telegram is [channels.telegram].
-type Telegram struct {
-	// Token is where to find the token in the file, and the token itself after Load.
-	Token   string `koanf:"token"`
-	BaseURL string `koanf:"base_url"`
-	Owners  []ID   `koanf:"owners"`
-	Allow   []ID   `koanf:"allow"`
-	// Pace is never nil after Load.
-	Pace *bool `koanf:"pace"`
+// Attachments is [attachments].
+type Attachments struct {
+	TranscriptionModel string `koanf:"transcription_model"`
 }
-
-// ID is a user's id, written as a string or as a number.
-type ID string
-
-// Everyone stands for every user in an allow list.
-const Everyone ID = "*"
 
 // Dispatch is [dispatch].
 type Dispatch struct {
@@ -84,21 +78,21 @@ type GoalLoop struct {
 
 // The environment variables that stand in for a config file.
 const (
-	envKey      = "OPENAI_API_KEY"
-	envBaseURL  = "OPENAI_BASE_URL"
-	envModel    = "OPENAI_MODEL"
-	envTelegram = "TELEGRAM_BOT_TOKEN"
+	envKey     = "OPENAI_API_KEY"
+	envBaseURL = "OPENAI_BASE_URL"
+	envModel   = "OPENAI_MODEL"
 )
 
 // openAIModel is used when only a key is given.
 const openAIModel = "gpt-5.4-mini"
 
 // Defaults returns the settings that hold unless the file says otherwise. They
-// name no model and no channel.
+// name no model, channel or agent.
 func Defaults() Config {
 	return Config{
 		Language: "en",
 		Admin:    Admin{Listen: "127.0.0.1:8484"},
+		Webhooks: Webhooks{Listen: "127.0.0.1:8485"},
 		Dispatch: Dispatch{Enabled: true, JudgeModel: DefaultModel},
 		GoalLoop: GoalLoop{IterationCap: 5, IterationCapSimple: 3, WallClockHours: 24, MaxConcurrent: 3, ResumeOnRestart: "pause"},
 	}
@@ -120,9 +114,7 @@ func Load(home, path string) (Config, error) {
 	switch err := decodeFile(source, &c); {
 	case path == "" && errors.Is(err, fs.ErrNotExist):
 		// Only without a file: with one, taking a channel out must turn it off.
-		if source = "the environment"; env(envTelegram) != "" {
-			c.Channels.Telegram, check.variables["channels.telegram.token"] = &Telegram{}, envTelegram
-		}
+		source, c.Channels = "the environment", check.channelsFromEnvironment()
 	case err != nil:
 		return Config{}, fmt.Errorf("%s: %w", source, err)
 	}
@@ -130,7 +122,11 @@ func Load(home, path string) (Config, error) {
 		c.Models = map[string]Model{DefaultModel: modelFromEnvironment()}
 		check.variables["models.default.base_url"], check.variables["models.default.api_key"] = envBaseURL, envKey
 	}
-	if check.config(&c); len(check.problems) > 0 {
+	var err error
+	if c.Agents, err = readAgents(home); err != nil {
+		return Config{}, err
+	}
+	if check.config(&c, home); len(check.problems) > 0 {
 		return Config{}, fmt.Errorf("%s: %w", source, errors.Join(check.problems...))
 	}
 	return c, nil
@@ -153,8 +149,8 @@ func (c Config) Secrets() (values []string) {
 	for _, m := range c.Models {
 		values = append(values, m.APIKey)
 	}
-	if t := c.Channels.Telegram; t != nil {
-		values = append(values, t.Token)
+	for _, channel := range c.Channels {
+		values = append(values, channel.Token, channel.AppToken, channel.SigningSecret, channel.ChannelSecret)
 	}
 	return values
 }

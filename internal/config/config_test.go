@@ -1,10 +1,14 @@
 package config
 
 import (
+	"errors"
+	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,26 +19,42 @@ import (
 const (
 	key   = "sk-key-for-tests"
 	token = "1:token-for-tests"
+
+	envTelegram = "TELEGRAM_BOT_TOKEN"
 )
 
+var tokens = map[string]string{
+	envTelegram: token, "DISCORD_BOT_TOKEN": "discord", "SLACK_BOT_TOKEN": "xoxb-1", "SLACK_APP_TOKEN": "xapp-1", "SLACK_SIGNING_SECRET": "signing",
+	"LINE_CHANNEL_ACCESS_TOKEN": "line", "LINE_CHANNEL_SECRET": "secret",
+}
+
 func setEnv(t *testing.T, values map[string]string) {
-	for _, name := range []string{envKey, envBaseURL, envModel, envTelegram} {
+	for _, name := range slices.AppendSeq([]string{envKey, envBaseURL, envModel}, maps.Keys(tokens)) {
 		t.Setenv(name, values[name])
 	}
 }
 
 func write(t *testing.T, path, content string) {
 	t.Helper()
-	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)); err != nil {
 		t.Fatal(err)
 	}
 }
 
-func load(t *testing.T, content string) (Config, error) {
+// load reads a config in a home that also has the files, given as path and content.
+func load(t *testing.T, content string, files ...string) (Config, error) {
 	home := t.TempDir()
+	for file := range slices.Chunk(files, 2) {
+		write(t, filepath.Join(home, file[0]), file[1])
+	}
 	write(t, filepath.Join(home, "config.toml"), content)
 	write(t, filepath.Join(home, "key.txt"), "\ufeff"+key+"\r\n")
-	return Load(home, "")
+	c, err := Load(home, "")
+	for id, agent := range c.Agents {
+		agent.Workspace, _ = filepath.Rel(home, agent.Workspace)
+		c.Agents[id] = agent
+	}
+	return c, err
 }
 
 // example returns config.toml.example with the lines that it leaves off turned on.
@@ -50,17 +70,25 @@ func example(t *testing.T) string {
 }
 
 func TestTheExampleShowsTheDefaultsHoweverItIsSaved(t *testing.T) {
-	setEnv(t, map[string]string{envKey: key, envTelegram: token})
+	setEnv(t, tokens)
+	t.Setenv(envKey, key)
 	want := Defaults()
 	want.Models = map[string]Model{DefaultModel: {Protocol: "openai", BaseURL: "https://api.openai.com/v1", Model: openAIModel, APIKey: key}}
-	want.Channels.Telegram = &Telegram{Token: token, BaseURL: "https://api.telegram.org", Owners: []ID{}, Allow: []ID{}, Pace: new(true)}
+	want.Channels = map[string]Channel{
+		"telegram": {Platform: Telegram, Token: token, BaseURL: "https://api.telegram.org", Owners: []ID{}, Allow: []ID{}, AllowGroups: []ID{}, Pace: new(true)},
+		"discord":  {Platform: Discord, Token: "discord", BaseURL: "https://discord.com/api/v10", Pace: new(true)},
+		"slack":    {Platform: Slack, Token: "xoxb-1", AppToken: "xapp-1", BaseURL: "https://slack.com/api", Pace: new(true)},
+		"line":     {Platform: LINE, Token: "line", ChannelSecret: "secret", BaseURL: "https://api.line.me", Pace: new(true)},
+	}
+	want.Bindings = []Binding{{DefaultAgent, "telegram", "-1001234567890", "55"}, {Agent: DefaultAgent}}
+	want.Agents = map[string]Agent{DefaultAgent: NewAgent("", DefaultAgent)}
 	clean := example(t)
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	for name, content := range map[string]string{
 		"as it is":     clean,
 		"CRLF and BOM": "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
 		"UTF-16":       utf16,
-		"letter case":  strings.NewReplacer(`= "en"`, `= " EN "`, "[goal_loop]", "[Goal_Loop]", `= "pause"`, `= "Pause"`, `= "env:`, `= "ENV: `, "[models.default]", "[Models.Default]").Replace(clean),
+		"letter case":  strings.NewReplacer(`= "en"`, `= " EN "`, "[goal_loop]", "[Goal_Loop]", `= "pause"`, `= "Pause"`, `= "env:`, `= "ENV: `, "[models.default]", "[Models.Default]", "channels.line", "channels.LINE", `= "telegram"`, `= "Telegram"`).Replace(clean),
 	} {
 		if got, err := load(t, content); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, %v\nwant %+v", name, got, err, want)
@@ -71,8 +99,8 @@ func TestTheExampleShowsTheDefaultsHoweverItIsSaved(t *testing.T) {
 func TestTheExampleHasEveryKey(t *testing.T) {
 	setEnv(t, nil)
 	content := example(t)
-	for _, key := range keysOf(reflect.TypeFor[Config](), "", DefaultModel) {
-		if name := key[strings.LastIndex(key, ".")+1:]; !strings.Contains(content, "\n"+name+" = ") && !strings.Contains(content, "\n["+key) {
+	for _, key := range keysOf(reflect.TypeFor[Config](), "", usualNames) {
+		if name := key[strings.LastIndex(key, ".")+1:]; !regexp.MustCompile(`\n` + name + ` = |\n\[+` + key + `|set ` + name).MatchString(content) {
 			t.Errorf("%s is missing", key)
 		}
 	}
@@ -93,7 +121,7 @@ func TestWithNoFileTheEnvironmentIsEnough(t *testing.T) {
 		setEnv(t, c.env)
 		c.want.Protocol = "openai"
 		got, err := Load(t.TempDir(), "")
-		if err != nil || got.Models[DefaultModel] != c.want || (got.Channels.Telegram != nil) != (c.env[envTelegram] != "") {
+		if err != nil || got.Models[DefaultModel] != c.want || (len(got.Channels) > 0) != (c.env[envTelegram] != "") {
 			t.Errorf("%s: got %+v, %v", name, got, err)
 		}
 	}
@@ -124,14 +152,14 @@ func TestAFile(t *testing.T) {
 	if m := c.Models; m[DefaultModel].APIKey != "" || m[c.Dispatch.JudgeModel].APIKey != key || m["filed"].APIKey != key || m["unset"].Needs() != "NO_SUCH_VARIABLE" {
 		t.Errorf("models: %+v", m)
 	}
-	if c.Channels.Telegram != nil {
+	if len(c.Channels) > 0 {
 		t.Error("the environment turned on a channel that the file leaves out")
 	}
 	c, err = load(t, "[channels.telegram]\nowners = [1001, \"telegram:1002\"]")
-	if err != nil || !reflect.DeepEqual(c.Channels.Telegram.Owners, []ID{"1001", "1002"}) || len(c.Channels.Telegram.Allow) > 0 {
-		t.Errorf("got %+v, %v", c.Channels.Telegram, err)
+	if err != nil || !reflect.DeepEqual(c.Channels["telegram"].Owners, []ID{"1001", "1002"}) || len(c.Channels["telegram"].Allow) > 0 {
+		t.Errorf("got %+v, %v", c.Channels["telegram"], err)
 	}
-	if c, err = load(t, "[channels.telegram]"); err != nil || c.Channels.Telegram == nil {
+	if c, err = load(t, "[channels.telegram]"); err != nil || len(c.Channels) != 1 {
 		t.Errorf("an empty section gives %+v, %v", c.Channels, err)
 	}
 }
@@ -145,42 +173,126 @@ func TestAMistakeStopsTheStartAndIsNamed(t *testing.T) {
 		"[dispatch]\niteration_cap = 2":                  `nearest valid key is "goal_loop.iteration_cap"`,
 		"[models.\"a.b\"]\napikey = \"" + key + "\"":     `unknown key "models.a.b.apikey"; the nearest valid key is "models.a.b.api_key"`,
 		"[models.default]\nmodel = \"m\"\nneeds = \"x\"": `unknown key "models.default.needs"`,
-		"colour = 1":                                         `unknown key "colour"`,
-		"\n\nlanguage = en":                                  "line 3",
-		"[models.default]\napi_key = " + key:                 "line 2",
-		`language = “ja”`:                                    `line 1: "“" (U+201C) cannot stand here`,
-		`language　= "ja"`:                                    "U+3000",
-		"# \x93\xfa":                                         "not UTF-8",
-		`admin.listen = 8484`:                                "'admin.listen' must be text in quotes",
-		`admin.listen = ""`:                                  "nobody could reach",
-		`channels.telegram.pace = "no"`:                      "must be true or false",
-		`channels.telegram.owners = 1`:                       "must be a list",
-		`language = "fr"`:                                    `language: "fr" is not one of`,
-		`admin.listen = "8484"`:                              "admin.listen",
-		`goal_loop.iteration_cap = 0`:                        "goal_loop.iteration_cap: 0 is not between",
-		`goal_loop.iteration_cap = 2.5`:                      "whole number",
-		`goal_loop.wall_clock_hours = nan`:                   "goal_loop.wall_clock_hours",
-		`goal_loop.max_concurrent = "many"`:                  "goal_loop.max_concurrent",
-		`dispatch.judge_model = "strict"`:                    "dispatch.judge_model",
-		`models.other.model = "m"`:                           "[models.default]",
-		`models.default.protocol = "openai"`:                 "models.default.model: is missing",
-		`models.default.api_key = "` + key + `"`:             "A secret written into the config is refused",
-		`models.default.api_key = "env:` + key + `"`:         "A secret written into the config is refused",
-		`models.default.base_url = "localhost:11434"`:        "starts with http",
-		`models.default.base_url = "http://u:` + key + `@h"`: "no user, password",
-		`channels.telegram.token = "` + token + `"`:          "A secret written into the config is refused",
-		`channels.telegram.token = "env:UNSET_TOKEN"`:        "UNSET_TOKEN is not set",
-		`channels.telegram.token = "file:key.txt"`:           "not a bot token",
-		`channels.telegram.owners = ["*"]`:                   "channels.telegram.owners",
-		`channels.telegram.allow = ["@someone"]`:             "not a numeric user id",
-		`channels.telegram.allow = "*"`:                      "channels.telegram.allow",
-		strings.Repeat("#", maxFileBytes+1):                  "over the limit",
+		"colour = 1":                           `unknown key "colour"`,
+		"\n\nlanguage = en":                    "line 3",
+		"[models.default]\napi_key = " + key:   "line 2",
+		`language = “ja”`:                      `line 1: "“" (U+201C) cannot stand here`,
+		`language　= "ja"`:                      "U+3000",
+		"# \x93\xfa":                           "not UTF-8",
+		`admin.listen = 8484`:                  "'admin.listen' must be text in quotes",
+		`admin.listen = ""`:                    "nobody could reach",
+		`channels.telegram.pace = "no"`:        "must be true or false",
+		`channels.telegram.owners = 1`:         "must be a list",
+		`language = "fr"`:                      `language: "fr" is not one of`,
+		`admin.listen = "8484"`:                "admin.listen",
+		`goal_loop.iteration_cap = 0`:          "goal_loop.iteration_cap: 0 is not between",
+		`goal_loop.iteration_cap = 2.5`:        "whole number",
+		`goal_loop.wall_clock_hours = nan`:     "goal_loop.wall_clock_hours",
+		`goal_loop.max_concurrent = "many"`:    "goal_loop.max_concurrent",
+		`dispatch.judge_model = "strict"`:      "dispatch.judge_model",
+		"[channels.sales]":                     `needs platform, one of`,
+		"[channels.web]\nplatform = \"slack\"": "neither web nor cli",
+		"[channels.sales]\nplatform = \"irc\"": `"irc" is not one of`,
+		"[channels.telegram]\n[channels.sales]\nplatform = \"telegram\"":         "Each channel needs a bot of its own",
+		"[channels.discord]\nownres = []":                                        `nearest valid key is "channels.discord.owners"`,
+		`channels.discord.webhook = true`:                                        "websocket only",
+		`channels.telegram.webhook = true`:                                       "needs public_url",
+		`channels.telegram.app_token = "env:X"`:                                  "app_token: is not used on telegram",
+		`channels.slack.signing_secret = "env:X"`:                                "is not used on slack with webhook = false",
+		`channels.slack.token = "file:key.txt"`:                                  "starts with xoxb-",
+		`channels.slack.allow = ["C123"]`:                                        "Groups go in allow_groups",
+		`channels.telegram.allow_groups = ["*"]`:                                 "not the id of a group",
+		`channels.line.owners = ["@me"]`:                                         "starts with U",
+		`webhooks.listen = "127.0.0.1:8484"`:                                     "is the web chat's address",
+		`webhooks.public_url = "bot.example.com"`:                                "starts with http",
+		`attachments.transcription_model = "whisper"`:                            "is not a name under [models]",
+		`bindings = [{ agent = "sales" }]`:                                       `bindings[0].agent: "sales" is not a folder`,
+		`bindings = [{ agnet = "assistant" }]`:                                   `nearest valid key is "bindings.0.agent"`,
+		`bindings = [{ agent = "assistant", channel = "slack" }]`:                "bindings[0].channel",
+		`bindings = [{ agent = "assistant", chat = 1 }]`:                         "a chat its channel",
+		`bindings = [{ agent = "assistant", channel = "web", chat = "#sales" }]`: "not a chat's id",
+		`bindings = [{ agent = "assistant", thread = 1700000000.000100 }]`:       "must be in quotes",
+		`bindings = [{ agent = "assistant" }, { agent = "assistant" }]`:          "the same place",
+		"[bindings]\nagent = \"assistant\"":                                      "[[bindings]]",
+		`models.other.model = "m"`:                                               "[models.default]",
+		`models.default.protocol = "openai"`:                                     "models.default.model: is missing",
+		`models.default.api_key = "` + key + `"`:                                 "A secret written into the config is refused",
+		`models.default.api_key = "env:` + key + `"`:                             "A secret written into the config is refused",
+		`models.default.base_url = "localhost:11434"`:                            "starts with http",
+		`models.default.base_url = "http://u:` + key + `@h"`:                     "no user, password",
+		`channels.telegram.token = "` + token + `"`:                              "A secret written into the config is refused",
+		`channels.telegram.token = "env:UNSET_TOKEN"`:                            "UNSET_TOKEN is not set",
+		`channels.telegram.token = "file:key.txt"`:                               "not a bot token",
+		`channels.telegram.owners = ["*"]`:                                       "channels.telegram.owners",
+		`channels.telegram.allow = ["@someone"]`:                                 "not a numeric user id",
+		`channels.telegram.allow = "*"`:                                          "channels.telegram.allow",
+		strings.Repeat("#", maxFileBytes+1):                                      "over the limit",
 	} {
 		_, err := load(t, content)
 		if err == nil {
 			t.Errorf("%.80q was accepted", content)
 		} else if got := err.Error(); !strings.Contains(got, want) || !strings.Contains(got, "config.toml") || strings.Contains(got, key) || strings.Contains(got, token) {
 			t.Errorf("%.80q\n got %s\nwant %s, the file's name and no secret", content, got, want)
+		}
+	}
+}
+
+func TestEachPlatformsTokenTurnsItOn(t *testing.T) {
+	setEnv(t, tokens)
+	t.Setenv("SLACK_APP_TOKEN", "xoxb-the-other-one")
+	c, err := Load(t.TempDir(), "")
+	if err != nil || len(c.Channels) != 4 {
+		t.Fatalf("got %+v, %v", c.Channels, err)
+	}
+	for name, channel := range c.Channels {
+		if fault := channel.Fault(); (fault != nil) != (name == "slack") || fault != nil && !strings.Contains(fault.Error(), "starts with xapp-") {
+			t.Errorf("%s has the fault %v", name, fault)
+		}
+	}
+	for _, secret := range []string{"discord", "xoxb-1", "xoxb-the-other-one", "secret"} {
+		if !slices.Contains(c.Secrets(), secret) {
+			t.Errorf("%q is not among the secrets", secret)
+		}
+	}
+}
+
+func TestIDsAreCleaned(t *testing.T) {
+	setEnv(t, tokens)
+	c, err := load(t, `
+		channels.discord.owners = [80351110224678912]
+		channels.slack = { webhook = true, owners = ["slack:u012ab"], allow_groups = [" t01 "] }
+		channels.line.owners = ["u4AF4980629"]`)
+	got := fmt.Sprintln(c.Channels["discord"].Owners, c.Channels["slack"].Owners, c.Channels["slack"].AllowGroups, c.Channels["line"].Owners, c.Channels["slack"].SigningSecret)
+	if want := "[80351110224678912] [U012AB] [T01] [U4af4980629] signing\n"; err != nil || got != want {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
+
+func TestAgentsAreFolders(t *testing.T) {
+	setEnv(t, nil)
+	const models = "models.default.model = \"m\"\nmodels.big.model = \"m\"\n"
+	sales := []string{
+		"agents/Sales/agent.toml", "\ufeffModel = \"BIG\"\r\ndescription = \"Sells\"", "agents/Sales/Construct.md", "\ufeffBe\r\nbrief.\r\n",
+		"agents/.DS_Store", "", "agents/notes.txt", "",
+	}
+	c, err := load(t, models, sales...)
+	want := map[string]Agent{"sales": {Model: "big", Description: "Sells", Persona: "Be\nbrief.", Workspace: filepath.Join("agents", "Sales", "workspace")}}
+	if err != nil || !reflect.DeepEqual(c.Agents, want) || !slices.Equal(c.Bindings, []Binding{{Agent: "sales"}}) {
+		t.Errorf("got %+v, %+v, %v", c.Agents, c.Bindings, err)
+	}
+	c, err = load(t, models+`bindings = [{ agent = "Sales", channel = "web" }]`, sales...)
+	if err != nil || len(c.Agents) != 2 || c.Bindings[1] != (Binding{Agent: DefaultAgent}) {
+		t.Errorf("an agent that is bound to one place must not answer everywhere: %+v, %v", c.Bindings, err)
+	}
+	for want, file := range map[string][]string{
+		`agent.toml: unknown key "modell"; the nearest valid key is "model"`: {"agents/a/agent.toml", `modell = "big"`},
+		`unknown key "workspace"`:        {"agents/a/agent.toml", `workspace = "/"`},
+		`the agent "a" uses [models.no]`: {"agents/a/agent.toml", `model = "no"`},
+		"Construct.md: the file is over": {"agents/a/Construct.md", strings.Repeat("あ", maxPersona+1)},
+		"needs a name of its own":        {"agents/sales copy/agent.toml", ""},
+	} {
+		if _, err := load(t, models, file...); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
 		}
 	}
 }

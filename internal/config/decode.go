@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"reflect"
 	"regexp"
@@ -42,13 +43,18 @@ func readFile(path string) ([]byte, error) {
 	return text.Decode(raw)
 }
 
-func decodeFile(path string, into *Config) error {
+func readText(path string) ([]byte, error) {
 	content, err := readFile(path)
+	if err == nil && !utf8.Valid(content) {
+		return nil, errors.New("the file is not UTF-8; save it as that")
+	}
+	return content, err
+}
+
+func decodeFile[T any](path string, into *T) error {
+	content, err := readText(path)
 	if err != nil {
 		return err
-	}
-	if !utf8.Valid(content) {
-		return errors.New("the file is not UTF-8; save it as that")
 	}
 	k := koanf.New("\x00") // not ".", which model names hold
 	if err := k.Load(rawbytes.Provider(content), toml.Parser()); err != nil {
@@ -59,14 +65,15 @@ func decodeFile(path string, into *Config) error {
 	}
 	var seen mapstructure.Metadata
 	err = k.UnmarshalWithConf("", into, koanf.UnmarshalConf{DecoderConfig: &mapstructure.DecoderConfig{
-		Result: into, Metadata: &seen, DecodeHook: convert,
+		Result: into, Metadata: &seen, DecodeHook: convert, IgnoreUntaggedFields: true,
 	}})
 	if err != nil {
-		return cmp.Or(errors.Unwrap(err), err) // less its preamble
+		// Less its preamble, and with keys as the file has them.
+		return errors.New(namedEntry.ReplaceAllString(cmp.Or(errors.Unwrap(err), err).Error(), "$1.$2"))
 	}
 	var unknown []error
 	for _, key := range slices.Sorted(slices.Values(seen.Unused)) {
-		unknown = append(unknown, unknownKey(key))
+		unknown = append(unknown, unknownKey(reflect.TypeFor[T](), key))
 	}
 	return errors.Join(unknown...)
 }
@@ -100,6 +107,12 @@ func convert(_, to reflect.Type, value any) (any, error) {
 	default:
 		fits = reflect.TypeOf(value).Kind() == to.Kind()
 	}
+	if to == reflect.TypeFor[[]Binding]() && !fits {
+		return nil, errors.New("must be written as [[bindings]], once for each")
+	}
+	if _, fraction := value.(float64); fraction && to == reflect.TypeFor[ID]() {
+		return nil, errors.New("must be in quotes, to keep every digit")
+	}
 	if wanted, known := kindNames[to.Kind()]; known && !fits {
 		return nil, errors.New("must be " + wanted)
 	}
@@ -111,14 +124,18 @@ var kindNames = map[reflect.Kind]string{
 	reflect.Float64: "a number", reflect.Slice: `a list, such as ["1001"]`,
 }
 
-var modelName = regexp.MustCompile(`\[(.*)\]`)
+var (
+	entryName  = regexp.MustCompile(`\[(.*)\]`)
+	namedEntry = regexp.MustCompile(`('(?:models|channels))\[(.*?)\]`)
+)
 
 // unknownKey names the valid key that is nearest. The same name in another
 // section is nearest of all: the key is probably under the wrong heading.
-func unknownKey(key string) error {
-	model := DefaultModel
-	if m := modelName.FindStringSubmatch(key); m != nil {
-		model, key = m[1], strings.Replace(key, m[0], "."+m[1], 1)
+func unknownKey(in reflect.Type, key string) error {
+	names := maps.Clone(usualNames)
+	if m := entryName.FindStringSubmatchIndex(key); m != nil {
+		names[strings.ToLower(key[:m[0]])+"."] = strings.ToLower(key[m[2]:m[3]])
+		key = key[:m[0]] + "." + key[m[2]:m[3]] + key[m[1]:]
 	}
 	split := func(key string) (section, name string) {
 		i := strings.LastIndex(key, ".")
@@ -136,21 +153,21 @@ func unknownKey(key string) error {
 		}
 		return 2 * d
 	}
-	nearest := slices.MinFunc(keysOf(reflect.TypeFor[Config](), "", model), func(a, b string) int { return distance(a) - distance(b) })
+	nearest := slices.MinFunc(keysOf(in, "", names), func(a, b string) int { return distance(a) - distance(b) })
 	return fmt.Errorf("unknown key %q; the nearest valid key is %q", key, nearest)
 }
 
-// keysOf lists the dotted keys of a type, for a model of the given name.
-func keysOf(t reflect.Type, prefix, model string) (keys []string) {
+var usualNames = map[string]string{"models.": DefaultModel, "channels.": string(Telegram), "bindings.": "0"}
+
+// keysOf lists the dotted keys of a type, with a name for an entry of each table.
+func keysOf(t reflect.Type, prefix string, names map[string]string) (keys []string) {
 	switch t.Kind() {
-	case reflect.Pointer:
-		return keysOf(t.Elem(), prefix, model)
-	case reflect.Map:
-		return keysOf(t.Elem(), prefix+model+".", model)
+	case reflect.Map, reflect.Slice:
+		return keysOf(t.Elem(), prefix+names[prefix]+".", names)
 	case reflect.Struct:
 		for field := range t.Fields() {
 			if name := field.Tag.Get("koanf"); name != "" {
-				keys = append(append(keys, prefix+name), keysOf(field.Type, prefix+name+".", model)...)
+				keys = append(append(keys, prefix+name), keysOf(field.Type, prefix+name+".", names)...)
 			}
 		}
 		return keys

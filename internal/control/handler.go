@@ -55,7 +55,11 @@ func (s server) pairings(ctx context.Context, _ url.Values) ([]string, error) {
 	waiting, paired, err := s.gateway.Pairings(ctx)
 	return slices.Concat(
 		section(s, s.lang.Text(i18n.PairWaiting), waiting, func(v pairing.Visitor) string {
-			return fmt.Sprintf("%s  %s  %s", v.Code, v.Person.Account(), v.Person.Name)
+			line := fmt.Sprintf("%s  %s  %s", v.Code, v.Person.Account(), v.Person.Name)
+			if v.Where.Group {
+				line += "  " + s.lang.Text(i18n.PairingGroup, v.Where.Chat)
+			}
+			return line
 		}),
 		section(s, s.lang.Text(i18n.PairPaired), paired, func(g access.Grant) string {
 			role := map[access.Role]i18n.Phrase{access.Owner: i18n.RoleOwner, access.Member: i18n.RoleMember}[g.Role]
@@ -74,7 +78,7 @@ func (s server) pair(ctx context.Context, arguments url.Values) ([]string, error
 }
 
 func (s server) revoke(ctx context.Context, arguments url.Values) ([]string, error) {
-	account := channels.Account(strings.ToLower(strings.TrimSpace(arguments.Get("account"))))
+	account := channels.Account(strings.TrimSpace(arguments.Get("account")))
 	return []string{s.lang.Text(i18n.PairRevoked, account)}, s.gateway.Revoke(ctx, account)
 }
 

@@ -9,17 +9,22 @@ var (
 			"- `/goal stop [id]` stops a goal\n" +
 			"- `/stop` stops all that is running here\n" +
 			"- `/new` starts a new conversation\n" +
-			"- `/help` shows this",
+			"- `/agent [id]` lists the agents, or switches to one\n" +
+			"- %s shows this",
 		"話しかけていただければお答えします。最後までやり切って検収が必要な仕事は、ゴールとして渡してください。\n\n" +
 			"- `/goal <ゴール> || <検収基準>` ゴールを開始\n" +
 			"- `/goal status [ID]` ここのゴールの一覧、または 1 件の詳細\n" +
 			"- `/goal stop [ID]` ゴールを停止\n" +
 			"- `/stop` ここで実行中のものをすべて停止\n" +
 			"- `/new` 新しい会話を開始\n" +
-			"- `/help` この説明を表示"}
+			"- `/agent [ID]` エージェントの一覧と切り替え\n" +
+			"- %s この説明を表示"}
+	HelpWords = Phrase{
+		"In a thread, or with a file, mention me and leave out the slash: `goal …`, `stop`, `new`, `agent`.",
+		"スレッド内やファイルを添える場合は、私をメンションし、スラッシュなしで `goal …`、`stop`、`new`、`agent` と書いてください。"}
 	UnknownCommand = Phrase{
-		"I don't know the command /%s. `/help` lists the ones I do.",
-		"/%s というコマンドはありません。`/help` で一覧を確認できます。"}
+		"I don't know the command /%s. %s lists the ones I do.",
+		"/%s というコマンドはありません。%s で一覧を確認できます。"}
 	NewConversation = Phrase{
 		"Started a new conversation. Goals and files are as they were.",
 		"新しい会話を始めました。ゴールとファイルはそのままです。"}
@@ -42,17 +47,50 @@ var (
 	TooManyWaiting = Phrase{
 		"⚠️ I did not take that message: %d are already waiting here. `/stop` drops them.",
 		"⚠️ すでに %d 件が回答待ちのため、このメッセージは受け付けていません。`/stop` で取り消せます。"}
-	AttachmentIgnored = Phrase{
-		"⚠️ I can read only text, so I have not seen the attachment.",
-		"⚠️ 読めるのはテキストだけなので、添付は確認していません。"}
+	Unreadable = Phrase{
+		"⚠️ I read text and files, but not stickers, polls, places and the like.",
+		"⚠️ テキストとファイルは読めますが、スタンプ、投票、位置情報などは読めません。"}
+	FilesIgnored = Phrase{
+		"⚠️ That command takes no file, so I have left it out.",
+		"⚠️ このコマンドはファイルを受け付けないため、添付は使っていません。"}
+	LiveStopped = Phrase{"⏹ This answer was stopped.", "⏹ この回答は停止されました。"}
+	NoThread    = Phrase{
+		"⚠️ I could not open a thread, so this goes on here: %s",
+		"⚠️ スレッドを作成できなかったため、ここで続けます: %s"}
+	QuotaMissed = Phrase{
+		"⚠️ Messages that I could not send here because this account's monthly quota is spent: %d. `/goal status` shows what is waiting, and the operator's `gateway status` lists the failures.",
+		"⚠️ このアカウントの今月の送信上限に達したため、ここに送れなかったメッセージが %d 件あります。対応待ちのゴールは `/goal status` で、送信の失敗は管理者の `gateway status` で確認できます。"}
+)
+
+// Choosing an agent. Markdown, but for AgentGone.
+var (
+	AgentHere     = Phrase{"(answers here)", "（ここで応答中）"}
+	AgentHowTo    = Phrase{"`/agent <id>` switches.", "`/agent <ID>` で切り替えられます。"}
+	AgentAddress  = Phrase{"In the config, this place is %s.", "設定ファイルでは、この場所は %s です。"}
+	AgentSwitched = Phrase{"%s answers here from now on. It does not see what was said to another agent.", "これからは %s が応答します。ほかのエージェントとの会話は引き継ぎません。"}
+	AgentAlready  = Phrase{"%s answers here already.", "ここでは、すでに %s が応答しています。"}
+	AgentUnknown  = Phrase{"There is no agent %s that you can use here.", "ここで使えるエージェントに %s はありません。"}
+	AgentGone     = Phrase{"the agent %q no longer exists", "エージェント %q はもう存在しません"}
+)
+
+// What adapters say for themselves. Plain text.
+var (
+	NotTaken     = Phrase{"⚠️ The gateway could not take that. Please try again.", "⚠️ gateway で受け付けられませんでした。もう一度お試しください。"}
+	CannotPost   = Phrase{"⚠️ I cannot post here. Add me to this channel, or write to me directly.", "⚠️ ここには投稿できません。このチャンネルに私を追加するか、ダイレクトメッセージをください。"}
+	FileArgument = Phrase{"A file to go with it", "添付するファイル"}
+	FileLink     = Phrase{"📎 %s\n%s\nAnyone with this link can download the file for %d days.", "📎 %s\n%s\nこのリンクを知っている人は、%d 日間ファイルをダウンロードできます。"}
+	FileLinkGone = Phrase{"This link has expired, or is not complete. Ask for the file again.", "このリンクは期限切れか、途中で切れています。もう一度ファイルを依頼してください。"}
 )
 
 // The command menu. Plain text.
 var (
-	MenuGoal = Phrase{"Start a goal, or see and stop goals", "ゴールの開始・確認・停止"}
-	MenuStop = Phrase{"Stop all that is running here", "ここで実行中のものをすべて停止"}
-	MenuNew  = Phrase{"Start a new conversation", "新しい会話を開始"}
-	MenuHelp = Phrase{"What I can do", "使い方"}
+	MenuGoal          = Phrase{"Start a goal, or see and stop goals", "ゴールの開始・確認・停止"}
+	MenuStop          = Phrase{"Stop all that is running here", "ここで実行中のものをすべて停止"}
+	MenuNew           = Phrase{"Start a new conversation", "新しい会話を開始"}
+	MenuAgent         = Phrase{"List the agents, or switch to one", "エージェントの一覧と切り替え"}
+	MenuGoalArgument  = Phrase{"goal || criterion || criterion, or status, or stop", "ゴール || 基準 || 基準、または status、stop"}
+	MenuAgentArgument = Phrase{"The agent's id", "エージェントの ID"}
+	MenuHelp          = Phrase{"What I can do", "使い方"}
 )
 
 // Approvals. The first three are Markdown; notices are plain text.
@@ -80,8 +118,9 @@ var (
 	PairingCard = Phrase{
 		"🔑 %s (%s) asks to use this gateway, with the code `%s`.\n\nNames prove nothing: check the code with them. Whoever you let in can spend on the model and use the agent's files.",
 		"🔑 %s（%s）がこの gateway の利用を求めています。コードは `%s` です。\n\n名前は本人の証明になりません。コードを本人に確認してください。許可された人は、モデルの利用料金を発生させ、エージェントのファイルを扱えます。"}
-	PairedMember  = Phrase{"✅ %s, you are in. `/help` shows what I can do.", "✅ %s さん、利用が許可されました。`/help` で使い方を確認できます。"}
-	PairedOwner   = Phrase{"✅ %s, you are now an owner. `/help` shows what I can do.", "✅ %s さん、オーナーになりました。`/help` で使い方を確認できます。"}
+	PairingGroup  = Phrase{"They wrote in the group %s.", "グループ %s からのメッセージです。"}
+	PairedMember  = Phrase{"✅ %s, you are in. %s shows what I can do.", "✅ %s さん、利用が許可されました。%s で使い方を確認できます。"}
+	PairedOwner   = Phrase{"✅ %s, you are now an owner. %s shows what I can do.", "✅ %s さん、オーナーになりました。%s で使い方を確認できます。"}
 	PairingDenied = Phrase{"%s, your request was turned down.", "%s さん、リクエストは却下されました。"}
 
 	ButtonAllow     = Phrase{"Allow", "許可"}

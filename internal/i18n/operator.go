@@ -4,11 +4,13 @@ package i18n
 var (
 	Operator = Phrase{"Operator", "管理者"}
 
-	StartRunning = Phrase{"Goalpost is running. Home: %s", "Goalpost を起動しました。ホーム: %s"}
-	StartLogin   = Phrase{"Web chat (whoever has this link is an owner): %s", "Web チャット（このリンクを知っている人はオーナーになれます）: %s"}
-	StartNoOwner = Phrase{
-		"Telegram has no owner yet. Write to the bot, then run `gateway pair <code>` with the code it gives you.",
-		"Telegram のオーナーがまだいません。ボットにメッセージを送り、返ってきたコードで `gateway pair <コード>` を実行してください。"}
+	StartRunning     = Phrase{"Goalpost is running. Home: %s", "Goalpost を起動しました。ホーム: %s"}
+	StartLogin       = Phrase{"Web chat (whoever has this link is an owner): %s", "Web チャット（このリンクを知っている人はオーナーになれます）: %s"}
+	StartWebhook     = Phrase{"Webhook of the channel %q: %s", "チャンネル %q の Webhook: %s"}
+	StartChannelDown = Phrase{"⚠️ The channel %q is down until this is fixed: %s", "⚠️ チャンネル %q は、次の問題を直すまで停止します: %s"}
+	StartNoOwner     = Phrase{
+		"The channel %q has no owner yet. Write to the bot, then run `gateway pair <code>` with the code it gives you.",
+		"チャンネル %q のオーナーがまだいません。ボットにメッセージを送り、返ってきたコードで `gateway pair <コード>` を実行してください。"}
 
 	RoleOwner       = Phrase{"owner", "オーナー"}
 	RoleMember      = Phrase{"member", "メンバー"}
@@ -27,7 +29,8 @@ var (
 
 	HealthConnecting  = Phrase{"connecting", "接続しています…"}
 	HealthConnected   = Phrase{"connected", "接続済み"}
-	HealthUnhealthy   = Phrase{"unhealthy", "異常"}
+	HealthDegraded    = Phrase{"degraded", "一部に障害"}
+	HealthDown        = Phrase{"down", "停止中"}
 	HealthFailedSends = Phrase{"Messages that could not be delivered", "送信できなかったメッセージ"}
 )
 

@@ -2,8 +2,9 @@ package i18n
 
 // What the tool loop says to a model.
 var (
-	ToolFailed  = Phrase{"Error: %s", "エラー: %s"}
-	ToolMissing = Phrase{
+	ToolFailed    = Phrase{"Error: %s", "エラー: %s"}
+	ToolArgReason = Phrase{"why, in a few words, for the person waiting", "待っている人に示す短い理由"}
+	ToolMissing   = Phrase{
 		"there is no tool named %q. The tools are: %s",
 		"%q というツールはありません。使えるツール: %s"}
 	ToolBadArguments = Phrase{
@@ -15,6 +16,20 @@ var (
 	ToolOutcomeUnknown = Phrase{
 		"Outcome unknown: the gateway stopped while this call was running, and has not repeated it. Check what happened before you try it again.",
 		"結果不明: この呼び出しの実行中に gateway が停止しました。再実行はしていません。やり直す前に、何が起きたかを確認してください。"}
+)
+
+// What send_file says to a model.
+var (
+	SendFileTool   = Phrase{"Send a file from the work folder to this chat.", "作業フォルダーのファイルをこのチャットに送ります。"}
+	SendFileQueued = Phrase{"%s (%d bytes) is on its way to the chat.", "%s（%d バイト）をチャットに送ります。"}
+	SendFileEmpty  = Phrase{"%s is empty, and chats take no empty files", "%s は空です。空のファイルはチャットに送れません"}
+	SendFileSecret = Phrase{"%s holds one of the gateway's secrets, and was not sent", "%s には gateway のシークレットが含まれるため、送信していません"}
+	SendFileSize   = Phrase{
+		"%s has %d bytes, and this chat takes at most %d. Split it, or say where it is",
+		"%s は %d バイトで、このチャットの上限は %d バイトです。分割するか、保存場所を伝えてください"}
+	SendFileNoWay = Phrase{
+		"not sent: this chat cannot take files. The person has been told so, and where the file is",
+		"送信していません。このチャットにはファイルを送れません。そのこととファイルの場所は、相手に伝えてあります"}
 )
 
 // What the file tools say to a model.

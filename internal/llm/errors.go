@@ -88,5 +88,8 @@ func (m Missing) Complete(context.Context, Request) (Reply, error) {
 	return Reply{}, m.Err()
 }
 
+// Transcribe implements [Transcriber].
+func (m Missing) Transcribe(context.Context, Media) (string, error) { return "", m.Err() }
+
 // Err returns the failure that every call has.
 func (m Missing) Err() error { return &Failure{Kind: NotConfigured, Detail: string(m)} }

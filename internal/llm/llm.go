@@ -7,11 +7,25 @@ package llm
 import (
 	"context"
 	"encoding/json"
+
+	"goalpost/internal/media"
 )
 
 // Model answers requests. It is safe for concurrent use.
 type Model interface {
 	Complete(ctx context.Context, req Request) (Reply, error)
+}
+
+// Transcriber writes down what is said in a recording.
+type Transcriber interface {
+	Transcribe(ctx context.Context, audio Media) (string, error)
+}
+
+// Media is a file for a model to see or hear.
+type Media struct {
+	Name    string
+	Type    media.Type
+	Content []byte
 }
 
 // Role is who speaks in a message.
@@ -28,6 +42,8 @@ const (
 type Message struct {
 	Role Role
 	Text string
+	// Media go with a User message. Each is of a type that the wire carries.
+	Media []Media
 	// Calls are an Assistant message's tool calls. A Tool message for each must follow.
 	Calls []ToolCall
 	// CallID names the call that a Tool message answers.
@@ -64,6 +80,8 @@ type Request struct {
 	// allows no call.
 	ForbidTools bool
 	Format      *Format
+	// Draft, if set, is given the reply's text as it arrives.
+	Draft *Draft
 }
 
 // Reply is a model's whole answer.

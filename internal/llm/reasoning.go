@@ -41,9 +41,7 @@ func withoutReasoning(reply string) string {
 		return strings.TrimSpace(reply)
 	}
 	// Before looking for code, since reasoning need not pair its backticks.
-	if end := closingAlone.FindStringIndex(reply); end != nil && !openingTag.MatchString(reply[:end[0]]) {
-		reply = reply[end[1]:]
-	}
+	reply = reply[unopenedEnd(reply):]
 	var visible strings.Builder
 	for opened := false; ; {
 		match := tagOrCode.FindStringSubmatchIndex(reply)
@@ -63,6 +61,18 @@ func withoutReasoning(reply string) string {
 			visible.Reset()
 		}
 	}
+}
+
+// unopenedEnd returns the end of a first think block that has a closing tag, on a
+// line of its own, and no opening one; or else 0.
+func unopenedEnd(reply string) int {
+	if !strings.Contains(reply, "</") {
+		return 0
+	}
+	if end := closingAlone.FindStringIndex(reply); end != nil && !openingTag.MatchString(reply[:end[0]]) {
+		return end[1]
+	}
+	return 0
 }
 
 // afterReasoning returns what follows the closing tag, if there is one.

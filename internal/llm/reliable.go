@@ -3,6 +3,7 @@ package llm
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -25,38 +26,76 @@ var retryPolicy = backoff.Policy{First: 200 * time.Millisecond, Max: 5 * time.Se
 type Reliable struct {
 	Wire    Model
 	Secrets secret.Set
+
+	// unopened is set once a reply has closed a think block that it never opened.
+	// This model's drafts then start as reasoning, with nothing to show it.
+	unopened atomic.Bool
 }
 
 // Complete implements [Model]. Its error is a [*Failure], or the context's.
-func (r Reliable) Complete(ctx context.Context, req Request) (Reply, error) {
+func (r *Reliable) Complete(ctx context.Context, req Request) (Reply, error) {
+	reply, err := retry(ctx, r.Secrets, func() (Reply, error) {
+		req.Draft.restart(r.visibleSoFar)
+		return r.Wire.Complete(ctx, req)
+	})
+	if err != nil {
+		return Reply{}, err
+	}
+	if req.Format != nil {
+		reply.Text = withoutLeadingReasoning(reply.Text)
+	} else {
+		if unopenedEnd(reply.Text) > 0 {
+			r.unopened.Store(true)
+		}
+		reply.Text = withoutReasoning(reply.Text)
+	}
+	reply.Text = r.Secrets.Hide(reply.Text)
+	for i := range reply.Calls {
+		reply.Calls[i].Arguments = r.Secrets.Hide(reply.Calls[i].Arguments)
+	}
+	return reply, nil
+}
+
+func (r *Reliable) visibleSoFar(raw string) string {
+	if r.unopened.Load() && !closingTag.MatchString(raw) {
+		return ""
+	}
+	return r.Secrets.Hide(withoutReasoning(raw))
+}
+
+// ReliableTranscriber is [Reliable] for a [Transcriber].
+type ReliableTranscriber struct {
+	Wire    Transcriber
+	Secrets secret.Set
+}
+
+// Transcribe implements [Transcriber].
+func (r ReliableTranscriber) Transcribe(ctx context.Context, audio Media) (string, error) {
+	words, err := retry(ctx, r.Secrets, func() (string, error) { return r.Wire.Transcribe(ctx, audio) })
+	return r.Secrets.Hide(words), err
+}
+
+func retry[T any](ctx context.Context, secrets secret.Set, call func() (T, error)) (none T, _ error) {
 	for try := 1; ; try++ {
-		reply, err := r.Wire.Complete(ctx, req)
+		result, err := call()
 		if err == nil {
-			visible := withoutReasoning
-			if req.Format != nil {
-				visible = withoutLeadingReasoning
-			}
-			reply.Text = r.Secrets.Hide(visible(reply.Text))
-			for i := range reply.Calls {
-				reply.Calls[i].Arguments = r.Secrets.Hide(reply.Calls[i].Arguments)
-			}
-			return reply, nil
+			return result, nil
 		}
 		if ctx.Err() != nil {
-			return Reply{}, ctx.Err()
+			return none, ctx.Err()
 		}
 		failure, classified := errors.AsType[*Failure](err)
 		if !classified {
 			failure = &Failure{Kind: Unavailable, Detail: err.Error()}
 		}
-		failure.Detail = r.Secrets.Cause(failure.Detail)
+		failure.Detail = secrets.Cause(failure.Detail)
 		// The detail stays out of the log, because servers quote prompts in it.
 		zerolog.Ctx(ctx).Warn().Str("kind", string(failure.Kind)).Int("try", try).Msg("model call failed")
 		if !failure.Temporary() || try == maxTries || failure.RetryAfter > maxServerWait {
-			return Reply{}, failure
+			return none, failure
 		}
 		if err := backoff.Sleep(ctx, retryPolicy.After(try, failure.RetryAfter)); err != nil {
-			return Reply{}, err
+			return none, err
 		}
 	}
 }

@@ -4,6 +4,9 @@ package secret
 
 import (
 	"bytes"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
 	"io"
 	"net/url"
 	"slices"
@@ -44,9 +47,14 @@ func (s Set) Hide(in string) string {
 	return in
 }
 
+// In reports whether content holds a secret.
+func (s Set) In(content []byte) bool {
+	return slices.ContainsFunc(s.values, func(v string) bool { return bytes.Contains(content, []byte(v)) })
+}
+
 // HideBytes is Hide for content that is not worth copying unless it must be.
 func (s Set) HideBytes(in []byte) []byte {
-	if slices.ContainsFunc(s.values, func(v string) bool { return bytes.Contains(in, []byte(v)) }) {
+	if s.In(in) {
 		return []byte(s.Hide(string(in)))
 	}
 	return in
@@ -69,4 +77,12 @@ func (w writer) Write(p []byte) (int, error) {
 		return 0, err
 	}
 	return len(p), nil
+}
+
+// Sign returns a signature of message, in hex, that only the holder of key can
+// make and that tells nothing about the key.
+func Sign(key, message string) string {
+	mac := hmac.New(sha256.New, []byte(key))
+	mac.Write([]byte(message))
+	return hex.EncodeToString(mac.Sum(nil))
 }

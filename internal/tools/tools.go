@@ -6,9 +6,11 @@ import (
 	"context"
 	"encoding/json"
 	"strings"
+	"time"
 
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
+	"goalpost/internal/text"
 )
 
 // MaxOutput bounds a result, in characters. A tool that cuts its output says
@@ -27,9 +29,46 @@ type Action struct {
 	// Mutates is set if the call may change anything. Such a call is journaled
 	// before it runs, and is never repeated after a crash.
 	Mutates bool
-	// Run returns the result for the model. Its error, too, goes to the model
-	// and does not end the turn.
-	Run func(context.Context) (string, error)
+	// Run's error goes to the model in place of its text, and does not end the turn.
+	Run func(context.Context) (Output, error)
+}
+
+// Output is what a call gives.
+type Output struct {
+	// Text is for the model.
+	Text string `json:"text"`
+	// Parcel is for the chat. It is posted in the commit that records the call,
+	// and so exactly once.
+	Parcel *Parcel `json:"parcel,omitempty"`
+}
+
+// Parcel is a file on its way to a person.
+type Parcel struct {
+	// Path is where it was in the work folder.
+	Path string `json:"path"`
+	// Copy names the copy that is sent. It is empty if the chat takes no files.
+	Copy string    `json:"copy,omitempty"`
+	Size int64     `json:"size"`
+	Made time.Time `json:"made"`
+}
+
+// maxReason keeps a reason to one thin line.
+const maxReason = 60
+
+// Explained belongs in the arguments of every tool whose spec is from [Spec].
+type Explained struct{ Reason string }
+
+// Spec describes a tool that takes the given arguments, and a reason for the call.
+func Spec(lang i18n.Language, name string, description i18n.Phrase, arguments ...llm.Property) llm.ToolSpec {
+	reason := llm.Property{Name: "reason", Optional: true, Schema: llm.Schema{Type: "string", Description: lang.Text(i18n.ToolArgReason)}}
+	return llm.ToolSpec{Name: name, Description: lang.Text(description), Parameters: llm.Object(append([]llm.Property{reason}, arguments...)...).JSON()}
+}
+
+// Reason returns why the model says that it makes a call, or "". Nothing checks it.
+func Reason(call llm.ToolCall) string {
+	var arguments Explained
+	_ = json.Unmarshal([]byte(call.Arguments), &arguments) // the tool itself reports bad ones
+	return text.Clip(text.OneLine(arguments.Reason), maxReason)
 }
 
 // Typed returns a Prepare that decodes the arguments into A. An unknown

@@ -1,11 +1,15 @@
 package llmtest
 
 import (
+	"cmp"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -46,12 +50,60 @@ type Request struct {
 
 // Message is one message of a request.
 type Message struct {
-	Role, Content string
-	CallID        string `json:"tool_call_id"`
-	Calls         []struct {
+	Role string
+	// Content is the text, and Media the other parts.
+	Content string  `json:"-"`
+	Media   []Media `json:"-"`
+	CallID  string  `json:"tool_call_id"`
+	Calls   []struct {
 		ID       string
 		Function Call
 	} `json:"tool_calls"`
+}
+
+// Media is a part of a message that is not text.
+type Media struct {
+	// Type is the data URL's media type, or an audio format.
+	Type, Name string
+	Content    []byte
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (m *Message) UnmarshalJSON(raw []byte) error {
+	type fields Message
+	var content struct{ Content json.RawMessage }
+	if err := cmp.Or(json.Unmarshal(raw, (*fields)(m)), json.Unmarshal(raw, &content)); err != nil || json.Unmarshal(content.Content, &m.Content) == nil {
+		return err
+	}
+	var parts []struct {
+		Type, Text string
+		Image      struct{ URL string }          `json:"image_url"`
+		Audio      struct{ Data, Format string } `json:"input_audio"`
+		File       struct {
+			Filename string
+			Data     string `json:"file_data"`
+		}
+	}
+	err := json.Unmarshal(content.Content, &parts)
+	for _, part := range parts {
+		if m.Content += part.Text; part.Type == "text" {
+			continue
+		}
+		kind, data, _ := strings.Cut(strings.TrimPrefix(part.Image.URL+part.File.Data, "data:"), ";base64,")
+		decoded, invalid := base64.StdEncoding.DecodeString(data + part.Audio.Data)
+		m.Media, err = append(m.Media, Media{Type: kind + part.Audio.Format, Name: part.File.Filename, Content: decoded}), cmp.Or(err, invalid)
+	}
+	return err
+}
+
+var typed = regexp.MustCompile(`(?s)\n(?:Message|本文):\n> (.*)$`)
+
+// Said returns what a person wrote, without the gateway's lines; or else all the text.
+func (m Message) Said() string {
+	if found := typed.FindStringSubmatch(m.Content); found != nil && m.Role == "user" {
+		return strings.ReplaceAll(found[1], "\n> ", "\n")
+	}
+	return m.Content
 }
 
 type schema struct {

@@ -12,7 +12,7 @@ func Always(a Answer) Script { return func(Request) Answer { return a } }
 func Say(text string) Script { return Always(Answer{Text: text}) }
 
 // Echo answers "echo: " and the last message.
-func Echo(r Request) Answer { return Answer{Text: "echo: " + r.Last().Content} }
+func Echo(r Request) Answer { return Answer{Text: "echo: " + r.Last().Said()} }
 
 // InTurn plays each script once, and the last one from then on.
 func InTurn(scripts ...Script) Script {
@@ -28,6 +28,11 @@ func InTurn(scripts ...Script) Script {
 // File calls the file tool.
 func File(op, path, content string) Script {
 	return Always(Answer{Calls: []Call{{"file", marshal(object{"op": op, "path": path, "content": content})}}})
+}
+
+// SendFile calls send_file.
+func SendFile(path string) Script {
+	return Always(Answer{Calls: []Call{{"send_file", marshal(object{"path": path, "reason": "it was asked for"})}}})
 }
 
 // Roles has a script for each kind of request. The evaluator's may be left

@@ -4,6 +4,7 @@ package llmtest
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"goalpost/internal/backoff"
 	"goalpost/internal/testkit"
 )
 
@@ -55,6 +57,10 @@ func (s *Server) ofKind(kind Kind) []Request {
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.URL.Path == "/v1/audio/transcriptions" {
+		transcribe(w, r)
+		return
+	}
 	body, err := io.ReadAll(r.Body)
 	if err != nil {
 		return // the caller went away
@@ -73,9 +79,21 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.state.Do(func() { s.requests, answer = append(s.requests, req), s.script(req) })
 	select {
 	case <-time.After(answer.Delay):
-		answer.write(w)
+		answer.write(r.Context(), w)
 	case <-r.Context().Done():
 	}
+}
+
+// transcribe hears the recording's name and size.
+func transcribe(w http.ResponseWriter, r *http.Request) {
+	file, header, err := r.FormFile("file")
+	if err != nil || r.FormValue("model") == "" {
+		http.Error(w, "file and model are required", http.StatusBadRequest)
+		return
+	}
+	defer file.Close()
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(object{"text": fmt.Sprintf("words in %s of %d bytes", header.Filename, header.Size)})
 }
 
 // Answer is what the server does with a request.
@@ -84,7 +102,8 @@ type Answer struct {
 	Calls []Call
 	// Finish is the finish_reason, if not the usual one.
 	Finish string
-	Delay  time.Duration
+	// Delay comes before the answer, and Pace after each piece of its text.
+	Delay, Pace time.Duration
 
 	// Status, unless 0, is sent with Text as the whole body.
 	Status     int
@@ -102,7 +121,7 @@ var Hang = Answer{Delay: 1000 * time.Hour}
 
 // write streams three characters at a time, so that every tag and every
 // argument is cut across chunks.
-func (a Answer) write(w http.ResponseWriter) {
+func (a Answer) write(ctx context.Context, w http.ResponseWriter) {
 	if a.Status != 0 {
 		w.Header().Set("Retry-After", a.RetryAfter)
 		w.WriteHeader(a.Status)
@@ -116,7 +135,9 @@ func (a Answer) write(w http.ResponseWriter) {
 	}
 	delta := func(fields object) { chunk(object{"choices": []object{{"delta": fields}}}) }
 	for piece := range slices.Chunk([]rune(a.Text), 3) {
-		delta(object{"content": string(piece)})
+		if delta(object{"content": string(piece)}); a.Pace > 0 && cmp.Or(http.NewResponseController(w).Flush(), backoff.Sleep(ctx, a.Pace)) != nil {
+			return
+		}
 	}
 	finish := "stop"
 	for i, call := range a.Calls {

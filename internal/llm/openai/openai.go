@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"slices"
 	"time"
 
 	sdk "github.com/openai/openai-go/v3"
@@ -32,23 +33,29 @@ type Config struct {
 	Client *http.Client
 }
 
-// Wire implements [llm.Model].
+// Wire implements [llm.Model] and [llm.Transcriber].
 type Wire struct {
 	model string
 	chat  sdk.ChatCompletionService
+	audio sdk.AudioTranscriptionService
 }
 
 // New returns a wire. It does no I/O.
 func New(c Config) *Wire {
 	// Not NewClient, which would send the environment's OPENAI_* key and headers
 	// to whatever server is configured.
-	return &Wire{model: c.Model, chat: sdk.NewChatCompletionService(
+	options := []option.RequestOption{
 		option.WithBaseURL(cmp.Or(c.BaseURL, DefaultBaseURL)),
 		option.WithAPIKey(c.APIKey),
 		option.WithHTTPClient(c.Client),
 		option.WithMaxRetries(0),
 		option.WithMiddleware(classifyResponse),
-	)}
+	}
+	return &Wire{
+		model: c.Model,
+		chat:  sdk.NewChatCompletionService(append(slices.Clip(options), option.WithMiddleware(expectStream))...),
+		audio: sdk.NewAudioTranscriptionService(options...),
+	}
 }
 
 // Complete implements [llm.Model].
@@ -57,7 +64,7 @@ func (w *Wire) Complete(ctx context.Context, req llm.Request) (llm.Reply, error)
 	defer cancel()
 	stream := w.chat.NewStreaming(ctx, w.params(req))
 	defer stream.Close()
-	var reply assembly
+	reply := assembly{draft: req.Draft}
 	var err error
 	for err == nil && stream.Next() {
 		err = reply.add(stream.Current())
@@ -101,7 +108,7 @@ func (w *Wire) params(req llm.Request) sdk.ChatCompletionNewParams {
 func message(m llm.Message) sdk.ChatCompletionMessageParamUnion {
 	switch m.Role {
 	case llm.User:
-		return sdk.UserMessage(m.Text)
+		return userMessage(m)
 	case llm.Tool:
 		return sdk.ToolMessage(m.Text, m.CallID)
 	default:

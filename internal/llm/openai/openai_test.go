@@ -26,7 +26,7 @@ var hello = llm.Request{System: "be brief", Messages: []llm.Message{{Role: llm.U
 func connect(t *testing.T, apiKey string, script llmtest.Script) (llm.Model, *llmtest.Server) {
 	server := llmtest.NewServer(t, script)
 	wire := openai.New(openai.Config{BaseURL: "http://model.test/v1", Model: "m", APIKey: apiKey, Client: testkit.Serve(t, server)})
-	return llm.Reliable{Wire: wire, Secrets: secret.NewSet(apiKey)}, server
+	return &llm.Reliable{Wire: wire, Secrets: secret.NewSet(apiKey)}, server
 }
 
 func TestAReplyIsPutTogether(t *testing.T) {

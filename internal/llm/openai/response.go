@@ -33,15 +33,11 @@ func classifyResponse(req *http.Request, next option.MiddlewareNext) (*http.Resp
 	if err != nil {
 		return nil, err
 	}
-	mediaType, _, _ := mime.ParseMediaType(res.Header.Get("Content-Type"))
-	if res.StatusCode < http.StatusBadRequest && mediaType != "text/html" && mediaType != "application/json" {
+	if res.StatusCode < http.StatusBadRequest {
 		res.Body = drainingBody{http.MaxBytesReader(nil, res.Body, maxStreamBytes), res.Body}
 		return res, nil
 	}
 	defer res.Body.Close()
-	if res.StatusCode < http.StatusBadRequest {
-		return nil, &llm.Failure{Kind: llm.NotFound, Detail: "it answered with " + mediaType + ", not with a stream"}
-	}
 	// The status decides. A body that is cut or of another shape is shown as it is.
 	body, _ := io.ReadAll(io.LimitReader(res.Body, maxErrorBytes))
 	failure := classify(res.StatusCode, body)
@@ -49,7 +45,21 @@ func classifyResponse(req *http.Request, next option.MiddlewareNext) (*http.Resp
 	return nil, failure
 }
 
-// classifyStream does the same for an error that arrives inside a stream, where
+// expectStream refuses a page or a whole reply, in which the SDK would find no
+// events and no error.
+func expectStream(req *http.Request, next option.MiddlewareNext) (*http.Response, error) {
+	res, err := next(req)
+	if err != nil || res.StatusCode >= http.StatusBadRequest {
+		return res, err
+	}
+	if mediaType, _, _ := mime.ParseMediaType(res.Header.Get("Content-Type")); mediaType == "text/html" || mediaType == "application/json" {
+		_ = res.Body.Close()
+		return nil, &llm.Failure{Kind: llm.NotFound, Detail: "it answered with " + mediaType + ", not with a stream"}
+	}
+	return res, nil
+}
+
+// classifyStream classifies an error that arrives inside a stream, where
 // vLLM and llama.cpp give the status as its code.
 func classifyStream(err error) error {
 	inside, ok := errors.AsType[*ssestream.StreamError](err)

@@ -21,6 +21,7 @@ const (
 // assembly puts a reply together from its chunks. The SDK's accumulator goes by
 // index alone, and so merges the calls of servers that give each the index 0.
 type assembly struct {
+	draft  *llm.Draft
 	text   strings.Builder
 	calls  []*partialCall
 	bytes  int
@@ -41,6 +42,7 @@ func (a *assembly) add(chunk sdk.ChatCompletionChunk) error {
 	for _, choice := range chunk.Choices {
 		a.reason = cmp.Or(choice.FinishReason, a.reason)
 		a.write(&a.text, choice.Delta.Content+choice.Delta.Refusal)
+		a.draft.Add(choice.Delta.Content)
 		for _, delta := range choice.Delta.ToolCalls {
 			call := a.call(delta.Index, delta.ID)
 			call.name = cmp.Or(call.name, delta.Function.Name)

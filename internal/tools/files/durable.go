@@ -6,9 +6,9 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"runtime"
 	"sync"
 
+	"goalpost/internal/durable"
 	"goalpost/internal/i18n"
 	"goalpost/internal/text"
 )
@@ -27,7 +27,7 @@ var renaming sync.Mutex
 
 // create writes beside name and then renames, so that a crash or a full disk
 // leaves the old file whole.
-func (f folder) create(name string, content io.Reader, overwrite bool) error {
+func (f Folder) create(name string, content io.Reader, overwrite bool) error {
 	if err := f.vacant(name, overwrite); err != nil {
 		return err
 	}
@@ -42,7 +42,7 @@ func (f folder) create(name string, content io.Reader, overwrite bool) error {
 	if old, statErr := f.root.Stat(name); statErr == nil {
 		err = file.Chmod(old.Mode().Perm())
 	}
-	if err = errors.Join(err, fill(file, content)); err == nil {
+	if err = errors.Join(err, durable.Fill(file, durable.From(content))); err == nil {
 		err = f.move(temp, name, overwrite)
 	}
 	if err != nil {
@@ -51,13 +51,7 @@ func (f folder) create(name string, content io.Reader, overwrite bool) error {
 	return err
 }
 
-// fill writes content to file, syncs it and closes it.
-func fill(file *os.File, content io.Reader) error {
-	_, err := io.Copy(file, content)
-	return errors.Join(err, file.Sync(), file.Close())
-}
-
-func (f folder) move(from, to string, overwrite bool) error {
+func (f Folder) move(from, to string, overwrite bool) error {
 	if _, err := f.root.Lstat(from); err != nil {
 		return err
 	}
@@ -80,7 +74,7 @@ func (f folder) move(from, to string, overwrite bool) error {
 }
 
 // vacant checks that a file may be put at name.
-func (f folder) vacant(name string, overwrite bool) error {
+func (f Folder) vacant(name string, overwrite bool) error {
 	info, err := f.root.Lstat(name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -95,7 +89,7 @@ func (f folder) vacant(name string, overwrite bool) error {
 	return nil
 }
 
-func (f folder) mkdir(name string) error {
+func (f Folder) mkdir(name string) error {
 	if info, err := f.root.Stat(name); err == nil && info.IsDir() {
 		return nil
 	}
@@ -106,13 +100,4 @@ func (f folder) mkdir(name string) error {
 	return err
 }
 
-func (f folder) syncDir(name string) error {
-	if runtime.GOOS == "windows" {
-		return nil // which cannot sync a folder
-	}
-	dir, err := f.root.Open(name)
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
-}
+func (f Folder) syncDir(name string) error { return durable.SyncDir(f.root.Open, name) }

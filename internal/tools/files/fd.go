@@ -5,30 +5,32 @@ import (
 	"io/fs"
 
 	"goalpost/internal/i18n"
-	"goalpost/internal/llm"
 	"goalpost/internal/tools"
 )
 
-type fdArgs struct{ Pattern, Path string }
+type fdArgs struct {
+	tools.Explained
+	Pattern, Path string
+}
 
-func (f folder) fdTool() tools.Tool {
+func (f Folder) fdTool() tools.Tool {
 	return tools.Tool{
-		Spec: llm.ToolSpec{Name: "fd", Description: f.lang.Text(i18n.FdTool), Parameters: llm.Object(
+		Spec: tools.Spec(f.lang, "fd", i18n.FdTool,
 			optional("pattern", "string", ""),
 			optional("path", "string", ""),
-		).JSON()},
+		),
 		Prepare: tools.Typed(func(a fdArgs) (tools.Action, error) {
-			return f.action(false, func(ctx context.Context, f folder) (string, error) { return f.fd(ctx, a) }), nil
+			return f.action(false, func(ctx context.Context, f Folder) (string, error) { return f.fd(ctx, a) }), nil
 		}),
 	}
 }
 
-func (f folder) fd(ctx context.Context, a fdArgs) (string, error) {
+func (f Folder) fd(ctx context.Context, a fdArgs) (string, error) {
 	pattern, err := compile("pattern", "(?i)", a.Pattern)
 	if err != nil {
 		return "", err
 	}
-	s := search{folder: f}
+	s := search{Folder: f}
 	var found listing
 	err = s.walk(ctx, a.Path, func(name string, entry fs.DirEntry) {
 		if entry.IsDir() {

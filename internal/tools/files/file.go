@@ -12,6 +12,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"goalpost/internal/durable"
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
 	"goalpost/internal/text"
@@ -27,6 +28,7 @@ const (
 var fileOps = []string{"read", "write", "append", "mkdir", "move", "copy", "remove"}
 
 type fileArgs struct {
+	tools.Explained
 	Op, Path, To string
 	// Content is a pointer, so that a forgotten argument cannot empty a file.
 	Content   *string
@@ -34,25 +36,25 @@ type fileArgs struct {
 	Offset    int
 }
 
-func (f folder) fileTool() tools.Tool {
+func (f Folder) fileTool() tools.Tool {
 	return tools.Tool{
-		Spec: llm.ToolSpec{Name: "file", Description: f.lang.Text(i18n.FileTool), Parameters: llm.Object(
+		Spec: tools.Spec(f.lang, "file", i18n.FileTool,
 			llm.Property{Name: "op", Schema: llm.Schema{Type: "string", Enum: fileOps}},
 			llm.Property{Name: "path", Schema: llm.Schema{Type: "string"}},
 			optional("content", "string", ""),
 			optional("to", "string", f.lang.Text(i18n.FileArgTo)),
 			optional("overwrite", "boolean", f.lang.Text(i18n.FileArgOverwrite)),
 			optional("offset", "integer", f.lang.Text(i18n.FileArgOffset)),
-		).JSON()},
+		),
 		Prepare: tools.Typed(func(a fileArgs) (tools.Action, error) {
 			a, err := f.check(a)
-			return f.action(a.Op != "read", func(_ context.Context, f folder) (string, error) { return f.do(a) }), err
+			return f.action(a.Op != "read", func(_ context.Context, f Folder) (string, error) { return f.do(a) }), err
 		}),
 	}
 }
 
 // check returns the arguments in their clean form.
-func (f folder) check(a fileArgs) (_ fileArgs, err error) {
+func (f Folder) check(a fileArgs) (_ fileArgs, err error) {
 	a.Op = strings.ToLower(strings.TrimSpace(a.Op))
 	switch {
 	case !slices.Contains(fileOps, a.Op):
@@ -80,7 +82,7 @@ func (f folder) check(a fileArgs) (_ fileArgs, err error) {
 	return a, nil
 }
 
-func (f folder) do(a fileArgs) (string, error) {
+func (f Folder) do(a fileArgs) (string, error) {
 	switch a.Op {
 	case "write":
 		return f.lang.Text(i18n.FileWrote, len(*a.Content), a.Path), f.create(a.Path, strings.NewReader(*a.Content), a.Overwrite)
@@ -99,7 +101,7 @@ func (f folder) do(a fileArgs) (string, error) {
 	return f.read(a.Path, max(0, a.Offset))
 }
 
-func (f folder) read(name string, offset int) (string, error) {
+func (f Folder) read(name string, offset int) (string, error) {
 	raw, err := f.readText(name)
 	if err != nil {
 		return "", err
@@ -116,7 +118,7 @@ func (f folder) read(name string, offset int) (string, error) {
 	return page, nil
 }
 
-func (f folder) append(name, content string) error {
+func (f Folder) append(name, content string) error {
 	if err := f.regular(name, maxFileMiB); errors.Is(err, fs.ErrNotExist) {
 		return f.create(name, strings.NewReader(content), false)
 	} else if err != nil {
@@ -130,10 +132,10 @@ func (f folder) append(name, content string) error {
 	if _, err := io.ReadFull(file, mark[:]); err == nil && (mark == [2]byte{0xff, 0xfe} || mark == [2]byte{0xfe, 0xff}) {
 		return errors.Join(i18n.Error(i18n.FileAppendUTF16, name), file.Close())
 	}
-	return fill(file, strings.NewReader(content))
+	return durable.Fill(file, durable.From(strings.NewReader(content)))
 }
 
-func (f folder) copy(from, to string, overwrite bool) error {
+func (f Folder) copy(from, to string, overwrite bool) error {
 	if err := f.regular(from, maxFileMiB); err != nil {
 		return err
 	}

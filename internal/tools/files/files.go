@@ -22,44 +22,56 @@ import (
 	"goalpost/internal/tools"
 )
 
-// Tools returns the tools for the work folder at the absolute path dir. They
-// mask secrets as they read, because one that a cut went through could not be
-// recognised afterwards.
-func Tools(dir string, lang i18n.Language, secrets secret.Set) []tools.Tool {
-	f := folder{dir: dir, lang: lang, secrets: secrets}
-	return []tools.Tool{f.fileTool(), f.grepTool(), f.fdTool()}
-}
-
-type folder struct {
+// Folder is a work folder.
+type Folder struct {
 	dir     string
 	lang    i18n.Language
 	secrets secret.Set
-	root    *os.Root // set while an action runs
+	root    *os.Root // set while it is open
 }
 
-// action opens the folder anew for each call, so that an operator may delete or
-// replace it while the gateway runs.
-func (f folder) action(mutates bool, run func(context.Context, folder) (string, error)) tools.Action {
-	return tools.Action{Mutates: mutates, Run: func(ctx context.Context) (result string, err error) {
-		if err := os.MkdirAll(f.dir, dirMode); err != nil {
-			return "", err
-		}
-		open := f
-		if open.root, err = os.OpenRoot(f.dir); err != nil {
-			return "", err
-		}
-		defer open.root.Close()
-		result, err = run(ctx, open)
-		if pathErr, ok := errors.AsType[*fs.PathError](err); ok && errors.Is(err, fs.ErrNotExist) {
-			err = i18n.Error(i18n.FileNotFound, pathErr.Path)
-		}
-		return result, err
+// New returns the work folder at the absolute path dir. Its tools mask secrets as
+// they read, because one that a cut went through could not be recognised afterwards.
+func New(dir string, lang i18n.Language, secrets secret.Set) Folder {
+	return Folder{dir: dir, lang: lang, secrets: secrets}
+}
+
+// Path returns the folder's absolute path.
+func (f Folder) Path() string { return f.dir }
+
+// Tools returns the tools that work in the folder.
+func (f Folder) Tools() []tools.Tool { return []tools.Tool{f.fileTool(), f.grepTool(), f.fdTool()} }
+
+func (f Folder) action(mutates bool, run func(context.Context, Folder) (string, error)) tools.Action {
+	return tools.Action{Mutates: mutates, Run: func(ctx context.Context) (output tools.Output, err error) {
+		err = f.opened(func(f Folder) (err error) {
+			output.Text, err = run(ctx, f)
+			return err
+		})
+		return output, err
 	}}
+}
+
+// opened opens the folder anew for each use, so that an operator may delete or
+// replace it while the gateway runs.
+func (f Folder) opened(use func(Folder) error) (err error) {
+	if err := os.MkdirAll(f.dir, dirMode); err != nil {
+		return err
+	}
+	if f.root, err = os.OpenRoot(f.dir); err != nil {
+		return err
+	}
+	defer f.root.Close()
+	err = use(f)
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && errors.Is(err, fs.ErrNotExist) {
+		return i18n.Error(i18n.FileNotFound, pathErr.Path)
+	}
+	return err
 }
 
 // local returns name as a clean, slash-separated path below the folder. It
 // exists for the sake of a clear error: the root is what confines.
-func (f folder) local(name string) (string, error) {
+func (f Folder) local(name string) (string, error) {
 	relative := filepath.Clean(strings.TrimSpace(name))
 	if inside, err := filepath.Rel(f.dir, relative); err == nil {
 		relative = inside
@@ -72,7 +84,7 @@ func (f folder) local(name string) (string, error) {
 
 // regular refuses all but a regular file of at most maxMiB. Opening a named
 // pipe would block for good.
-func (f folder) regular(name string, maxMiB int64) error {
+func (f Folder) regular(name string, maxMiB int64) error {
 	info, err := f.root.Stat(name)
 	switch {
 	case err != nil:
@@ -88,7 +100,7 @@ func (f folder) regular(name string, maxMiB int64) error {
 // maxTextMiB bounds a file that is read or searched.
 const maxTextMiB = 32
 
-func (f folder) readText(name string) ([]byte, error) {
+func (f Folder) readText(name string) ([]byte, error) {
 	if err := f.regular(name, maxTextMiB); err != nil {
 		return nil, err
 	}

@@ -52,13 +52,15 @@ func (b bench) call(name string, a args) string {
 	encoded, err := json.Marshal(a)
 	b.must(err)
 	var result string
-	for _, tool := range Tools(b.dir, i18n.English, secret.NewSet("sk-key-for-tests")) {
+	for _, tool := range New(b.dir, i18n.English, secret.NewSet("sk-key-for-tests")).Tools() {
 		if tool.Spec.Name != name {
 			continue
 		}
 		var action tools.Action
 		if action, err = tool.Prepare(string(encoded)); err == nil {
-			result, err = action.Run(b.Context())
+			var output tools.Output
+			output, err = action.Run(b.Context())
+			result = output.Text
 		}
 	}
 	if err != nil {
@@ -194,7 +196,7 @@ func TestNoCutShowsPartOfASecret(t *testing.T) {
 
 func TestTwoCallsInOneAreRefused(t *testing.T) {
 	const call = `{"op":"mkdir","path":"a"}`
-	if _, err := Tools(t.TempDir(), i18n.English, secret.Set{})[0].Prepare(call + call); err == nil {
+	if _, err := New(t.TempDir(), i18n.English, secret.Set{}).Tools()[0].Prepare(call + call); err == nil {
 		t.Error("the second was dropped without a word")
 	}
 }

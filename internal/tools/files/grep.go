@@ -22,27 +22,28 @@ const (
 )
 
 type grepArgs struct {
+	tools.Explained
 	Pattern, Path, Include string
 	Context                int
 	CountOnly              bool `json:"count_only"`
 }
 
-func (f folder) grepTool() tools.Tool {
+func (f Folder) grepTool() tools.Tool {
 	return tools.Tool{
-		Spec: llm.ToolSpec{Name: "grep", Description: f.lang.Text(i18n.GrepTool), Parameters: llm.Object(
+		Spec: tools.Spec(f.lang, "grep", i18n.GrepTool,
 			llm.Property{Name: "pattern", Schema: llm.Schema{Type: "string"}},
 			optional("path", "string", ""),
 			optional("include", "string", f.lang.Text(i18n.GrepArgInclude)),
 			optional("context", "integer", "0-3"),
 			optional("count_only", "boolean", ""),
-		).JSON()},
+		),
 		Prepare: tools.Typed(func(a grepArgs) (tools.Action, error) {
-			return f.action(false, func(ctx context.Context, f folder) (string, error) { return f.grep(ctx, a) }), nil
+			return f.action(false, func(ctx context.Context, f Folder) (string, error) { return f.grep(ctx, a) }), nil
 		}),
 	}
 }
 
-func (f folder) grep(ctx context.Context, a grepArgs) (string, error) {
+func (f Folder) grep(ctx context.Context, a grepArgs) (string, error) {
 	if a.Pattern == "" {
 		return "", i18n.Error(i18n.FileNeeds, "pattern")
 	}
@@ -54,7 +55,7 @@ func (f folder) grep(ctx context.Context, a grepArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	s := search{folder: f}
+	s := search{Folder: f}
 	var matches, counts listing
 	err = s.walk(ctx, a.Path, func(name string, entry fs.DirEntry) {
 		if entry.IsDir() || !include.MatchString(entry.Name()) {

@@ -30,7 +30,7 @@ func (t *tally) add(name string) { t.count, t.first = t.count+1, cmp.Or(t.first,
 
 // search is one walk of the folder, and what it must own up to.
 type search struct {
-	folder
+	Folder
 	skipped, folders tally
 	stopped          bool
 }

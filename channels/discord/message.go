@@ -1,0 +1,128 @@
+package discord
+
+import (
+	"cmp"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bwmarrin/discordgo"
+
+	"goalpost/channels"
+)
+
+// message has what the gateway reads of one. The SDK's type cannot be decoded
+// if it holds or quotes the newer components, and has no forwards.
+type message struct {
+	ID          string
+	ChannelID   string `json:"channel_id"`
+	GuildID     string `json:"guild_id"`
+	WebhookID   string `json:"webhook_id"`
+	Type        discordgo.MessageType
+	Content     string
+	Author      user
+	Member      member
+	Mentions    []user
+	Attachments []discordgo.MessageAttachment
+	Stickers    []json.RawMessage           `json:"sticker_items"`
+	Poll        *struct{}                   `json:"poll"`
+	Referenced  *message                    `json:"referenced_message"`
+	Forwarded   []struct{ Message message } `json:"message_snapshots"`
+}
+
+type user struct {
+	ID, Username string
+	GlobalName   string `json:"global_name"`
+	Bot, System  bool
+}
+
+func (u user) name() string { return cmp.Or(u.GlobalName, u.Username) }
+
+type member struct {
+	Nick string
+	User user
+}
+
+// byPerson is false for bots, webhooks and Discord's own notices.
+func (m message) byPerson() bool {
+	written := m.Type == discordgo.MessageTypeDefault || m.Type == discordgo.MessageTypeReply
+	return written && m.Author.ID != "" && !m.Author.Bot && !m.Author.System && m.WebhookID == ""
+}
+
+// place is a channel or a thread. A DM has no GuildID.
+type place struct {
+	ID            string
+	Type          discordgo.ChannelType
+	GuildID       string `json:"guild_id"`
+	ParentID      string `json:"parent_id"`
+	OwnerID       string `json:"owner_id"`
+	LastMessageID string `json:"last_message_id"`
+}
+
+func (p place) isThread() bool { return (&discordgo.Channel{Type: p.Type}).IsThread() }
+
+// event returns the start of an event in this place.
+func (p place) event(channel channels.Name, id string, from user, nick string) channels.Event {
+	where := channels.Address{Channel: channel, Chat: channels.ChatID(p.ID), Group: p.GuildID != ""}
+	if p.isThread() {
+		where.Chat, where.Thread = channels.ChatID(p.ParentID), channels.ThreadID(p.ID)
+	}
+	return channels.Event{
+		ID: channels.EventID(id), Where: where, Space: channels.SpaceID(p.GuildID),
+		From: channels.Person{Channel: channel, ID: channels.UserID(from.ID), Name: cmp.Or(nick, from.name())},
+	}
+}
+
+// reader reads one place's messages as the bot.
+type reader struct {
+	channel channels.Name
+	self    user
+	role    string
+	at      place
+}
+
+func (r reader) translate(m message) channels.Event {
+	event := r.at.event(r.channel, m.ID, m.Author, m.Member.Nick)
+	event.Attachments, event.Unreadable = attachments(m.Attachments...), len(m.Stickers) > 0 || m.Poll != nil
+	var mentioned bool
+	event.Text, mentioned = r.read(m)
+	if q := m.Referenced; q != nil {
+		event.Quote = &channels.Quote{Author: q.Author.name(), Ours: q.Author.ID == r.self.ID, Attachments: attachments(q.Attachments...)}
+		event.Quote.Text, _ = r.read(*q)
+	} else if len(m.Forwarded) > 0 {
+		q := m.Forwarded[0].Message // whose author Discord does not give
+		event.Quote = &channels.Quote{Author: "?", Text: q.Content, Attachments: attachments(q.Attachments...)}
+	}
+	// In a thread that the bot opened, people talk to it unless they turn to someone else.
+	inOurThread := r.at.isThread() && r.at.OwnerID == r.self.ID && m.Referenced == nil && !strings.HasPrefix(m.Content, "<@")
+	event.Addressed = !event.Where.Group || mentioned || inOurThread || event.Quote != nil && event.Quote.Ours
+	return event
+}
+
+var mention = regexp.MustCompile(`<@[!&]?(\d+)>`)
+
+// read returns a message's text with names for ids, and whether it mentions the
+// bot. A mention that only addresses the bot, at the start or after a command, is
+// left out.
+func (r reader) read(m message) (text string, mentioned bool) {
+	const us = "\x00"
+	text = mention.ReplaceAllStringFunc(strings.ReplaceAll(m.Content, us, ""), func(written string) string {
+		id := mention.FindStringSubmatch(written)[1]
+		if id == r.self.ID || id == r.role {
+			return us
+		}
+		if i := slices.IndexFunc(m.Mentions, func(u user) bool { return u.ID == id }); i >= 0 {
+			return "@" + m.Mentions[i].name()
+		}
+		return written
+	})
+	return channels.WithoutAddress(text, us, "@"+r.self.name()), strings.Contains(text, us)
+}
+
+func attachments(files ...discordgo.MessageAttachment) (out []channels.Attachment) {
+	for _, file := range files {
+		out = append(out, channels.Attachment{Ref: file.URL, Name: file.Filename, Size: int64(file.Size), Sound: strings.HasPrefix(file.ContentType, "audio/")})
+	}
+	return out
+}

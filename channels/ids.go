@@ -1,0 +1,70 @@
+package channels
+
+import "strings"
+
+type (
+	// Name is a channel's key in the config, such as "telegram".
+	Name string
+	// SpaceID is a platform's id for a server or a workspace.
+	SpaceID string
+	// ChatID is a platform's id for a chat. No id holds a slash.
+	ChatID string
+	// ThreadID is a platform's id for a thread or topic within a chat.
+	ThreadID string
+	// UserID is a platform's id for a user.
+	UserID string
+	// MessageID is a platform's id for a message.
+	MessageID string
+	// EventID is the same for every delivery of one event.
+	EventID string
+	// ConversationID names a chat or a thread, which has a history of its own.
+	ConversationID string
+	// ButtonID is opaque to a channel, and at most 64 bytes long.
+	ButtonID string
+	// Account identifies a person across channels, as in "telegram:1001".
+	Account string
+)
+
+// Address is where a conversation takes place.
+type Address struct {
+	Channel Name     `json:"channel"`
+	Chat    ChatID   `json:"chat"`
+	Thread  ThreadID `json:"thread,omitempty"`
+	Group   bool     `json:"group,omitempty"`
+}
+
+// Conversation returns the id of the conversation at this address.
+func (a Address) Conversation() ConversationID {
+	return ConversationID(string(a.Channel) + ":" + string(a.Chat) + ":" + string(a.Thread))
+}
+
+// In returns the address of a thread in the same chat, or, with "", of the chat itself.
+func (a Address) In(thread ThreadID) Address {
+	a.Thread = thread
+	return a
+}
+
+// directPrefix marks a chat that is known only by its user.
+const directPrefix = "@"
+
+// DirectTo is [DirectMessenger.Direct] for a platform on which a private chat has
+// an id of its own, that takes a call to learn.
+func DirectTo(channel Name, user UserID) Address {
+	return Address{Channel: channel, Chat: ChatID(directPrefix + user)}
+}
+
+// Addressee returns the user of an address that [DirectTo] made.
+func (a Address) Addressee() (user string, ok bool) {
+	return strings.CutPrefix(string(a.Chat), directPrefix)
+}
+
+// Person is a user of a channel.
+type Person struct {
+	Channel Name   `json:"channel"`
+	ID      UserID `json:"id"`
+	// Name is chosen by the user, and proves nothing.
+	Name string `json:"name"`
+}
+
+// Account returns the person's identity.
+func (p Person) Account() Account { return Account(string(p.Channel) + ":" + string(p.ID)) }

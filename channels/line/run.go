@@ -1,0 +1,105 @@
+package line
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	api "github.com/line/line-bot-sdk-go/v8/linebot/messaging_api"
+	"github.com/rs/zerolog"
+
+	"goalpost/channels"
+	"goalpost/channels/transport"
+	"goalpost/internal/backoff"
+)
+
+const (
+	checkEvery = time.Hour
+	maxNotices = 1000
+	// noticeDelay is how long what follows from a press has first call on its token.
+	noticeDelay = 2 * time.Second
+
+	quota channels.Aspect = "quota"
+)
+
+// Run implements [channels.Channel]. Events come in through the webhook; this
+// watches the token and the quota, and answers presses.
+func (c *Channel) Run(ctx context.Context, sink channels.Sink) {
+	var tasks sync.WaitGroup
+	defer tasks.Wait()
+	tasks.Go(func() {
+		for {
+			select {
+			case n := <-c.notices:
+				tasks.Go(func() { c.tell(ctx, n) })
+			case <-ctx.Done():
+				return
+			}
+		}
+	})
+	transport.Keep(ctx, sink, func(ctx context.Context) error {
+		for {
+			if err := c.check(ctx, sink); err != nil {
+				return err
+			}
+			select {
+			case <-time.After(checkEvery):
+			case <-c.quotaChanged:
+			case <-ctx.Done():
+				return nil
+			}
+		}
+	})
+}
+
+func (c *Channel) check(ctx context.Context, sink channels.Sink) error {
+	ctx, cancel := context.WithTimeout(ctx, transport.CallTimeout)
+	defer cancel()
+	if res, _, err := c.client(ctx).GetBotInfoWithHttpInfo(); err != nil { //nolint:bodyclose // the SDK has read it
+		return classify(res, err)
+	}
+	const consequence = "only replies within a minute of a message get through"
+	var problem error
+	if c.refused.Load() {
+		problem = errors.New("LINE refuses pushes, as the monthly quota is spent: " + consequence)
+	}
+	if plan, err := c.client(ctx).GetMessageQuota(); err == nil && plan.Type == api.QuotaType_LIMITED {
+		if used, err := c.client(ctx).GetMessageQuotaConsumption(); err == nil && used.TotalUsage >= plan.Value {
+			problem = fmt.Errorf("the monthly quota of %d pushes is spent: %s", plan.Value, consequence)
+		}
+	}
+	sink.Degrade(ctx, quota, problem)
+	sink.Report(ctx, nil)
+	return nil
+}
+
+// notice is the answer to a press. It goes by the press's own token or not at
+// all, so that nobody can use up the quota by pressing.
+type notice struct {
+	channels.Receipt
+	chat  channels.ChatID
+	token string
+}
+
+func (c *Channel) announce(a arrival, receipt channels.Receipt) {
+	select {
+	case c.notices <- notice{receipt, a.Where.Chat, a.token}:
+	default:
+	}
+}
+
+func (c *Channel) tell(ctx context.Context, n notice) {
+	if n.Applied && backoff.Sleep(ctx, noticeDelay) != nil {
+		return
+	}
+	if _, unused := c.tokens.take(n.chat, n.token); !unused {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, transport.CallTimeout)
+	defer cancel()
+	if _, err := c.replyWith(ctx, n.token, []api.MessageInterface{&api.TextMessage{Text: n.Notice}}, true); err != nil && ctx.Err() == nil {
+		zerolog.Ctx(ctx).Warn().Err(err).Msg("cannot answer a button press")
+	}
+}

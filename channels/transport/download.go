@@ -1,0 +1,57 @@
+package transport
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"mime"
+	"net/http"
+	"time"
+
+	"goalpost/channels"
+)
+
+// ServeDownload answers with a file to be saved under a name, and never to be
+// shown or run. After an error it has written nothing.
+func ServeDownload(w http.ResponseWriter, r *http.Request, files fs.FS, id, name string) error {
+	file, err := files.Open(id)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	content, ok := file.(io.ReadSeeker)
+	if !ok {
+		return errors.ErrUnsupported
+	}
+	for key, value := range map[string]string{
+		"Content-Type":            "application/octet-stream",
+		"Content-Disposition":     mime.FormatMediaType("attachment", map[string]string{"filename": name}),
+		"Content-Security-Policy": "sandbox; default-src 'none'",
+		"X-Content-Type-Options":  "nosniff",
+		"Cache-Control":           "private, no-store",
+	} {
+		w.Header().Set(key, value)
+	}
+	http.ServeContent(w, r, "", time.Time{}, content)
+	return nil
+}
+
+// Download writes what a URL holds to w.
+func Download(ctx context.Context, client *http.Client, url string, w io.Writer) error {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return &channels.Failure{Kind: channels.Permanent, Cause: err}
+	}
+	res, err := client.Do(req)
+	if err != nil {
+		return err
+	}
+	defer res.Body.Close()
+	if res.StatusCode != http.StatusOK {
+		return channels.FailureOfStatus(res.StatusCode, fmt.Errorf("HTTP %s", res.Status))
+	}
+	_, err = io.Copy(w, res.Body)
+	return err
+}

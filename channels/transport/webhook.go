@@ -1,0 +1,78 @@
+package transport
+
+import (
+	"errors"
+	"io"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"goalpost/channels"
+)
+
+const (
+	// MaxWebhookBytes is far above any batch of events.
+	MaxWebhookBytes = 2 << 20
+	readTimeout     = 10 * time.Second
+)
+
+// ErrMalformed is for a genuine request that cannot be read, and that the
+// platform need not send again.
+var ErrMalformed = errors.New("the request cannot be read")
+
+const signatures channels.Aspect = "signatures"
+
+// Webhook is a handler that lets only the platform's own requests through.
+type Webhook struct {
+	Sink channels.Sink
+	// Genuine checks a request's signature.
+	Genuine func(header http.Header, body []byte) bool
+	// Forged is the likely cause if no request is ever genuine.
+	Forged error
+	// Handle returns nil once the request's events are on disk. It writes to w
+	// only then, if at all.
+	Handle func(w http.ResponseWriter, r *http.Request, body []byte) error
+
+	proven atomic.Bool
+}
+
+func (h *Webhook) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if status := h.serve(w, r); status != http.StatusOK {
+		http.Error(w, http.StatusText(status), status)
+	}
+}
+
+func (h *Webhook) serve(w http.ResponseWriter, r *http.Request) (status int) {
+	if r.Method != http.MethodPost {
+		return http.StatusMethodNotAllowed
+	}
+	control := http.NewResponseController(w)
+	_ = control.SetReadDeadline(time.Now().Add(readTimeout)) // fails only for a writer with no connection
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxWebhookBytes))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return http.StatusRequestEntityTooLarge
+	} else if err != nil {
+		return http.StatusBadRequest
+	}
+	_ = control.SetReadDeadline(time.Time{})
+	if !h.Genuine(r.Header, body) {
+		// Anybody can send one, so it says something only until a good one has come.
+		if !h.proven.Load() {
+			h.Sink.Degrade(r.Context(), signatures, h.Forged)
+		}
+		return http.StatusUnauthorized
+	}
+	if !h.proven.Swap(true) {
+		h.Sink.Degrade(r.Context(), signatures, nil)
+	}
+	if err = h.Handle(w, r, body); err == nil {
+		return http.StatusOK
+	}
+	zerolog.Ctx(r.Context()).Error().Err(err).Str("path", r.URL.Path).Msg("a webhook request was not taken")
+	if errors.Is(err, ErrMalformed) {
+		return http.StatusBadRequest
+	}
+	return http.StatusServiceUnavailable
+}

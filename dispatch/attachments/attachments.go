@@ -1,0 +1,76 @@
+// Package attachments moves files between chats and agents.
+//
+// What a model can see or hear is kept in the vault and shown to it. Any other
+// file is saved in the agent's work folder. A message's files are taken together
+// or not at all, so that no tokens are spent on half a question.
+package attachments
+
+import (
+	"errors"
+	"io/fs"
+
+	"golang.org/x/sync/semaphore"
+
+	"goalpost/channels"
+	"goalpost/internal/i18n"
+	"goalpost/internal/llm"
+	"goalpost/internal/media"
+	"goalpost/internal/secret"
+	"goalpost/internal/vault"
+)
+
+// Options are what a Porter works with.
+type Options struct {
+	Vault    *vault.Vault
+	Channels map[channels.Name]channels.Channel
+	// Transcriber, if set, turns every recording into text.
+	Transcriber llm.Transcriber
+	Language    i18n.Language
+	Secrets     secret.Set
+}
+
+// Porter carries the files.
+type Porter struct {
+	Options
+	sendSpec llm.ToolSpec
+	// These bound the disk that downloads hold and the memory that images do.
+	downloads, conversions *semaphore.Weighted
+}
+
+// New returns a porter.
+func New(o Options) *Porter {
+	return &Porter{Options: o, sendSpec: sendSpec(o.Language), downloads: semaphore.NewWeighted(32), conversions: semaphore.NewWeighted(2)}
+}
+
+// File is an attachment that has arrived. It has one of Kept, Path and Heard.
+type File struct {
+	// Name is safe as a file's name.
+	Name string     `json:"name"`
+	Type media.Type `json:"type"`
+	Size int64      `json:"size"`
+	// Kept is set for a file that the model is shown.
+	Kept vault.ID `json:"kept,omitempty"`
+	// Path is where it is in the work folder.
+	Path string `json:"path,omitempty"`
+	// Heard is a recording's words.
+	Heard string `json:"heard,omitempty"`
+}
+
+// Media returns the files that a model is shown, and a line for it about each
+// that has been deleted since.
+func (p *Porter) Media(files []File) (shown []llm.Media, notes string, _ error) {
+	for _, file := range files {
+		if file.Kept == "" {
+			continue
+		}
+		switch content, err := fs.ReadFile(p.Vault, string(file.Kept)); {
+		case errors.Is(err, fs.ErrNotExist):
+			notes += p.Language.Text(i18n.HeadGone, file.Name) + "\n"
+		case err != nil:
+			return nil, "", err
+		default:
+			shown = append(shown, llm.Media{Name: file.Name, Type: file.Type, Content: content})
+		}
+	}
+	return shown, notes, nil
+}

@@ -1,0 +1,257 @@
+package attachments
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"goalpost/agents"
+	"goalpost/channels"
+	"goalpost/internal/backoff"
+	"goalpost/internal/durable"
+	"goalpost/internal/i18n"
+	"goalpost/internal/llm"
+	"goalpost/internal/media"
+	"goalpost/internal/vault"
+)
+
+const (
+	// MaxFiles bounds the files of one message.
+	MaxFiles = 20
+	// maxShownMB bounds what one request shows a model: 20 MB as base64, with room
+	// for the prompt.
+	maxShownMB = 14
+
+	downloadTries   = 7
+	downloadTimeout = 5 * time.Minute
+	// parallel is how many files of one message are worked on at once.
+	parallel = 4
+)
+
+var retryPolicy = backoff.Policy{First: 500 * time.Millisecond, Max: 30 * time.Second}
+
+// Delivery is the files of one message.
+type Delivery struct {
+	From        channels.Name
+	To          *agents.Agent
+	Attachments []channels.Attachment
+	// Folder is for those that are saved. With the same one, receiving again after
+	// a crash leaves no second copy.
+	Folder string
+}
+
+// Receive downloads the files and puts each where it belongs. If it refuses one,
+// it keeps none, and its error is an [i18n.Explainer].
+func (p *Porter) Receive(ctx context.Context, d Delivery) (files []File, err error) {
+	if len(d.Attachments) > MaxFiles {
+		return nil, i18n.Error(i18n.FilesTooMany, MaxFiles)
+	}
+	files = make([]File, len(d.Attachments))
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(parallel)
+	for i, attachment := range d.Attachments {
+		group.Go(func() error { return p.take(groupCtx, d, attachment, &files[i]) })
+	}
+	if err = group.Wait(); err == nil {
+		files = slices.DeleteFunc(files, func(f File) bool { return f.Type == "" })
+		err = p.place(ctx, d, files)
+	}
+	if err != nil {
+		for i := range files {
+			p.release(&files[i])
+		}
+		return nil, cmp.Or(ctx.Err(), err)
+	}
+	return files, nil
+}
+
+func (p *Porter) release(file *File) {
+	if file.Kept != "" {
+		p.Vault.Remove(file.Kept)
+		file.Kept = ""
+	}
+}
+
+// take brings one attachment into the vault and checks it. A guess that proves
+// wrong leaves file empty.
+func (p *Porter) take(ctx context.Context, d Delivery, a channels.Attachment, file *File) (err error) {
+	shownName := safeName(a.Name, "")
+	switch file.Kept, err = p.download(ctx, d.From, a); {
+	case errors.Is(err, errTooLarge):
+		return i18n.Error(i18n.FileOverLimit, shownName, media.MaxMB[media.Other])
+	case err != nil && a.Guess && channels.Classify(err).Final():
+		return nil
+	case err != nil:
+		return i18n.Error(i18n.FileNotFetched, shownName, p.Secrets.Cause(err.Error()))
+	}
+	if err := p.identify(file, a); err != nil {
+		return err
+	}
+	kind := file.Type.Kind()
+	switch {
+	case file.Size > media.MaxMB[kind]*media.MB:
+		return i18n.Error(i18n.FileOverLimit, file.Name, media.MaxMB[kind])
+	case kind == media.Other || kind == media.Audio && p.Transcriber != nil:
+		return nil
+	case kind == media.Image:
+		if err := p.shrink(ctx, file); err != nil {
+			return err
+		}
+	}
+	return carried(d.To, *file)
+}
+
+func carried(agent *agents.Agent, file File) error {
+	if slices.Contains(agent.Carries, file.Type) {
+		return nil
+	}
+	types := []string{"text"}
+	for _, t := range agent.Carries {
+		types = append(types, string(t))
+	}
+	why := i18n.FileNotCarried
+	if file.Type.Kind() == media.Audio {
+		why = i18n.AudioNotCarried
+	}
+	return i18n.Error(why, file.Name, file.Type, strings.Join(types, ", "))
+}
+
+var errTooLarge = &channels.Failure{Kind: channels.Permanent, Cause: errors.New("the file is too large")}
+
+// capped fails as soon as too much is written, whatever size was announced.
+type capped struct {
+	io.Writer
+	left int64
+}
+
+func (c *capped) Write(p []byte) (int, error) {
+	if c.left -= int64(len(p)); c.left < 0 {
+		return 0, errTooLarge
+	}
+	return c.Writer.Write(p)
+}
+
+func (p *Porter) download(ctx context.Context, from channels.Name, a channels.Attachment) (vault.ID, error) {
+	limit := media.MaxMB[media.Other] * media.MB
+	fetcher, ok := p.Channels[from].(channels.Fetcher)
+	if !ok {
+		return "", errors.New("its channel is not set up")
+	} else if a.Size > limit {
+		return "", errTooLarge
+	}
+	for try := 1; ; try++ {
+		if err := p.downloads.Acquire(ctx, 1); err != nil {
+			return "", err
+		}
+		bounded, cancel := context.WithTimeout(ctx, downloadTimeout)
+		id, err := p.Vault.Put(func(w io.Writer) error { return fetcher.Fetch(bounded, a, &capped{w, limit}) })
+		cancel()
+		p.downloads.Release(1)
+		if err == nil {
+			return id, nil
+		}
+		failure := channels.Classify(err)
+		if failure.Final() || try == downloadTries || backoff.Sleep(ctx, retryPolicy.After(try, failure.RetryAfter)) != nil {
+			return "", err
+		}
+	}
+}
+
+func (p *Porter) identify(file *File, a channels.Attachment) error {
+	content, err := p.Vault.Open(string(file.Kept))
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	info, err := content.Stat()
+	if err != nil {
+		return err
+	}
+	found, extension, err := media.Detect(content, a.Sound)
+	if file.Type, file.Size = found, info.Size(); found.Kind() == media.Audio {
+		// A transcription server goes by the extension.
+		a.Name = strings.TrimSuffix(a.Name, path.Ext(a.Name)) + extension
+	}
+	file.Name = safeName(a.Name, extension)
+	return err
+}
+
+func (p *Porter) shrink(ctx context.Context, file *File) error {
+	if err := p.conversions.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer p.conversions.Release(1)
+	content, err := fs.ReadFile(p.Vault, string(file.Kept))
+	if err != nil {
+		return err
+	}
+	if content, file.Type, err = media.Shrink(content); err != nil {
+		return i18n.Error(i18n.FileBadImage, file.Name, err.Error())
+	}
+	p.release(file)
+	file.Size = int64(len(content))
+	file.Kept, err = p.Vault.Put(durable.From(bytes.NewReader(content)))
+	return err
+}
+
+// place does, once every file has passed, what costs money or shows in the work folder.
+func (p *Porter) place(ctx context.Context, d Delivery, files []File) error {
+	heard := func(f File) bool { return f.Type.Kind() == media.Audio && p.Transcriber != nil }
+	var shown int64
+	for _, file := range files {
+		if file.Type.Kind() != media.Other && !heard(file) {
+			shown += file.Size
+		}
+	}
+	if shown > maxShownMB*media.MB {
+		return i18n.Error(i18n.FilesTooLarge, maxShownMB)
+	}
+	distinguish(files)
+	for i, file := range files {
+		if heard(file) {
+			if err := p.transcribe(ctx, &files[i]); err != nil {
+				return err
+			}
+		}
+	}
+	for i, file := range files {
+		if file.Type.Kind() == media.Other {
+			if err := p.save(d, &files[i]); err != nil {
+				return i18n.Error(i18n.FileNotKept, file.Name, p.Language.Explain(err))
+			}
+		}
+	}
+	return nil
+}
+
+func (p *Porter) transcribe(ctx context.Context, file *File) error {
+	content, err := fs.ReadFile(p.Vault, string(file.Kept))
+	if err != nil {
+		return err
+	}
+	if file.Heard, err = p.Transcriber.Transcribe(ctx, llm.Media{Name: file.Name, Type: file.Type, Content: content}); err != nil {
+		return i18n.Error(i18n.FileNotHeard, file.Name, p.Language.Explain(err))
+	}
+	p.release(file)
+	return nil
+}
+
+func (p *Porter) save(d Delivery, file *File) error {
+	defer p.release(file)
+	content, err := p.Vault.Open(string(file.Kept))
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	file.Path = path.Join(d.Folder, file.Name)
+	return d.To.Workspace.Save(file.Path, content)
+}

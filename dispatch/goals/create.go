@@ -1,0 +1,75 @@
+package goals
+
+import (
+	"fmt"
+	"math/rand/v2"
+
+	"goalpost/channels"
+	"goalpost/dispatch/attachments"
+	"goalpost/dispatch/outbox"
+	"goalpost/dispatch/turns"
+	"goalpost/goal"
+	"goalpost/internal/i18n"
+	"goalpost/internal/text"
+	"goalpost/store"
+)
+
+// maxTitle leaves a thread's name within any platform's 100 UTF-16 units.
+const maxTitle = 44
+
+// Create starts the request's goal, whose board confirms it. Where it can, the
+// goal goes on in a thread under that board.
+func (d *Driver) Create(tx *store.Tx, where channels.Address, request turns.Request, files []attachments.File) {
+	if unfinished.Count(tx, unfinishedIn(where)) >= MaxUnfinished {
+		outbox.Say(tx, where, d.say(i18n.GoalTooMany, MaxUnfinished))
+		return
+	}
+	contract := *request.Goal
+	limits := goal.Limits{Rounds: d.Settings.RoundCap, WallClock: d.Settings.WallClock}
+	if contract.Simple() {
+		limits.Rounds = min(limits.Rounds, d.Settings.SimpleRounds)
+	}
+	created, effects := goal.New(freeID(tx), contract, limits, tx.Now())
+	r := record{
+		Goal: created, Agent: request.Agent, Context: request.Context(d.Language, files), Files: files,
+		Origin: where, Home: where, Creator: request.From, Created: tx.Now(),
+	}
+	outbox.Show(tx, r.handle(), where, d.board(&r, text.Clip), d.notes(r.Goal)...)
+	if threader, ok := d.Channels[where.Channel].(channels.Threader); ok && threader.CanThread(where) {
+		outbox.OpenThread(tx, r.handle(), where, string(r.ID)+" · "+text.Clip(text.OneLine(contract.Objective), maxTitle))
+		r.Home = where.In(outbox.ThreadOf(r.handle()))
+	}
+	for _, place := range r.places() {
+		unfinished.Put(tx, r.unfinishedKey(place), r.ID)
+	}
+	d.perform(tx, &r, effects)
+	records.Put(tx, r.ID, r)
+}
+
+// notes returns anything else that a goal's creator should be told.
+func (d *Driver) notes(g goal.Goal) []channels.Message {
+	var notes []channels.Markdown
+	if !d.Settings.Enabled {
+		notes = append(notes, d.say(i18n.GoalDispatchOff, g.ID))
+	}
+	if g.Contract.Implicit() {
+		notes = append(notes, d.say(i18n.GoalNoCriteria, g.ID))
+	}
+	if g.Contract.Folded() {
+		notes = append(notes, d.say(i18n.GoalCriteriaFolded, goal.MaxCriteria))
+	}
+	if len(notes) == 0 {
+		return nil
+	}
+	return []channels.Message{{Text: channels.Paragraphs(notes...)}}
+}
+
+// freeID returns an id such as "g7k2m9". The digit keeps it from being a word.
+func freeID(tx *store.Tx) goal.ID {
+	for {
+		id := goal.ID(fmt.Sprintf("g%d%s", rand.N(10), text.Random(4)))
+		if _, taken := records.Get(tx, id); !taken {
+			return id
+		}
+	}
+}

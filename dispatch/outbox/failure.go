@@ -1,0 +1,93 @@
+package outbox
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"goalpost/channels"
+	"goalpost/dispatch/health"
+	"goalpost/internal/backoff"
+	"goalpost/internal/i18n"
+	"goalpost/store"
+)
+
+var retryPolicy = backoff.Policy{First: 250 * time.Millisecond, Max: 30 * time.Second}
+
+const (
+	// maxFailures comes to about a day of trying.
+	maxFailures = 2800
+	// fewFailures is where a hiccup becomes a fault.
+	fewFailures = 3
+
+	sends channels.Aspect = "sends"
+)
+
+// failed decides what follows a call that failed.
+func (a *attempt) failed(ctx context.Context, failure *channels.Failure, part channels.Part) error {
+	cause := a.Secrets.Cause(failure.Error())
+	log := zerolog.Ctx(ctx).With().Str("chat", string(keyOf(a.To))).Str("cause", cause).Logger()
+	p := &a.chat.Progress
+	commit := func(change func(*store.Tx)) func(*store.Tx) {
+		return func(tx *store.Tx) {
+			if failure.Kind == channels.RateLimited {
+				embargo(tx, a.To, failure)
+			}
+			change(tx)
+		}
+	}
+	switch kind := failure.Kind; {
+	case a.Purpose == previewing:
+		a.posted.Dropped = kind != channels.RateLimited
+		return a.task.Finish(commit(a.finish))
+	case kind == channels.RateLimited:
+	case kind == channels.BadMarkup && !slices.Contains(p.Plain, p.Sent) && !slices.Equal(part.Text, part.Text.Plain()):
+		p.Plain = append(p.Plain, p.Sent)
+	case kind == channels.ChatMoved && failure.MovedTo != a.chat.MovedTo:
+		a.chat.MovedTo = failure.MovedTo
+	case a.Purpose != threading && a.editor() != nil &&
+		(kind == channels.MessageGone || a.Purpose == concluding && (failure.Final() || p.Failures >= fewFailures)):
+		a.posted = posted{} // post it anew: an answer does not depend on its preview
+	case kind == channels.Temporary && p.Failures < maxFailures:
+		if p.Failures++; p.Failures == 1 {
+			log.Warn().Msg("a send failed; will keep trying")
+		} else if p.Failures >= fewFailures {
+			a.Health.Degrade(ctx, sends, fmt.Errorf("sends are failing: %w", failure))
+		}
+		a.chat.NotBefore = time.Now().Add(retryPolicy.After(p.Failures, a.gap(a.To)))
+	default:
+		log.Error().Msg("a message cannot be delivered")
+		if kind == channels.QuotaSpent {
+			a.chat.Missed++
+		}
+		return a.task.Finish(func(tx *store.Tx) { a.giveUp(tx, failure, part, cause) })
+	}
+	return cmp.Or(a.task.Update(commit(a.save)), store.Later(a.chat.NotBefore))
+}
+
+func (a *attempt) giveUp(tx *store.Tx, failure *channels.Failure, part channels.Part, cause string) {
+	messages := a.Messages
+	if a.sendsDraft() {
+		messages = append([]channels.Message{a.draft.Message}, messages...)
+	}
+	health.RecordFailedSend(tx, a.Key, a.To, messages, cause)
+	switch {
+	case a.Purpose == threading:
+		a.doWithoutThread(tx, cause)
+	case part.File != nil && failure.Kind != channels.QuotaSpent:
+		Say(tx, a.To, channels.Say(a.Language, i18n.FileNotSent, part.File.Name, cause))
+	}
+	a.finish(tx)
+}
+
+// embargo keeps everything from a chat for as long as the platform asked.
+func embargo(tx *store.Tx, to channels.Address, failure *channels.Failure) {
+	until := tx.Now().Add(max(failure.RetryAfter, time.Second))
+	if current, _ := embargoes.Get(tx, keyOf(to)); until.After(current) {
+		embargoes.Put(tx, keyOf(to), until)
+	}
+}

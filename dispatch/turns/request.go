@@ -1,0 +1,87 @@
+package turns
+
+import (
+	"strings"
+
+	"goalpost/agents"
+	"goalpost/channels"
+	"goalpost/dispatch/attachments"
+	"goalpost/goal"
+	"goalpost/internal/i18n"
+)
+
+// Request is what a person asks of an agent.
+type Request struct {
+	Agent       agents.ID             `json:"agent"`
+	From        channels.Person       `json:"from"`
+	Text        string                `json:"text,omitempty"`
+	Quote       *channels.Quote       `json:"quote,omitempty"`
+	Attachments []channels.Attachment `json:"attachments,omitempty"`
+	Unreadable  bool                  `json:"unreadable,omitempty"`
+	// Goal, if set, is started with the files, in place of an answer.
+	Goal *goal.Contract `json:"goal,omitempty"`
+}
+
+// Files returns the message's files or, if it has none, those of the message that
+// it replies to.
+func (r Request) Files() []channels.Attachment {
+	if len(r.Attachments) == 0 && r.Quote != nil {
+		return r.Quote.Attachments
+	}
+	return r.Attachments
+}
+
+// Prompt returns the request as a model reads it. Every line that starts at the
+// margin is the gateway's own, so nothing that people write can pose as a sender.
+func (r Request) Prompt(lang i18n.Language, files []attachments.File) string {
+	prompt := lang.Text(i18n.HeadFrom, r.From.Name, r.From.Account()) + "\n" + r.Context(lang, files)
+	if r.Text != "" {
+		prompt += lang.Text(i18n.HeadMessage) + "\n" + indent(r.Text)
+	}
+	return strings.TrimSuffix(prompt, "\n")
+}
+
+// Context returns the lines about what came with the request, which may be none.
+func (r Request) Context(lang i18n.Language, files []attachments.File) string {
+	var out strings.Builder
+	line := func(phrase i18n.Phrase, args ...any) { out.WriteString(lang.Text(phrase, args...) + "\n") }
+	switch q := r.Quote; {
+	case q == nil:
+	case q.Ours:
+		line(i18n.HeadQuoteOurs)
+		out.WriteString(indent(q.Text))
+	case q.Author != "":
+		line(i18n.HeadQuoteOf, q.Author)
+		out.WriteString(indent(q.Text))
+	default:
+		line(i18n.HeadQuoteUnseen)
+	}
+	for _, file := range files {
+		switch {
+		case file.Path != "":
+			line(i18n.HeadSaved, file.Path, file.Size)
+		case file.Kept == "":
+			line(i18n.HeadHeard, file.Name)
+			out.WriteString(indent(file.Heard))
+		case r.Goal != nil:
+			line(i18n.HeadShown, file.Name, file.Type)
+		default:
+			line(i18n.HeadShownOnce, file.Name, file.Type)
+		}
+	}
+	if r.Unreadable {
+		line(i18n.HeadUnreadable)
+	}
+	return out.String()
+}
+
+// indenter knows every character that a model might take for the end of a line.
+var indenter = strings.NewReplacer("\r\n", "\n> ", "\n", "\n> ", "\r", "\n> ", "\v", "\n> ", "\f", "\n> ",
+	"\x1c", "\n> ", "\x1d", "\n> ", "\x1e", "\n> ", "\u0085", "\n> ", "\u2028", "\n> ", "\u2029", "\n> ")
+
+func indent(text string) string {
+	if text == "" {
+		return ""
+	}
+	return "> " + indenter.Replace(text) + "\n"
+}

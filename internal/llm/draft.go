@@ -1,0 +1,48 @@
+package llm
+
+import (
+	"strings"
+	"sync"
+)
+
+// Draft is the text of a reply while it arrives. It is safe for concurrent use,
+// and does no work until somebody reads it. A nil Draft keeps nothing.
+type Draft struct {
+	mu  sync.Mutex
+	raw strings.Builder
+	// visible is set by [Reliable]. Without it nothing is shown.
+	visible func(string) string
+}
+
+// Add is for a wire to call with each piece of text.
+func (d *Draft) Add(piece string) {
+	if d != nil {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		d.raw.WriteString(piece)
+	}
+}
+
+func (d *Draft) restart(visible func(string) string) {
+	if d != nil {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		d.raw.Reset()
+		d.visible = visible
+	}
+}
+
+// Text returns what may be shown so far.
+func (d *Draft) Text() string {
+	if d == nil {
+		return ""
+	}
+	d.mu.Lock()
+	raw, visible := d.raw.String(), d.visible
+	d.mu.Unlock()
+	if visible == nil {
+		return ""
+	}
+	// An unfinished word may turn out to be a think tag or a secret.
+	return visible(strings.TrimRightFunc(raw, func(r rune) bool { return r > ' ' && r <= '~' }))
+}

@@ -1,0 +1,92 @@
+package media
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	"image/gif"
+	"image/jpeg"
+	"image/png"
+	"io"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func encoded(encode func(io.Writer, image.Image) error, picture image.Image) []byte {
+	var out bytes.Buffer
+	if err := encode(&out, picture); err != nil {
+		panic(err)
+	}
+	return out.Bytes()
+}
+
+func asJPEG(w io.Writer, m image.Image) error { return jpeg.Encode(w, m, nil) }
+
+func noise(width, height int) image.Image {
+	picture := image.NewRGBA(image.Rect(0, 0, width, height))
+	_, _ = rand.NewChaCha8([32]byte{}).Read(picture.Pix)
+	for i := 3; i < len(picture.Pix); i += 4 {
+		picture.Pix[i] = 0xff
+	}
+	return picture
+}
+
+func TestTheKindIsInTheBytes(t *testing.T) {
+	for content, want := range map[string]Kind{
+		"\x89PNG\r\n\x1a\n": Image, "\xff\xd8\xff\xe0": Image, "GIF89a": Image, "RIFF\x00\x00\x00\x00WEBPVP8 ": Image, "%PDF-1.4": Document,
+		strings.Repeat("\xff\xfb\x90\x00"+strings.Repeat("\x00", 413), 9): Audio, "RIFF\x00\x00\x00\x00WAVEfmt ": Audio, "\x00\x00\x00\x18ftypM4A ": Audio, "\x00\x00\x00\x18ftypmp42": Video,
+		"\x00\x00\x00\x18ftypheic": Other, `<svg xmlns="http://www.w3.org/2000/svg"/>`: Other, "PK\x03\x04": Other, "": Other,
+		// Text that only starts as media does.
+		"ID3,name\n1,a\n": Other, "\xff\xfea\x00,\x00b\x00\r\x00\n\x00": Other, "\ufeffa,b\r\n1,2\r\n": Other, "BM,total\n": Other, "#EXTM3U\nsong.mp3\n": Other,
+	} {
+		if got, _, err := Detect(strings.NewReader(content), false); err != nil || got.Kind() != want {
+			t.Errorf("%q is %s, %v; want %s", content, got, err, want)
+		}
+	}
+}
+
+func TestAVoiceNoteInAVideoContainerIsAudio(t *testing.T) {
+	for content, want := range map[string]Type{"\x00\x00\x00\x18ftypisom": "audio/mp4", "%PDF-1.4": PDF} {
+		if got, _, _ := Detect(strings.NewReader(content), true); got != want {
+			t.Errorf("%q is %s, want %s", content, got, want)
+		}
+	}
+}
+
+func TestShrink(t *testing.T) {
+	// An EXIF block that says to turn the picture a quarter.
+	const turned = "\xff\xe1\x00\x22Exif\x00\x00MM\x00\x2a\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00\x06\x00\x00\x00\x00\x00\x00"
+	for want, content := range map[string][]byte{
+		"image/png 30x20":      encoded(png.Encode, noise(30, 20)),
+		"image/jpeg 20x30":     slices.Insert(encoded(asJPEG, noise(30, 20)), 2, []byte(turned)...),
+		"image/jpeg 30x20":     encoded(func(w io.Writer, m image.Image) error { return gif.Encode(w, m, nil) }, noise(30, 20)),
+		"image/jpeg 1568x1568": encoded(png.Encode, noise(1568, 1568)),
+		"image/jpeg 1x1568":    encoded(png.Encode, noise(1, 5000)),
+	} {
+		small, kind, err := Shrink(content)
+		size, _, _ := image.DecodeConfig(bytes.NewReader(small))
+		if got := fmt.Sprintf("%s %dx%d", kind, size.Width, size.Height); err != nil || got != want || len(small) > maxImageSize || bytes.Contains(small, []byte("Exif")) {
+			t.Errorf("got %s of %d bytes, %v; want %s", got, len(small), err, want)
+		}
+	}
+	small, _, _ := Shrink(encoded(png.Encode, image.NewNRGBA(image.Rect(0, 0, 2000, 10))))
+	picture, _ := jpeg.Decode(bytes.NewReader(small))
+	if red, _, _, _ := picture.At(0, 0).RGBA(); red < 0xf000 {
+		t.Error("what was transparent is not white, so black text on it is lost")
+	}
+}
+
+func BenchmarkShrink(b *testing.B) {
+	for _, size := range [][2]int{{1280, 960}, {4032, 3024}} {
+		content := encoded(asJPEG, noise(size[0], size[1]))
+		b.Run(fmt.Sprintf("%dx%d", size[0], size[1]), func(b *testing.B) {
+			for b.Loop() {
+				if _, _, err := Shrink(content); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
