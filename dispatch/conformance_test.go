@@ -135,7 +135,7 @@ func TestEveryChannelHasEveryButton(t *testing.T) {
 		r.calls(llmtest.Agent, 5)
 		r.model.SetScript(hang)
 		r.owner.Say("/goal work || done")
-		r.owner.Press(r.owner.Await("Goal g"), "Stop")
+		r.owner.Press(r.owner.Await("Goal g", "C1"), "Stop")
 		r.owner.Everywhere().Await("was cancelled by User 1")
 	})
 }

@@ -54,7 +54,7 @@ func TestLINERepliesWhileItCanAndPushesAfter(t *testing.T) {
 func TestLINEPushesOnlyWhatNeedsAPerson(t *testing.T) {
 	onLINE.play(t, stuck(), func(r *rig) {
 		r.owner.Say("/goal work")
-		r.owner.Await("no criteria")
+		r.owner.Await("cannot be updated here", "no criteria")
 		card := r.owner.Await("needs you")
 		r.holds(r.owner.Press(card, "Retry"), "needs you")
 		r.pass(time.Minute)
@@ -66,8 +66,9 @@ func TestLINEPushesOnlyWhatNeedsAPerson(t *testing.T) {
 
 		r.model.SetScript(hang)
 		r.owner.Say("/goal more || done")
-		r.owner.Say("/goal status " + goalID(r.owner.Await("Goal g", "C1 done")))
-		r.owner.Await("· working", "more")
+		r.pass(time.Minute)
+		r.owner.Say("/goal status")
+		r.owner.Await("· working", "C1 done")
 	})
 }
 

@@ -33,7 +33,7 @@ func compose(part channels.Part) []slack.MsgOption {
 }
 
 func plain(text string) []slack.MsgOption {
-	return []slack.MsgOption{slack.MsgOptionText(slackutilsx.EscapeMessage(text), false), slack.MsgOptionDisableMarkdown(), slack.MsgOptionParse(false)}
+	return []slack.MsgOption{slack.MsgOptionText(slackutilsx.EscapeMessage(text), false), slack.MsgOptionParse(false)}
 }
 
 func blockSize(text channels.Rich) int {

@@ -105,7 +105,7 @@ func (c *Channel) Send(ctx context.Context, to channels.Address, part channels.P
 		}
 	}
 	// Slack would fetch any URL that a model wrote, to unfurl it.
-	options := append(compose(part), slack.MsgOptionDisableLinkUnfurl(), slack.MsgOptionDisableMediaUnfurl(),
+	options := append(compose(part), slack.MsgOptionDisableLinkUnfurl(), slack.MsgOptionDisableMediaUnfurl(), slack.MsgOptionDisableMarkdown(),
 		slack.MsgOptionMetadata(slack.SlackMetadata{EventType: tagType, EventPayload: map[string]any{tagField: part.Key}}))
 	if to.Thread != "" {
 		options = append(options, slack.MsgOptionTS(string(to.Thread)))

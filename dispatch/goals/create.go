@@ -34,7 +34,7 @@ func (d *Driver) Create(tx *store.Tx, where channels.Address, request turns.Requ
 		Goal: created, Agent: request.Agent, Context: request.Context(d.Language, files), Files: files,
 		Origin: where, Home: where, Creator: request.From, Created: tx.Now(),
 	}
-	outbox.Show(tx, r.handle(), where, d.board(&r, text.Clip), d.notes(r.Goal)...)
+	outbox.Show(tx, r.handle(), where, d.board(&r, text.Clip), d.notes(r.Goal, where)...)
 	if threader, ok := d.Channels[where.Channel].(channels.Threader); ok && threader.CanThread(where) {
 		outbox.OpenThread(tx, r.handle(), where, string(r.ID)+" · "+text.Clip(text.OneLine(contract.Objective), maxTitle))
 		r.Home = where.In(outbox.ThreadOf(r.handle()))
@@ -47,10 +47,13 @@ func (d *Driver) Create(tx *store.Tx, where channels.Address, request turns.Requ
 }
 
 // notes returns anything else that a goal's creator should be told.
-func (d *Driver) notes(g goal.Goal) []channels.Message {
+func (d *Driver) notes(g goal.Goal, where channels.Address) []channels.Message {
 	var notes []channels.Markdown
 	if !d.Settings.Enabled {
 		notes = append(notes, d.say(i18n.GoalDispatchOff, g.ID))
+	}
+	if !d.boardsAreLive(where) {
+		notes = append(notes, d.say(i18n.GoalBoardFixed, g.ID))
 	}
 	if g.Contract.Implicit() {
 		notes = append(notes, d.say(i18n.GoalNoCriteria, g.ID))
@@ -62,6 +65,11 @@ func (d *Driver) notes(g goal.Goal) []channels.Message {
 		return nil
 	}
 	return []channels.Message{{Text: channels.Paragraphs(notes...)}}
+}
+
+func (d *Driver) boardsAreLive(where channels.Address) bool {
+	_, editable := d.Channels[where.Channel].(channels.Editor)
+	return editable
 }
 
 // freeID returns an id such as "g7k2m9". The digit keeps it from being a word.

@@ -113,7 +113,11 @@ func (d *Driver) StopAll(tx *store.Tx, where channels.Address, actor access.Acto
 // Status is "/goal status [id]".
 func (d *Driver) Status(tx *store.Tx, where channels.Address, actor access.Actor, id goal.ID) channels.Message {
 	if id == "" {
-		return channels.Message{Text: d.list(tx, unfinished.Scan(tx, unfinishedIn(where)))}
+		ids := unfinished.Scan(tx, unfinishedIn(where))
+		if len(ids) != 1 || d.boardsAreLive(where) {
+			return channels.Message{Text: d.list(tx, ids)}
+		}
+		id = ids[0]
 	}
 	r, found := visible(tx, where, actor, id)
 	if !found {

@@ -16,6 +16,9 @@ var (
 			"Next time add `||` and three to five criteria, one to a line. Name results that can be checked, such as \"report.md gives each month's total\" and not \"a good report\". Say what to work from, what form the result takes and what limits apply.",
 		"💡 ゴール `%s` には検収基準がないため、ジャッジはゴールの文面だけで判定します。\n\n" +
 			"次回は `||` のあとに、基準を 1 行に 1 つ、3〜5 個書いてみてください。「良いレポート」ではなく「report.md に月ごとの合計がある」のように、確認できる結果を書きます。使う資料、成果物の形式、守るべき制約も伝えると確実です。"}
+	GoalBoardFixed = Phrase{
+		"I will write when the goal ends or someone must decide. The board above cannot be updated here: `/goal status %s` shows it as it stands.",
+		"ゴールが終わったときと対応が必要なときにお知らせします。ここでは上のボードを更新できないため、最新の状況は `/goal status %s` で確認してください。"}
 	GoalDispatchOff = Phrase{
 		"⚠️ Goal `%s` is saved but will not start, because `[dispatch] enabled` is false in the config.",
 		"⚠️ ゴール `%s` は保存しましたが、設定で `[dispatch] enabled` が false のため開始されません。"}

@@ -104,6 +104,8 @@ type Answer struct {
 	Finish string
 	// Delay comes before the answer, and Pace after each piece of its text.
 	Delay, Pace time.Duration
+	// Whole sends the text as one piece.
+	Whole bool
 
 	// Status, unless 0, is sent with Text as the whole body.
 	Status     int
@@ -134,7 +136,7 @@ func (a Answer) write(ctx context.Context, w http.ResponseWriter) {
 		_, _ = fmt.Fprintf(w, "data: %s\n\n", data)
 	}
 	delta := func(fields object) { chunk(object{"choices": []object{{"delta": fields}}}) }
-	for piece := range slices.Chunk([]rune(a.Text), 3) {
+	for piece := range slices.Chunk([]rune(a.Text), map[bool]int{false: 3, true: len(a.Text) + 1}[a.Whole]) {
 		if delta(object{"content": string(piece)}); a.Pace > 0 && cmp.Or(http.NewResponseController(w).Flush(), backoff.Sleep(ctx, a.Pace)) != nil {
 			return
 		}
