@@ -18,6 +18,9 @@ type Event struct {
 	// Space is the server or workspace of which the sender is a full member, as
 	// far as this event shows.
 	Space SpaceID
+	// SpaceUnknown is set if the platform could not say. Where access depends on
+	// it, Accept fails, for the event to be delivered again.
+	SpaceUnknown bool
 	// Button is set for a press, and the fields below it for a message.
 	Button ButtonID
 
@@ -41,8 +44,9 @@ type Event struct {
 // need not be delivered.
 func (e Event) Concerns() bool {
 	empty := e.Text == "" && len(e.Attachments) == 0 && !e.Unreadable && e.Quote == nil
-	unknownQuote := e.Quote != nil && e.Quote.ID != "" // it may be of the bot's own message
-	return !empty && (e.Addressed || IsCommand(e.Text) || e.Album.ID != "" || unknownQuote)
+	// A bare quote may be of the bot's own message, and a file may be quoted later.
+	bare := e.Quote != nil && e.Quote.ID != "" || e.Message != "" && len(e.Attachments) > 0
+	return !empty && (e.Addressed || IsCommand(e.Text) || e.Album.ID != "" || bare)
 }
 
 // IsCommand reports whether text starts as a command does.
@@ -84,8 +88,8 @@ type Attachment struct {
 	// Name and Size are the sender's word, and may be empty.
 	Name string `json:"name,omitempty"`
 	Size int64  `json:"size,omitempty"`
-	// Sound is set if the platform calls it a recording.
-	Sound bool `json:"sound,omitempty"`
+	// Position orders the files of an album that may arrive in any order.
+	Position int `json:"position,omitempty"`
 	// Guess is set if there may be no file behind Ref at all.
 	Guess bool `json:"guess,omitempty"`
 }

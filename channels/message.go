@@ -38,8 +38,9 @@ type Part struct {
 	// Key is the same for every try at one part, and at most 25 characters long.
 	// A platform that can drop repeats should be given it.
 	Key string
-	// Repeat is set if an earlier try may have arrived.
+	// Repeat is set if an earlier try may have arrived, at some time after Queued.
 	Repeat  bool
+	Queued  time.Time
 	Text    Rich
 	Buttons [][]Button
 	Quiet   bool

@@ -19,9 +19,11 @@ func AcceptOne(ctx context.Context, inbox Inbox, event Event) (Receipt, error) {
 	return receipts[0], nil
 }
 
-// Receipt is what became of a button press. For a message, or a repeat, it is empty.
+// Receipt is what became of an event.
 type Receipt struct {
-	// Notice is short plain text, to be shown to the one who pressed.
+	// Admitted is set unless its sender is a stranger.
+	Admitted bool
+	// Notice is short plain text, to be shown to the one who pressed a button.
 	Notice string
 	// Applied is set if the press changed anything.
 	Applied bool

@@ -88,7 +88,7 @@ func TestALatePartOfAnAlbumIsNotLost(t *testing.T) {
 
 func TestMediaIsShownOnOneTurnOnly(t *testing.T) {
 	scenario(t, llmtest.InTurn(llmtest.File("mkdir", "a", ""), hang, llmtest.Say("Seen.")), func(r *rig) {
-		big := photo(4000, 1000)
+		big := photo(8000, 2000)
 		big.Name = "scan.pdf" // which it is not
 		r.attach("look", big, starting("invoice.txt", pdf, 100), starting("memo", wav, 100))
 		r.model.Await(llmtest.Agent, 2)
@@ -101,7 +101,7 @@ func TestMediaIsShownOnOneTurnOnly(t *testing.T) {
 			r.Errorf("the image is %+v, and the types are %s, %s and %s", size, shown[0].Type, shown[1].Type, shown[2].Type)
 		}
 		later := r.model.Await(llmtest.Agent, 4).Body
-		r.holds(later, "invoice.txt", "only while you answer")
+		r.holds(later, "invoice.txt", "only while you answer", "scaled down to 19%")
 		r.lacks(later, "base64", "input_audio")
 		r.count(channeltest.Fetch, 3)
 	})
@@ -111,7 +111,7 @@ func TestAFileThatIsRefusedStartsNoTurnAndLeavesNothing(t *testing.T) {
 	scenario(t, llmtest.Echo, func(r *rig) {
 		table := channeltest.File{Name: "fine.csv", Content: []byte("a,b\n")}
 		for want, files := range map[string][]channeltest.File{
-			"clip.txt is video/mp4, and the protocol of this agent's model carries only text, image/jpeg": {table, starting("clip.txt", mp4, 100)},
+			"clip.txt is MP4, and this agent's model can be shown only JPG, PNG, PDF, MP3, WAV": {table, starting("clip.txt", mp4, 100)},
 			"transcription_model":                    {starting("voice", opus, 100)},
 			"big.pdf is over the limit of 10 MB":     {starting("big.pdf", pdf, 10_000_001)},
 			"over 14 MB together":                    {starting("a.pdf", pdf, 8_000_000), starting("b.pdf", pdf, 8_000_000), table},
@@ -207,6 +207,25 @@ func TestAReplyToAFileBringsIt(t *testing.T) {
 		if len(r.asked(1).Media) != 1 {
 			r.Errorf("the model was asked:\n%s", r.asked(1).Content)
 		}
+	})
+}
+
+func TestAReplyToARefusedFileIsStillAnswered(t *testing.T) {
+	scenario(t, llmtest.Echo, func(r *rig) {
+		clip := r.owner.Post(channeltest.Post{Files: []channeltest.File{starting("clip.mp4", mp4, 100)}})
+		r.owner.Post(channeltest.Post{Text: "never mind", ReplyTo: &clip})
+		r.owner.Await("echo: never mind")
+		r.owner.Await("Note: clip.mp4 is MP4")
+		r.holds(r.asked(1).Content, "something that you cannot see")
+	})
+}
+
+func TestAForwardedAlbumKeepsItsCaption(t *testing.T) {
+	scenario(t, llmtest.Say("Seen."), func(r *rig) {
+		origin := channeltest.Object{"forward_origin": channeltest.Object{"type": "hidden_user", "sender_user_name": "Someone"}}
+		r.owner.Post(channeltest.Post{Text: "our stand", Files: []channeltest.File{photo(1, 1), photo(2, 2), photo(3, 3)}, Fields: origin})
+		r.reads(r.owner, "Seen.")
+		r.holds(r.asked(1).Content, "> our stand")
 	})
 }
 

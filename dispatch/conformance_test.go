@@ -239,6 +239,17 @@ func TestEveryChannelPostsADeletedBoardAgain(t *testing.T) {
 		r.owner.Delete(r.owner.Await("· working"))
 		r.owner.Say("/goal stop")
 		r.holds(r.transcript(r.owner), "· cancelled")
+		if !r.threads {
+			return
+		}
+		r.model.SetScript(stuck())
+		u := r.owner.In(group, 0)
+		u.Say("/goal more || done")
+		u.Delete(u.Await("· working"))
+		r.pass(time.Minute)
+		thread := u.Under(u.Await("needs a person"))
+		thread.Say("/goal stop")
+		thread.Await("was cancelled")
 	})
 }
 
@@ -386,11 +397,11 @@ func TestEveryChannelCarriesFiles(t *testing.T) {
 		u := r.member.In(group, 0).Everywhere()
 		u.Post(channeltest.Post{Text: "@our_bot sum it", Files: []channeltest.File{{Name: "sales.csv", Content: []byte("x,y\n1,2\n")}}})
 		u.Await("Sent.")
-		if path := regexp.MustCompile(`inbox/[\w-]+/\w+\.csv`).FindString(r.asked(1).Content); r.file(path) != "x,y\n1,2\n" {
+		if path := regexp.MustCompile(`inbox/[\w-]+/sales\.csv`).FindString(r.asked(1).Content); r.file(path) != "x,y\n1,2\n" {
 			r.Errorf("the model was told:\n%s", r.asked(1).Content)
 		}
 		var got string
-		if sent := u.Await("結果_1.csv"); r.line == nil {
+		if sent := u.Await("結果 1.csv"); r.line == nil {
 			got = string(sent.Files[0].Content)
 		} else {
 			_, _, got = r.visit(http.MethodGet, strings.Split(sent.Text, "\n")[1], nil, nil)

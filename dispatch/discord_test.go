@@ -57,14 +57,22 @@ func TestDiscordThreads(t *testing.T) {
 		ours.Await("needs you")
 		ours.Say("<@3> what do you think?")
 		r.calls(llmtest.Agent, 2)
+		r.holds(r.asked(1).Content, "> a topic")
 		r.stop()
 		ours.Say("/goal stop")
 		r.start()
 		ours.Await("was cancelled")
 
+		u.Say("/goal gone || done")
+		board := u.Await("working", "gone")
+		r.pass(time.Millisecond)
+		r.discord.DeleteThread(board)
+		u.Await("needs you", "gone")
+		u.Await("cannot use a thread", "Unknown Channel")
+
 		r.platform.SetFault(always(channeltest.Refusal{Code: 403, Description: "50013 Missing Permissions"}, method("POST /channels/*/messages/*/threads")))
 		u.Say("/goal three || done")
-		u.Await("could not open a thread", "Missing Permissions")
+		u.Await("cannot use a thread", "needs Create Public Threads")
 		u.Await("needs you", "three")
 	})
 }
@@ -73,8 +81,7 @@ func TestDiscordLetsInAWholeServer(t *testing.T) {
 	onDiscord.play(t, llmtest.Echo, func(r *rig) {
 		r.options.Access = access.Rules{"discord": {Groups: []string{channeltest.DiscordGuild}}}
 		r.restart()
-		r.pass(time.Minute)
-		r.stranger.In(group, 0).Say("<@&4244> by the bot's role")
+		r.stranger.In(group, 0).Say("<@&4244> by the bot's role") // which is backfilled
 		r.stranger.In(group, 0).Await("echo: by the bot's role")
 		r.knock(r.stranger)
 	})
@@ -83,10 +90,12 @@ func TestDiscordLetsInAWholeServer(t *testing.T) {
 func TestDiscordReadsAMessageThatQuotesNewComponents(t *testing.T) {
 	onDiscord.play(t, llmtest.Echo, func(r *rig) {
 		r.owner.Post(channeltest.Post{Text: "<@7> said", Fields: channeltest.Object{
-			"mentions":           []channeltest.Object{{"id": "7", "username": "seven"}},
-			"referenced_message": channeltest.Object{"author": channeltest.Object{"username": "app"}, "components": []channeltest.Object{{"type": 17}}},
+			"mentions": []channeltest.Object{{"id": "7", "username": "seven"}},
+			"referenced_message": channeltest.Object{"author": channeltest.Object{"username": "app"}, "components": []channeltest.Object{{"type": 17}},
+				"embeds": []channeltest.Object{{"title": "CI failed", "fields": []channeltest.Object{{"name": "Test", "value": "X"}}}}},
 		}})
 		r.reads(r.owner, "echo: @seven said")
+		r.holds(r.asked(1).Content, "> CI failed\n> Test: X")
 	})
 }
 
@@ -160,5 +169,27 @@ func TestDiscordsGlobalLimitHoldsEveryChat(t *testing.T) {
 			r.Errorf("another chat was sent to after %v", time.Since(start))
 		}
 		r.reads(r.owner, "echo: one")
+	})
+}
+
+func TestDiscordRegistersItsCommandsInTheEnd(t *testing.T) {
+	onDiscord.play(t, llmtest.Echo, func(r *rig) {
+		r.platform.SetFault(always(channeltest.Refusal{Code: 500}, method("PUT /applications/*/commands")))
+		r.restart()
+		r.is(health.Degraded, "could not be registered")
+		r.platform.SetFault(nil)
+		r.is(health.Connected, "")
+	})
+}
+
+func TestDiscordForgetsStrangersDMs(t *testing.T) {
+	onDiscord.play(t, llmtest.Echo, func(r *rig) {
+		r.owner.Say("hello")
+		r.knock(r.stranger)
+		r.pass(9 * 24 * time.Hour)
+		r.restart()
+		notes := r.records("channel-note/discord/dm/")
+		r.holds(notes, r.platform.ChatID(r.owner.Chat))
+		r.lacks(notes, r.platform.ChatID(r.stranger.Chat))
 	})
 }

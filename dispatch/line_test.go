@@ -1,6 +1,7 @@
 package dispatch_test
 
 import (
+	"encoding/json"
 	"net/http"
 	"strings"
 	"testing"
@@ -124,5 +125,45 @@ func TestLINEQuoteOfAnUnknownText(t *testing.T) {
 		r.reads(u, "echo: true?")
 		r.holds(r.asked(1).Content, "whose text you cannot see")
 		r.lacks(r.records(""), "private talk", "agreed")
+	})
+}
+
+// webhook sends LINE events that the fake's users cannot.
+func (r *rig) webhook(events ...channeltest.Object) {
+	body, err := json.Marshal(channeltest.Object{"events": events})
+	r.must(err)
+	header := http.Header{}
+	channeltest.SignLINE(header, body)
+	if status, _, _ := r.visit(http.MethodPost, r.publicURL, header, body); status != http.StatusOK {
+		r.Errorf("the webhook answered %d", status)
+	}
+}
+
+func TestLINEKeepsTheOrderWhileItLooksUpAName(t *testing.T) {
+	onLINE.play(t, llmtest.Echo, func(r *rig) {
+		r.delay("/profile/", 800*time.Millisecond)
+		r.restart()
+		for _, text := range []string{"one", "two"} {
+			go r.webhook(channeltest.Object{"type": "unheard_of"}, channeltest.Object{
+				"type": "message", "webhookEventId": text, "source": channeltest.Object{"type": "user", "userId": r.platform.UserID(1)},
+				"message": channeltest.Object{"type": "text", "id": text, "text": text},
+			})
+			r.pass(300 * time.Millisecond)
+		}
+		r.reads(r.owner, "echo: one", "echo: two")
+	})
+}
+
+func TestALINEPressThatNamesNobodyCanBeConfirmed(t *testing.T) {
+	onLINE.play(t, stuck(), func(r *rig) {
+		u := r.member.In(group, 0)
+		u.Say("/goal work || done")
+		nobody := u
+		nobody.ID = 0
+		_, command, _ := strings.Cut(nobody.Press(u.Await("needs you"), "Give up"), "send: ")
+		r.stranger.In(group, 0).Say(command)
+		u.Await("not allowed")
+		u.Say(command)
+		u.Await("was cancelled by User 2")
 	})
 }

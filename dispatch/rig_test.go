@@ -26,6 +26,7 @@ import (
 	"goalpost/dispatch/goals"
 	"goalpost/dispatch/health"
 	"goalpost/dispatch/routing"
+	"goalpost/internal/backoff"
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
 	"goalpost/internal/llm/llmtest"
@@ -301,4 +302,15 @@ func (r *rig) visit(method, url string, header http.Header, body []byte) (int, h
 	answer, err := io.ReadAll(res.Body)
 	r.must(err)
 	return res.StatusCode, res.Header, string(answer)
+}
+
+// delay holds up the first call to a path, from the next start.
+func (r *rig) delay(path string, by time.Duration) {
+	var held atomic.Bool
+	r.api = testkit.Serve(r, http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		if strings.Contains(req.URL.Path, path) && !held.Swap(true) && backoff.Sleep(r.Context(), by) != nil {
+			return
+		}
+		r.platform.ServeHTTP(w, req)
+	}))
 }

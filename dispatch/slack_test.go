@@ -7,9 +7,11 @@ import (
 	"testing"
 	"time"
 
+	"goalpost/channels"
 	"goalpost/channels/channeltest"
 	"goalpost/dispatch/access"
 	"goalpost/dispatch/command"
+	"goalpost/dispatch/health"
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm/llmtest"
 )
@@ -62,20 +64,20 @@ func TestSlackCommands(t *testing.T) {
 
 func TestSlackTellsWordsFromCommands(t *testing.T) {
 	onSlack.play(t, llmtest.Echo, func(r *rig) {
-		for _, text := range []string{"@our_bot help me", "@our_bot new ideas", "@our_bot stop the press", "goal setting is hard"} {
+		for _, text := range []string{"@our_bot help me", "@our_bot new ideas", "@our_bot stop the press", "goal setting is hard", "goal met @our_bot", "@our_bot goal for Q3?"} {
 			r.owner.Say(text)
 		}
-		r.reads(r.owner, "echo: help me", "echo: new ideas", "echo: stop the press", "echo: goal setting is hard")
+		r.reads(r.owner, "echo: help me", "echo: new ideas", "echo: stop the press", "echo: goal setting is hard", "echo: goal met @our_bot", "echo: goal for Q3?")
 		r.owner.Say("Help")
 		r.owner.Await("help shows this", "leave out the slash")
 		r.owner.Say("@our_bot stop!")
 		r.owner.Await("Nothing is running")
 		r.owner.Send(channeltest.Object{"text": "<@U3> &lt;b&gt; <http://report.md|report.md> <https://example.com/?a=1&amp;b=2|this> <#C5|sales> <!here>"})
-		if got, want := r.asked(5).Said(), "@User 3 <b> report.md this (https://example.com/?a=1&b=2) #sales @here"; got != want {
+		if got, want := r.asked(7).Said(), "@User 3 <b> report.md this (https://example.com/?a=1&b=2) #sales @here"; got != want {
 			r.Errorf("the model read %q", got)
 		}
 		r.owner.Send(channeltest.Object{"text": "edited", "subtype": "message_changed"})
-		r.calls(llmtest.Agent, 5)
+		r.calls(llmtest.Agent, 7)
 	})
 }
 
@@ -90,7 +92,7 @@ func TestSlackBackfillsThreads(t *testing.T) {
 		thread.Say("@our_bot two")
 		r.start()
 		thread.Await("echo: two")
-		r.holds(r.transcript(thread), "clip.mp4 is video/mp4", "echo: one") // a file at the top spoils no question
+		r.holds(r.transcript(thread), "clip.mp4 is MP4", "echo: one") // a file at the top spoils no question
 		r.holds(r.asked(1).Content, "> an old topic")
 		r.lacks(r.asked(2).Content, "an old topic")
 	})
@@ -98,14 +100,18 @@ func TestSlackBackfillsThreads(t *testing.T) {
 
 func TestSlackLetsInAWorkspacesFullMembers(t *testing.T) {
 	onSlack.play(t, llmtest.Echo, func(r *rig) {
-		r.options.Access = access.Rules{"slack": {Groups: []string{channeltest.SlackTeam}}}
+		r.options.Access = access.Rules{"slack": {Owners: []channels.UserID{"U1"}, Groups: []string{channeltest.SlackTeam}}}
 		r.restart()
-		r.platform.SetFault(once(channeltest.Refusal{Code: 500}, method("users.info")))
+		r.platform.SetFault(always(channeltest.Refusal{Code: 500}, method("users.info")))
 		r.stranger.Say("hello")
+		r.owner.Say("listed by id")
+		r.reads(r.owner, "echo: listed by id")
+		r.platform.SetFault(nil)
+		r.pass(5 * time.Minute)
 		r.reads(r.stranger, "echo: hello")
 		r.knock(r.platform.User(channeltest.SlackGuest))
 		r.knock(r.platform.User(channeltest.SlackOutsider))
-		r.calls(llmtest.Agent, 1)
+		r.calls(llmtest.Agent, 2)
 	})
 }
 
@@ -126,4 +132,104 @@ func TestSlacksManifestHasEveryCommand(t *testing.T) {
 			t.Errorf("/%s: %v", c.Name, err)
 		}
 	}
+}
+
+func TestSlackReadsWhatItsSDKCannot(t *testing.T) {
+	onSlack.play(t, llmtest.Echo, func(r *rig) {
+		type object = channeltest.Object
+		novel := []object{{"type": "actions", "elements": []object{{"type": "not_invented_yet", "text": 7}}}}
+		cell := func(s string) object { return object{"type": "raw_text", "text": s} }
+		u := r.member.In(group, 0)
+		r.stop()
+		alert := u.Post(channeltest.Post{ByBot: true, Fields: object{"blocks": novel, "attachments": []object{{"title": "CI failed", "text": "test X broke"}}}})
+		u.Post(channeltest.Post{Text: "@our_bot why?", ReplyTo: &alert})
+		r.start()
+		r.holds(r.asked(1).Content, "> CI failed\n> test X broke")
+		u.Post(channeltest.Post{Text: "@our_bot sum", Fields: object{"attachments": []object{
+			{"blocks": novel}, {"blocks": []object{{"type": "table", "rows": [][]object{{cell("a"), cell("1")}}}}},
+		}}})
+		r.holds(r.asked(2).Content, "> sum\n> a | 1")
+	})
+}
+
+func TestSlackBackfillsMoreThreadsThanItsRateLimitAllows(t *testing.T) {
+	onSlack.play(t, llmtest.Echo, func(r *rig) {
+		u := r.member.In(group, 0)
+		r.stop()
+		first := u.Under(u.Say("a topic"))
+		first.Say("@our_bot last to be read")
+		for range 160 {
+			u.Under(u.Say("a topic")).Say("talk")
+		}
+		calls := map[int]int{}
+		r.platform.SetFault(func(c channeltest.Call) *channeltest.Refusal {
+			if c.Method == "conversations.replies" {
+				calls[c.At.Minute()]++
+			}
+			return map[bool]*channeltest.Refusal{true: {Code: 429, RetryAfter: 60}}[c.Method == "conversations.replies" && calls[c.At.Minute()] > 50]
+		})
+		r.start()
+		r.pass(4 * time.Minute)
+		r.reads(first, "echo: last to be read")
+		r.is(health.Connected, "")
+	})
+}
+
+func TestNothingIsTakenForReadWhileDisconnected(t *testing.T) {
+	onSlack.play(t, llmtest.Echo, func(r *rig) {
+		r.owner.Say("one")
+		r.member.Say("other")
+		r.pass(time.Minute)
+		set := func(connects, reads bool) {
+			r.platform.SetFault(always(channeltest.Refusal{Code: 500}, func(c channeltest.Call) bool {
+				return !connects && c.Op == channeltest.Connect || !reads && c.Method == "conversations.history" && c.Params.Get("channel") == "D2"
+			}))
+		}
+		set(true, false)
+		r.restart()
+		set(false, false)
+		r.platform.Sever()
+		r.owner.Say("two")
+		r.pass(10 * time.Minute)
+		set(false, true)
+		r.pass(10 * time.Minute)
+		set(true, true)
+		r.reads(r.owner, "echo: one", "echo: two")
+	})
+}
+
+func TestSlackOverHTTPCatchesUpAfterItsProxyWasDown(t *testing.T) {
+	onSlackHTTP.play(t, llmtest.Echo, func(r *rig) {
+		webhooks := r.webhooks.Swap(nil)
+		r.member.Say("lost on the way")
+		r.pass(time.Hour)
+		r.platform.GiveUp()
+		r.pass(time.Minute)
+		r.webhooks.Store(webhooks)
+		r.owner.Say("after")
+		r.reads(r.member, "echo: lost on the way")
+	})
+}
+
+func TestSlackGivesUpOnAConnectionThatNeverOpens(t *testing.T) {
+	onSlack.play(t, llmtest.Echo, func(r *rig) {
+		r.delay("apps.connections.open", time.Hour)
+		r.restart()
+		r.owner.Say("hello")
+		r.reads(r.owner, "echo: hello")
+		r.holds(r.log.String(), "no answer to the request for a connection")
+	})
+}
+
+func TestSlackFindsARepeatInAThreadADayLater(t *testing.T) {
+	onSlack.play(t, llmtest.Echo, func(r *rig) {
+		r.platform.SetFault(once(channeltest.Refusal{Code: 502, Taken: true}, op(channeltest.Send)))
+		u := r.member.In(group, 0).Everywhere()
+		u.Say("@our_bot once")
+		r.pass(time.Millisecond)
+		r.stop()
+		r.pass(24 * time.Hour)
+		r.start()
+		r.reads(u, "echo: once")
+	})
 }

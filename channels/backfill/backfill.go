@@ -67,10 +67,19 @@ type Feed struct {
 
 // gap is one occasion on which messages may have been missed.
 type gap struct {
-	// filled is true for the chats that were replayed since, and false for those
-	// that are known to need it.
-	filled map[channels.ChatID]bool
+	// until is when it was noticed. Filling it proves nothing about any later time.
+	until time.Time
+	chats map[channels.ChatID]progress
 }
+
+// progress is how far a chat has come with a gap.
+type progress int
+
+const (
+	untried progress = iota
+	failed
+	filled
+)
 
 // New returns a feed that works from Start until ctx ends. The caller must then Wait.
 func New(ctx context.Context, sink channels.Sink, history History) *Feed {
@@ -105,9 +114,9 @@ func (f *Feed) Wait() { f.running.Wait() }
 func (f *Feed) Missed(chats ...channels.ChatID) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	next := &gap{filled: map[channels.ChatID]bool{}}
+	next := &gap{until: time.Now(), chats: map[channels.ChatID]progress{}}
 	for _, chat := range slices.Concat(chats, f.gap.unfilled()) {
-		next.filled[chat] = false
+		next.chats[chat] = untried
 	}
 	f.gap = next
 	select {
@@ -120,7 +129,7 @@ func (g *gap) unfilled() (chats []channels.ChatID) {
 	if g == nil {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Collect(maps.Keys(g.filled)), func(chat channels.ChatID) bool { return g.filled[chat] })
+	return slices.DeleteFunc(slices.Collect(maps.Keys(g.chats)), func(chat channels.ChatID) bool { return g.chats[chat] == filled })
 }
 
 // Live delivers a message that was posted at the given time, after all before it
@@ -128,7 +137,7 @@ func (g *gap) unfilled() (chats []channels.ChatID) {
 // fails is read from history later.
 func (f *Feed) Live(chat channels.ChatID, posted time.Time, deliver func(context.Context) error) <-chan error {
 	return f.enqueue(chat, func() error {
-		_ = f.fill(chat) // serve tries again and reports; a live message must not wait for that
+		_ = f.fill(chat, untried) // serve tries again and reports; a live message must not wait for that
 		if err := safely.Do(func() error { return deliver(f.ctx) }); err != nil {
 			if f.ctx.Err() == nil {
 				zerolog.Ctx(f.ctx).Warn().Err(err).Msg("a message was not taken; it will be read from history")
@@ -180,12 +189,12 @@ func (f *Feed) since() time.Time {
 	return f.mark
 }
 
-// fill replays a chat, unless that has been done since the latest gap. It runs
-// in the chat's lane.
-func (f *Feed) fill(chat channels.ChatID) error {
+// fill replays a chat, unless it has come further than from with the latest gap.
+// It runs in the chat's lane.
+func (f *Feed) fill(chat channels.ChatID, from progress) error {
 	f.mu.Lock()
 	g, since := f.gap, f.since()
-	needed := g != nil && !g.filled[chat]
+	needed := g != nil && g.chats[chat] <= from
 	f.mu.Unlock()
 	if !needed {
 		return nil
@@ -197,7 +206,9 @@ func (f *Feed) fill(chat channels.ChatID) error {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	g.filled[chat] = err == nil
+	if g.chats[chat] = filled; err != nil {
+		g.chats[chat] = failed
+	}
 	return err
 }
 
@@ -217,7 +228,11 @@ func (f *Feed) serve() {
 			if f.ctx.Err() == nil {
 				f.sink.Degrade(f.ctx, aspect, fmt.Errorf("missed messages cannot be read yet: %w", err))
 			}
-			_ = backoff.Sleep(f.ctx, retryPolicy.After(failures, channels.Classify(err).RetryAfter))
+			wait := channels.Classify(err).RetryAfter
+			if wait > 0 {
+				failures = 1 // a long replay is bound to meet rate limits
+			}
+			_ = backoff.Sleep(f.ctx, retryPolicy.After(failures, wait))
 		}
 	}
 }
@@ -225,27 +240,26 @@ func (f *Feed) serve() {
 // closeGap fills every chat. One that fails keeps no other waiting, unless the
 // platform asks for a pause.
 func (f *Feed) closeGap() error {
-	began := time.Now()
 	f.mu.Lock()
 	g, since, known := f.gap, f.since(), f.gap.unfilled()
 	f.mu.Unlock()
 	if g == nil {
 		return nil
 	}
-	chats, failed := f.history.Chats(f.ctx, since)
+	chats, err := f.history.Chats(f.ctx, since)
 	for _, chat := range slices.Concat(known, chats) {
-		if failed != nil && channels.Classify(failed).Kind == channels.RateLimited {
+		if err != nil && channels.Classify(err).Kind == channels.RateLimited {
 			break
 		}
-		failed = cmp.Or(<-f.enqueue(chat, func() error { return f.fill(chat) }), failed)
+		err = cmp.Or(<-f.enqueue(chat, func() error { return f.fill(chat, failed) }), err)
 	}
 	f.mu.Lock()
-	if failed == nil && f.gap == g {
+	if err == nil && f.gap == g {
 		f.gap = nil
 	}
 	f.mu.Unlock()
-	f.advance(began)
-	return failed
+	f.advance(g.until)
+	return err
 }
 
 // advance moves the mark towards a time up to which all is delivered, unless

@@ -74,6 +74,9 @@ func (p *Platform) try(ctx context.Context, next parcel) (taken bool) {
 	return true
 }
 
+// GiveUp drops what the webhook has not taken, as a platform does in the end.
+func (p *Platform) GiveUp() { p.state.Do(func() { p.courier.queue = nil }) }
+
 func (p *Platform) acknowledged(sent time.Time) {
 	p.courier.slowest = max(p.courier.slowest, time.Since(sent))
 }

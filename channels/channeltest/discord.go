@@ -57,6 +57,9 @@ func (d *Discord) snowflake() string {
 	return strconv.FormatInt((time.Now().UnixMilli()-1420070400000)<<22+int64(d.next()), 10)
 }
 
+// DeleteThread deletes a message's thread.
+func (d *Discord) DeleteThread(root Message) { d.state.Do(func() { delete(d.threads, root.ID) }) }
+
 // locate returns the chat and thread that a channel id stands for.
 func (d *Discord) locate(channel string) (chat, thread int) {
 	if n := number(channel); n > 0 && n < 2*discordChannels {
@@ -171,6 +174,12 @@ func (d *Discord) do(c discordCall) (any, *Refusal) {
 		return d.channel(number(body["recipient_id"]), 0), nil
 	case "GET /channels/*":
 		return d.channel(c.Chat, c.thread), nil
+	case "GET /channels/*/messages/*":
+		if m := d.byWireID(c.ids[1]); m != nil && m.Thread == c.thread {
+			return d.wire(m), nil
+		}
+	case "GET /guilds/*/roles":
+		return []Object{{"id": "1"}, {"id": "4244", "tags": Object{"bot_id": d.UserID(BotID)}}}, nil
 	case "GET /guilds/*/channels":
 		return d.listChannels(false), nil
 	case "GET /guilds/*/threads/active":

@@ -108,7 +108,7 @@ func (d *Discord) identify(s *socket, intents int) {
 		"session_id": d.session, "resume_gateway_url": "ws://" + d.host + "/resume", "user": discordUser(0, true),
 		"application": Object{"id": "4243"}, "guilds": []Object{{"id": DiscordGuild, "unavailable": true}},
 	})
-	d.dispatch("GUILD_CREATE", Object{"id": DiscordGuild, "roles": []Object{{"id": "1"}, {"id": "4244", "tags": Object{"bot_id": d.UserID(BotID)}}}})
+	d.dispatch("GUILD_CREATE", Object{"id": DiscordGuild})
 }
 
 func (d *Discord) dispatch(kind string, data Object) {

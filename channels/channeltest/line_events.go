@@ -28,6 +28,9 @@ func (l *LINE) event(user, chat int, kind string, content Object) string {
 	if chat < 0 {
 		source["type"], source["groupId"] = "group", l.ChatID(chat)
 	}
+	if user == 0 {
+		delete(source, "userId") // which the schema allows in a group
+	}
 	event := Object{
 		"type": kind, kind: content, "webhookEventId": fmt.Sprint("event-", l.next()), "replyToken": token, "source": source,
 		"mode": "active", "timestamp": time.Now().UnixMilli(), "deliveryContext": Object{"isRedelivery": false},

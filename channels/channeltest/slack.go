@@ -191,7 +191,7 @@ func (s *Slack) history(chat int, p url.Values) Object {
 	var all []*Message
 	root := s.byWireID(p.Get("ts"))
 	for _, m := range s.messages {
-		if m.Chat == chat && !m.deleted && (root == nil && m.Thread == 0 || root != nil && (m == root || m.Thread == root.ID && m.wireID > p.Get("oldest"))) {
+		if m.Chat == chat && !m.deleted && (m == root || m.wireID > p.Get("oldest") && (root == nil && m.Thread == 0 || root != nil && m.Thread == root.ID)) {
 			all = append(all, m)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -172,8 +173,11 @@ const archiveAfter = 7 * 24 * 60
 func (c *Channel) OpenThread(ctx context.Context, at channels.Address, root channels.MessageID, title string) (channels.ThreadID, error) {
 	start := discordgo.ThreadStart{Name: title, AutoArchiveDuration: archiveAfter}
 	err := c.call(ctx, http.MethodPost, discordgo.EndpointChannelMessageThread(string(at.Chat), string(root)), start, nil)
-	if errorCode(err) == discordgo.ErrCodeThreadAlreadyCreatedForThisMessage {
+	switch errorCode(err) {
+	case discordgo.ErrCodeThreadAlreadyCreatedForThisMessage:
 		err = nil
+	case discordgo.ErrCodeMissingPermissions, discordgo.ErrCodeMissingAccess:
+		err = fmt.Errorf("the bot needs Create Public Threads: %w", err)
 	}
 	return channels.ThreadID(root), err
 }

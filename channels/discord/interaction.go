@@ -12,6 +12,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"goalpost/channels"
+	"goalpost/internal/backoff"
 	"goalpost/internal/i18n"
 	"goalpost/internal/text"
 )
@@ -26,6 +27,8 @@ const (
 
 	commands channels.Aspect = "commands"
 )
+
+var registerPolicy = backoff.Policy{First: 5 * time.Second, Max: time.Hour}
 
 // register replaces the bot's slash commands with ours.
 func (r *receiver) register(ctx context.Context, application string) {
@@ -44,8 +47,14 @@ func (r *receiver) register(ctx context.Context, application string) {
 		}
 		all = append(all, command)
 	}
-	if err := r.call(ctx, http.MethodPut, discordgo.EndpointApplicationGlobalCommands(application), all, nil); err != nil && ctx.Err() == nil {
+	for failures := 1; ; failures++ {
+		err := r.call(ctx, http.MethodPut, discordgo.EndpointApplicationGlobalCommands(application), all, nil)
+		if err == nil || ctx.Err() != nil {
+			r.sink.Degrade(ctx, commands, nil)
+			return
+		}
 		r.sink.Degrade(ctx, commands, fmt.Errorf("the slash commands could not be registered, though typed ones work: %w", err))
+		_ = backoff.Sleep(ctx, registerPolicy.After(failures, channels.Classify(err).RetryAfter))
 	}
 }
 

@@ -25,6 +25,7 @@ type message struct {
 	Member      member
 	Mentions    []user
 	Attachments []discordgo.MessageAttachment
+	Embeds      []discordgo.MessageEmbed
 	Stickers    []json.RawMessage           `json:"sticker_items"`
 	Poll        *struct{}                   `json:"poll"`
 	Referenced  *message                    `json:"referenced_message"`
@@ -88,16 +89,28 @@ func (r reader) translate(m message) channels.Event {
 	var mentioned bool
 	event.Text, mentioned = r.read(m)
 	if q := m.Referenced; q != nil {
-		event.Quote = &channels.Quote{Author: q.Author.name(), Ours: q.Author.ID == r.self.ID, Attachments: attachments(q.Attachments...)}
-		event.Quote.Text, _ = r.read(*q)
+		event.Quote = r.quote(*q)
 	} else if len(m.Forwarded) > 0 {
-		q := m.Forwarded[0].Message // whose author Discord does not give
-		event.Quote = &channels.Quote{Author: "?", Text: q.Content, Attachments: attachments(q.Attachments...)}
+		event.Quote = r.quote(m.Forwarded[0].Message)
 	}
 	// In a thread that the bot opened, people talk to it unless they turn to someone else.
 	inOurThread := r.at.isThread() && r.at.OwnerID == r.self.ID && m.Referenced == nil && !strings.HasPrefix(m.Content, "<@")
 	event.Addressed = !event.Where.Group || mentioned || inOurThread || event.Quote != nil && event.Quote.Ours
 	return event
+}
+
+// quote reads a message's embeds too, which is where other bots' alerts have their words.
+func (r reader) quote(m message) *channels.Quote {
+	text, _ := r.read(m)
+	lines := []string{text}
+	for _, embed := range m.Embeds {
+		lines = append(lines, embed.Title, embed.Description)
+		for _, field := range embed.Fields {
+			lines = append(lines, field.Name+": "+field.Value)
+		}
+	}
+	text = strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
+	return &channels.Quote{Author: m.Author.name(), Ours: m.Author.ID == r.self.ID, Text: text, Attachments: attachments(m.Attachments...)}
 }
 
 var mention = regexp.MustCompile(`<@[!&]?(\d+)>`)
@@ -122,7 +135,7 @@ func (r reader) read(m message) (text string, mentioned bool) {
 
 func attachments(files ...discordgo.MessageAttachment) (out []channels.Attachment) {
 	for _, file := range files {
-		out = append(out, channels.Attachment{Ref: file.URL, Name: file.Filename, Size: int64(file.Size), Sound: strings.HasPrefix(file.ContentType, "audio/")})
+		out = append(out, channels.Attachment{Ref: file.URL, Name: file.Filename, Size: int64(file.Size)})
 	}
 	return out
 }

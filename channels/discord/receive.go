@@ -3,14 +3,10 @@ package discord
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"maps"
 	"net/http"
 	"slices"
-	"strconv"
+	"strings"
 	"sync"
-	"time"
 
 	"github.com/bwmarrin/discordgo"
 	"github.com/rs/zerolog"
@@ -29,6 +25,8 @@ type receiver struct {
 	feed   *backfill.Feed
 	tasks  sync.WaitGroup
 	places cache.Cache[string, place]
+	roles  cache.Cache[string, string]
+	roots  cache.Cache[string, message]
 
 	// These belong to the goroutine that connects.
 	session        session
@@ -36,15 +34,14 @@ type receiver struct {
 	withoutContent bool
 	registered     bool
 
-	mu   sync.Mutex
-	self user
-	// guilds holds each server's role for the bot, which people mention as often as the bot.
-	guilds map[string]string
+	mu     sync.Mutex
+	self   user
+	guilds map[string]bool
 }
 
 // Run implements [channels.Channel].
 func (c *Channel) Run(ctx context.Context, sink channels.Sink) {
-	r := &receiver{Channel: c, life: ctx, sink: sink}
+	r := &receiver{Channel: c, life: ctx, sink: sink, guilds: map[string]bool{}}
 	r.feed = backfill.New(ctx, sink, r)
 	defer r.feed.Wait()
 	defer r.tasks.Wait()
@@ -59,12 +56,6 @@ func (c *Channel) Run(ctx context.Context, sink channels.Sink) {
 type guild struct {
 	ID          string
 	Unavailable bool
-	Roles       []struct {
-		ID   string
-		Tags struct {
-			BotID string `json:"bot_id"`
-		}
-	}
 }
 
 // dispatch takes an event from the gateway, and does not wait.
@@ -76,7 +67,7 @@ func (r *receiver) dispatch(kind string, data json.RawMessage) error {
 	case "GUILD_CREATE", "GUILD_DELETE":
 		var g guild
 		err = json.Unmarshal(data, &g)
-		r.noteGuild(g, kind == "GUILD_DELETE" && !g.Unavailable)
+		r.noteGuild(g.ID, kind == "GUILD_CREATE" || g.Unavailable)
 	case "MESSAGE_CREATE":
 		var m message
 		if err = json.Unmarshal(data, &m); m.byPerson() {
@@ -103,10 +94,11 @@ func (r *receiver) ready(data json.RawMessage) error {
 		return err
 	}
 	r.mu.Lock()
-	r.self, r.guilds = ready.User, map[string]string{}
+	r.self = ready.User
+	clear(r.guilds)
 	r.mu.Unlock()
 	for _, g := range ready.Guilds {
-		r.noteGuild(g, false)
+		r.noteGuild(g.ID, true)
 	}
 	r.feed.Missed()
 	if !r.registered {
@@ -116,49 +108,47 @@ func (r *receiver) ready(data json.RawMessage) error {
 	return nil
 }
 
-func (r *receiver) noteGuild(g guild, left bool) {
+func (r *receiver) noteGuild(id string, present bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if delete(r.guilds, g.ID); left || r.guilds == nil {
-		return
-	}
-	r.guilds[g.ID] = ""
-	for _, role := range g.Roles {
-		if role.Tags.BotID == r.self.ID {
-			r.guilds[g.ID] = role.ID
-		}
+	if delete(r.guilds, id); present {
+		r.guilds[id] = true
 	}
 }
 
-// directNote starts the key of each DM channel, which a bot cannot list.
-const directNote = "dm/"
-
-func (r *receiver) live(ctx context.Context, m message) error {
-	if m.GuildID == "" {
-		if err := r.sink.Note(ctx, directNote+m.ChannelID, m.ChannelID); err != nil {
+func (r *receiver) live(ctx context.Context, m message) (err error) {
+	at := place{ID: m.ChannelID}
+	if m.GuildID != "" {
+		if at, err = r.place(ctx, m.ChannelID); err != nil {
 			return err
 		}
-		return r.deliver(ctx, place{ID: m.ChannelID}, m)
 	}
-	at, err := r.place(ctx, m.ChannelID)
-	if err != nil {
+	receipts, err := r.deliver(ctx, at, m)
+	if err != nil || len(receipts) == 0 || m.GuildID != "" {
 		return err
 	}
-	return r.deliver(ctx, at, m)
+	return r.noteDirect(ctx, m.ChannelID, receipts[0].Admitted)
 }
 
-func (r *receiver) deliver(ctx context.Context, at place, messages ...message) error {
+func (r *receiver) deliver(ctx context.Context, at place, messages ...message) (_ []channels.Receipt, err error) {
 	r.mu.Lock()
-	read := reader{channel: r.config.Name, self: r.self, role: r.guilds[at.GuildID], at: at}
+	read := reader{channel: r.config.Name, self: r.self, at: at}
 	r.mu.Unlock()
+	if at.GuildID != "" && slices.ContainsFunc(messages, func(m message) bool { return strings.Contains(m.Content, "<@&") }) {
+		if read.role, err = r.role(ctx, at.GuildID, read.self); err != nil && !channels.Classify(err).Final() {
+			return nil, err
+		}
+	}
 	var events []channels.Event
 	for _, m := range messages {
 		if event := read.translate(m); m.byPerson() && event.Concerns() {
+			if event.Quote == nil && at.isThread() {
+				event.Quote = r.root(ctx, read)
+			}
 			events = append(events, event)
 		}
 	}
-	_, err := r.sink.Accept(ctx, events)
-	return err
+	return r.sink.Accept(ctx, events)
 }
 
 func (r *receiver) place(ctx context.Context, id string) (place, error) {
@@ -168,59 +158,40 @@ func (r *receiver) place(ctx context.Context, id string) (place, error) {
 	})
 }
 
-// Chats implements [backfill.History].
-func (r *receiver) Chats(ctx context.Context, since time.Time) (chats []channels.ChatID, _ error) {
-	directs, err := r.sink.Notes(ctx, directNote)
-	for _, id := range directs {
-		chats = append(chats, channels.ChatID(id))
-	}
-	r.mu.Lock()
-	guilds := slices.Collect(maps.Keys(r.guilds))
-	r.mu.Unlock()
-	for _, id := range guilds {
-		var places []place
-		var active struct{ Threads []place }
-		failed := errors.Join(
-			r.call(ctx, http.MethodGet, discordgo.EndpointGuildChannels(id), nil, &places),
-			r.call(ctx, http.MethodGet, discordgo.EndpointGuildActiveThreads(id), nil, &active))
-		if failed != nil && !channels.Classify(failed).Final() {
-			err = failed
-		}
-		for _, at := range slices.Concat(places, active.Threads) {
-			if timeOf(at.LastMessageID).After(since.Add(-time.Millisecond)) {
-				chats = append(chats, channels.ChatID(at.ID))
+// role returns the bot's own role in a server, which people mention as often as the bot.
+func (r *receiver) role(ctx context.Context, guild string, self user) (string, error) {
+	return r.roles.Get(guild, func() (own string, _ error) {
+		var roles []struct {
+			ID   string
+			Tags struct {
+				BotID string `json:"bot_id"`
 			}
 		}
-	}
-	return chats, err
+		err := r.call(ctx, http.MethodGet, discordgo.EndpointGuildRoles(guild), nil, &roles)
+		for _, role := range roles {
+			if role.Tags.BotID == self.ID {
+				own = role.ID
+			}
+		}
+		return own, err
+	})
 }
 
-const pageSize = 100
-
-// Replay implements [backfill.History].
-func (r *receiver) Replay(ctx context.Context, chat channels.ChatID, since time.Time) error {
-	for after := strconv.FormatInt(max(0, (since.UnixMilli()-epoch)<<timeShift-1), 10); ; {
-		var page []message
-		err := r.call(ctx, http.MethodGet, fmt.Sprintf("%s?limit=%d&after=%s", discordgo.EndpointChannelMessages(string(chat)), pageSize, after), nil, &page)
-		if err != nil || len(page) == 0 {
-			return err
+// root returns the message that a thread was opened on, if it has one that can be
+// read. That has the thread's id, and is in the parent, or, in a forum, in the thread.
+func (r *receiver) root(ctx context.Context, read reader) *channels.Quote {
+	root, _ := r.roots.Get(read.at.ID, func() (m message, err error) {
+		for _, channel := range []string{read.at.ParentID, read.at.ID} {
+			if err = r.call(ctx, http.MethodGet, discordgo.EndpointChannelMessage(channel, read.at.ID), nil, &m); err == nil || !channels.Classify(err).Final() {
+				return m, err
+			}
 		}
-		at, err := r.place(ctx, string(chat))
-		if err != nil {
-			return err
-		}
-		slices.Reverse(page)
-		if err := r.deliver(ctx, at, page...); err != nil || len(page) < pageSize {
-			return err
-		}
-		after = page[len(page)-1].ID
+		return m, nil
+	})
+	if root.ID == "" {
+		return nil
 	}
-}
-
-// An id holds the time of its making, in milliseconds since Discord's epoch.
-const epoch, timeShift = 1420070400000, 22
-
-func timeOf(id string) time.Time {
-	made, _ := discordgo.SnowflakeTimestamp(id)
-	return made
+	quote := read.quote(root)
+	quote.Root = true
+	return quote
 }

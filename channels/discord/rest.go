@@ -43,11 +43,19 @@ func (c *Channel) call(ctx context.Context, method, endpoint string, body, resul
 	return json.Unmarshal(reply, result)
 }
 
+// apiError is Discord's refusal. The SDK's own prints the whole body.
+type apiError struct {
+	status int
+	discordgo.APIErrorMessage
+}
+
+func (e apiError) Error() string {
+	return fmt.Sprintf("HTTP %d: %s (code %d)", e.status, e.Message, e.Code)
+}
+
 func errorCode(err error) int {
-	if refusal, ok := errors.AsType[*discordgo.RESTError](err); ok && refusal.Message != nil {
-		return refusal.Message.Code
-	}
-	return 0
+	refusal, _ := errors.AsType[apiError](err)
+	return refusal.Code
 }
 
 // oldEditsCapped is the code for too many edits to messages over an hour old.
@@ -61,6 +69,7 @@ func classify(err error) error {
 	if !ok {
 		return err
 	}
+	err = apiError{refusal.Response.StatusCode, *cmp.Or(refusal.Message, new(discordgo.APIErrorMessage))}
 	failure := channels.FailureOfStatus(refusal.Response.StatusCode, err)
 	switch errorCode(err) {
 	case discordgo.ErrCodeUnknownMessage, discordgo.ErrCodePerformedOperationOnArchivedThread:

@@ -10,6 +10,10 @@ import (
 	"goalpost/channels"
 )
 
+// pressCommand presses a button by a message. By LINE's schema, only a message is
+// sure to say who in a group sent it.
+const pressCommand = "/press "
+
 // arrival is an event, with what only this package needs of it.
 type arrival struct {
 	channels.Event
@@ -60,6 +64,9 @@ func (a *arrival) read(content webhook.MessageContentInterface) {
 	case webhook.TextMessageContent:
 		a.Message = channels.MessageID(m.Id)
 		a.readText(m)
+		if button, pressed := strings.CutPrefix(a.Text, pressCommand); pressed {
+			a.Button = channels.ButtonID(button)
+		}
 		if m.QuotedMessageId != "" {
 			// A file has no caption, so quoting it is the only way to ask about one in a group.
 			a.Quote = &channels.Quote{ID: channels.MessageID(m.QuotedMessageId), Attachments: []channels.Attachment{{Ref: m.QuotedMessageId, Guess: true}}}
@@ -67,10 +74,10 @@ func (a *arrival) read(content webhook.MessageContentInterface) {
 	case webhook.ImageMessageContent:
 		if file(m.Id, "photo", 0); m.ImageSet != nil && !a.Where.Group {
 			a.Album = channels.Album{ID: m.ImageSet.Id, Size: int(m.ImageSet.Total)}
+			a.Attachments[0].Position = int(m.ImageSet.Index)
 		}
 	case webhook.AudioMessageContent:
 		file(m.Id, "voice", 0)
-		a.Attachments[0].Sound = true
 	case webhook.VideoMessageContent:
 		file(m.Id, "video", 0)
 	case webhook.FileMessageContent:

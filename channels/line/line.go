@@ -53,6 +53,7 @@ type Channel struct {
 	messaging api.MessagingApiAPI
 	content   api.MessagingApiBlobAPI
 	tokens    tokens
+	order     order
 	names     cache.Cache[string, string]
 	notices   chan notice
 	// refused is set from a push that the quota stopped until one goes through.

@@ -13,6 +13,7 @@ import (
 	"goalpost/channels"
 	"goalpost/channels/transport"
 	"goalpost/internal/backoff"
+	"goalpost/internal/i18n"
 )
 
 const (
@@ -78,28 +79,41 @@ func (c *Channel) check(ctx context.Context, sink channels.Sink) error {
 // notice is the answer to a press. It goes by the press's own token or not at
 // all, so that nobody can use up the quota by pressing.
 type notice struct {
-	channels.Receipt
-	chat  channels.ChatID
-	token string
+	to      arrival
+	message *api.TextMessage
+	// yields is set if other messages may follow from the press.
+	yields bool
 }
 
-func (c *Channel) announce(a arrival, receipt channels.Receipt) {
+func (c *Channel) announce(n notice) {
 	select {
-	case c.notices <- notice{receipt, a.Where.Chat, a.token}:
+	case c.notices <- n:
 	default:
 	}
 }
 
+// askWho answers an event that does not name its sender, and so cannot be acted on.
+func (c *Channel) askWho(a arrival) {
+	lang := c.config.Language
+	if a.Button != "" && a.Message == "" {
+		command := pressCommand + string(a.Button)
+		confirm := api.QuickReplyItem{Type: "action", Action: &api.MessageAction{Label: lang.Text(i18n.ButtonConfirm), Text: command}}
+		c.announce(notice{to: a, message: &api.TextMessage{Text: lang.Text(i18n.ConfirmPress, command), QuickReply: &api.QuickReply{Items: []api.QuickReplyItem{confirm}}}})
+	} else if a.Addressed || channels.IsCommand(a.Text) {
+		c.announce(notice{to: a, message: &api.TextMessage{Text: lang.Text(i18n.Anonymous)}})
+	}
+}
+
 func (c *Channel) tell(ctx context.Context, n notice) {
-	if n.Applied && backoff.Sleep(ctx, noticeDelay) != nil {
+	if n.yields && backoff.Sleep(ctx, noticeDelay) != nil {
 		return
 	}
-	if _, unused := c.tokens.take(n.chat, n.token); !unused {
+	if _, unused := c.tokens.take(n.to.Where.Chat, n.to.token); !unused {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, transport.CallTimeout)
 	defer cancel()
-	if _, err := c.replyWith(ctx, n.token, []api.MessageInterface{&api.TextMessage{Text: n.Notice}}, true); err != nil && ctx.Err() == nil {
+	if _, err := c.replyWith(ctx, n.to.token, []api.MessageInterface{n.message}, true); err != nil && ctx.Err() == nil {
 		zerolog.Ctx(ctx).Warn().Err(err).Msg("cannot answer a button press")
 	}
 }

@@ -54,12 +54,17 @@ func (c *Channel) receive(ctx context.Context, inbox channels.Inbox, body []byte
 			// Now, because the answer may be ready before Accept returns.
 			c.tokens.add(a.Where.Chat, token{a.token, time.Now().Add(tokenLife)})
 		}
-		if ok && a.From.ID != "" && (a.Button != "" || a.Concerns()) {
+		if ok && a.From.ID == "" {
+			c.askWho(a)
+		} else if ok && (a.Button != "" || a.Concerns()) {
 			arrivals = append(arrivals, a)
 		}
 	}
 	slices.SortStableFunc(arrivals, func(a, b arrival) int { return a.at.Compare(b.at) })
+	awaitEarlier, done := c.order.join(arrivals)
+	defer done()
 	events := c.named(ctx, arrivals)
+	awaitEarlier()
 	// LINE hangs up after two seconds, and may never send the events again.
 	receipts, err := inbox.Accept(context.WithoutCancel(ctx), events)
 	if err != nil {
@@ -67,7 +72,7 @@ func (c *Channel) receive(ctx context.Context, inbox channels.Inbox, body []byte
 	}
 	for i, receipt := range receipts {
 		if receipt.Notice != "" {
-			c.announce(arrivals[i], receipt)
+			c.announce(notice{arrivals[i], &api.TextMessage{Text: receipt.Notice}, receipt.Applied})
 		}
 	}
 	return nil

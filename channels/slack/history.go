@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,83 +16,82 @@ import (
 	"goalpost/channels/transport"
 )
 
-const pageSize = 200
-
-// pages calls read with each cursor in turn, until it returns none.
-func pages(ctx context.Context, read func(ctx context.Context, cursor string) (next string, _ error)) error {
-	for cursor := ""; ; {
-		bounded, cancel := context.WithTimeout(ctx, transport.CallTimeout)
-		next, err := read(bounded, cursor)
-		cancel()
-		if cursor = next; err != nil || next == "" {
-			return classify(err)
-		}
-	}
-}
-
 // Chats implements [backfill.History].
 func (r receiver) Chats(ctx context.Context, _ time.Time) (chats []channels.ChatID, _ error) {
-	err := pages(ctx, func(ctx context.Context, cursor string) (string, error) {
-		page, next, err := r.api.GetConversationsForUserContext(ctx, &slack.GetConversationsForUserParameters{
-			Types: []string{"public_channel", "private_channel", "mpim", "im"}, ExcludeArchived: true, Limit: pageSize, Cursor: cursor,
-		})
-		for _, channel := range page {
+	ctx, cancel := context.WithTimeout(ctx, transport.CallTimeout)
+	defer cancel()
+	query := slack.GetConversationsForUserParameters{Types: []string{"public_channel", "private_channel", "mpim", "im"}, ExcludeArchived: true, Limit: 200}
+	for {
+		found, next, err := r.api.GetConversationsForUserContext(ctx, &query)
+		for _, channel := range found {
 			chats = append(chats, channels.ChatID(channel.ID))
 		}
-		return next, err
-	})
-	return chats, err
+		if query.Cursor = next; err != nil || next == "" {
+			return chats, classify(err)
+		}
+	}
 }
 
 // Replay implements [backfill.History]. A chat's history leaves out replies, so
 // they are found through their roots, as far back as the last page that it reads.
 func (r receiver) Replay(ctx context.Context, chat channels.ChatID, since time.Time) error {
-	var missed []message
-	var threads []string
-	keep := func(page []slack.Message) {
-		for _, m := range page {
-			if m.Channel = string(chat); timeOf(m.Timestamp).After(since) {
-				missed = append(missed, message{m.Msg})
-			}
-		}
-	}
-	err := pages(ctx, func(ctx context.Context, cursor string) (string, error) {
-		page, err := r.api.GetConversationHistoryContext(ctx, &slack.GetConversationHistoryParameters{ChannelID: string(chat), Limit: pageSize, Cursor: cursor})
-		if err != nil || len(page.Messages) == 0 {
-			return "", err
-		}
-		keep(page.Messages)
-		for _, m := range page.Messages {
-			if timeOf(m.LatestReply).After(since) {
-				threads = append(threads, m.Timestamp)
-			}
-		}
-		if !timeOf(page.Messages[len(page.Messages)-1].Timestamp).After(since) {
-			return "", nil
-		}
-		return page.ResponseMetaData.NextCursor, nil
-	})
-	var unreadable error // threads that cannot be read must not cost the rest
-	for _, thread := range threads {
-		if err != nil {
-			break
-		}
-		err = pages(ctx, func(ctx context.Context, cursor string) (string, error) {
-			page, _, next, err := r.api.GetConversationRepliesContext(ctx, &slack.GetConversationRepliesParameters{
-				ChannelID: string(chat), Timestamp: thread, Oldest: stamp(since), Limit: pageSize, Cursor: cursor,
-			})
-			keep(page)
-			return next, err
-		})
-		if err != nil && channels.Classify(err).Final() {
-			unreadable, err = err, nil
-		}
-	}
+	top, err := r.replayOne(ctx, chat, "", since)
 	if err != nil {
 		return err
 	}
-	slices.SortStableFunc(missed, func(a, b message) int { return timeOf(a.Timestamp).Compare(timeOf(b.Timestamp)) })
-	return cmp.Or(r.deliver(ctx, missed...), unreadable)
+	// Each thread costs a call, and Slack allows 50 a minute. So a replay that is
+	// cut short leaves a note of the threads that the next can pass over.
+	noted, _ := r.replayed.LoadOrStore(chat, map[string]string{})
+	done := noted.(map[string]string)
+	var unreadable error
+	for _, root := range top {
+		if !timeOf(root.LatestReply).After(since) || done[root.TS] == root.LatestReply {
+			continue
+		}
+		_, err := r.replayOne(ctx, chat, root.TS, since)
+		if err != nil && !channels.Classify(err).Final() {
+			return err
+		}
+		done[root.TS], unreadable = root.LatestReply, cmp.Or(unreadable, err)
+	}
+	r.replayed.Delete(chat)
+	return unreadable
+}
+
+// replayOne delivers a thread's messages after since, or those outside any thread.
+// It returns all that it read.
+func (r receiver) replayOne(ctx context.Context, chat channels.ChatID, thread string, since time.Time) (read []message, _ error) {
+	isOld := func(m message) bool { return !timeOf(m.TS).After(since) }
+	query := url.Values{}
+	if thread != "" {
+		query.Set("oldest", stamp(since))
+	}
+	for more := true; more; {
+		p, err := r.readPage(ctx, string(chat), thread, query)
+		if err != nil {
+			return nil, err
+		}
+		read = append(read, p.Messages...)
+		query.Set("cursor", p.ResponseMetadata.Cursor)
+		more = p.ResponseMetadata.Cursor != "" && (thread != "" || !slices.ContainsFunc(p.Messages, isOld))
+	}
+	missed := slices.DeleteFunc(slices.Clone(read), isOld)
+	for i := range missed {
+		missed[i].Channel = string(chat)
+	}
+	slices.SortFunc(missed, func(a, b message) int { return timeOf(a.TS).Compare(timeOf(b.TS)) })
+	return read, r.deliver(ctx, missed...)
+}
+
+// find returns the message that an earlier try at a part posted. In doubt it
+// returns "": twice is better than never.
+func (c *Channel) find(ctx context.Context, channel string, thread channels.ThreadID, part channels.Part) channels.MessageID {
+	const clockSkew = time.Minute
+	p, _ := c.readPage(ctx, channel, string(thread), url.Values{"oldest": {stamp(part.Queued.Add(-clockSkew))}, "include_all_metadata": {"1"}})
+	if i := slices.IndexFunc(p.Messages, func(m message) bool { return m.Metadata.Payload.Key == part.Key }); i >= 0 {
+		return channels.MessageID(p.Messages[i].TS)
+	}
+	return ""
 }
 
 // timeOf reads a ts, which is seconds, a dot, and microseconds.

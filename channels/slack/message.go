@@ -3,12 +3,12 @@ package slack
 import (
 	"cmp"
 	"context"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/slack-go/slack"
 	"golang.org/x/text/width"
 
 	"goalpost/channels"
@@ -16,14 +16,6 @@ import (
 
 // lookUpTimeout leaves a second of Slack's three for the disk and the way back.
 const lookUpTimeout = 2 * time.Second
-
-// message is one as an event or the history has it.
-type message struct{ slack.Msg }
-
-// byPerson is false for bots, edits and Slack's own notices.
-func (m message) byPerson() bool {
-	return m.User != "" && m.User != "USLACKBOT" && m.BotID == "" && slices.Contains([]string{"", "file_share", "thread_broadcast", "me_message"}, m.SubType)
-}
 
 func (c *Channel) address(channel, thread string) channels.Address {
 	return channels.Address{Channel: c.config.Name, Chat: channels.ChatID(channel), Thread: channels.ThreadID(thread), Group: !strings.HasPrefix(channel, "D")}
@@ -35,27 +27,27 @@ func (c *Channel) translate(ctx context.Context, m message) (_ channels.Event, o
 	if err != nil || !m.byPerson() {
 		return channels.Event{}, false, err
 	}
-	if m.ThreadTimestamp == m.Timestamp {
-		m.ThreadTimestamp = "" // as history shows a message that got replies later
+	if m.ThreadTS == m.TS {
+		m.ThreadTS = "" // as history shows a message that got replies later
 	}
 	// The id is the same for a message, its twin app_mention, and its copy in history.
-	event := channels.Event{ID: channels.EventID(m.Channel + "-" + m.Timestamp), Where: c.address(m.Channel, m.ThreadTimestamp), Attachments: attachments(m)}
-	mentioned := strings.Contains(m.Text, "<@"+self.UserID+">") || strings.Contains(m.Text, "<@"+self.UserID+"|")
+	event := channels.Event{ID: channels.EventID(m.Channel + "-" + m.TS), Where: c.address(m.Channel, m.ThreadTS), Attachments: attachments(m)}
+	mention := strings.Index(strings.ReplaceAll(strings.TrimSpace(m.Text), "|", ">"), "<@"+self.UserID+">")
 	// Under the bot's own message, people talk to it unless they turn to someone else.
-	underOurs := m.ParentUserId == self.UserID && !strings.HasPrefix(m.Text, "<@")
-	if event.Addressed = !event.Where.Group || mentioned || underOurs; !event.Addressed && !channels.IsCommand(strings.TrimSpace(m.Text)) {
+	underOurs := m.ParentUser == self.UserID && !strings.HasPrefix(m.Text, "<@")
+	if event.Addressed = !event.Where.Group || mention >= 0 || underOurs; !event.Addressed && !channels.IsCommand(strings.TrimSpace(m.Text)) {
 		return event, false, nil
 	}
 
 	ctx, cancel := context.WithTimeout(ctx, lookUpTimeout)
 	defer cancel()
-	if human, err := c.sign(ctx, &event, m.User); !human {
-		return event, false, err
+	if !c.sign(ctx, &event, m.User) {
+		return event, false, nil
 	}
-	event.Text = c.asCommand(c.read(ctx, m.Text), mentioned)
+	event.Text = c.asCommand(c.text(ctx, m), mention == 0)
 	event.Quote = c.quote(ctx, m, event.Where)
 	if event.Where.Group && event.Where.Thread == "" && !channels.IsCommand(event.Text) {
-		event.Where.Thread = channels.ThreadID(m.Timestamp) // an answer in a channel goes under its question
+		event.Where.Thread = channels.ThreadID(m.TS) // an answer in a channel goes under its question
 	}
 	return event, event.Concerns(), nil
 }
@@ -81,87 +73,55 @@ func (c *Channel) profile(ctx context.Context, user string) (profile, error) {
 	})
 }
 
-// sign fills in an event's sender. It fails rather than guess, since the sender's
-// workspace may be what lets them in.
-func (c *Channel) sign(ctx context.Context, event *channels.Event, user string) (human bool, _ error) {
+// sign fills in an event's sender, as far as Slack answers in time.
+func (c *Channel) sign(ctx context.Context, event *channels.Event, user string) (human bool) {
 	p, err := c.profile(ctx, user)
-	if err != nil && !channels.Classify(err).Final() {
-		return false, err
+	event.From = channels.Person{Channel: c.config.Name, ID: channels.UserID(user), Name: p.name}
+	event.Space, event.SpaceUnknown = channels.SpaceID(p.team), err != nil && !channels.Classify(err).Final()
+	return !p.bot
+}
+
+// text returns all that a message says. A bot's words may be in its blocks alone,
+// and a pasted table is in an attachment.
+func (c *Channel) text(ctx context.Context, m message) string {
+	text := c.read(ctx, m.Text)
+	if m.BotID != "" {
+		text = cmp.Or(words(m.Blocks, "\n"), text)
 	}
-	event.From, event.Space = channels.Person{Channel: c.config.Name, ID: channels.UserID(user), Name: p.name}, channels.SpaceID(p.team)
-	return !p.bot, nil
+	own := slices.DeleteFunc(slices.Clone(m.Attachments), func(n node) bool { return n.From != "" })
+	return strings.TrimSpace(text + "\n" + words(own, "\n"))
 }
 
 // quote returns a message that was shared with m, or else the root of its thread.
 func (c *Channel) quote(ctx context.Context, m message, where channels.Address) *channels.Quote {
 	for _, shared := range m.Attachments {
-		if shared.Ts != "" && shared.Text != "" {
-			return &channels.Quote{Author: cmp.Or(shared.AuthorName, shared.AuthorSubname, "?"), Text: c.read(ctx, shared.Text)}
+		if shared.From != "" && shared.TS != "" {
+			return &channels.Quote{Author: shared.Author, Text: c.read(ctx, string(shared.Text))}
 		}
 	}
 	if where.Thread == "" {
 		return nil
 	}
-	root, err := c.roots.Get(where.Conversation(), func() (message, error) {
-		thread, _, _, err := c.api.GetConversationRepliesContext(ctx, &slack.GetConversationRepliesParameters{
-			ChannelID: m.Channel, Timestamp: m.ThreadTimestamp, Limit: 1,
-		})
-		if len(thread) == 0 {
+	// If it cannot be read, the quote is empty, and the model is told so.
+	root, _ := c.roots.Get(where.Conversation(), func() (message, error) {
+		p, err := c.readPage(ctx, m.Channel, m.ThreadTS, url.Values{"limit": {"1"}})
+		if len(p.Messages) == 0 {
 			return message{}, err
 		}
-		return message{thread[0].Msg}, err
+		return p.Messages[0], err
 	})
-	if err != nil {
-		return &channels.Quote{Root: true} // the model is told that it cannot see it
-	}
-	quote := &channels.Quote{Root: true, Ours: root.User == c.self.Load().UserID, Attachments: attachments(root)}
-	if quote.Ours {
-		quote.Text = blockText(root.Blocks)
-	} else {
+	quote := &channels.Quote{Root: true, Author: root.Username, Ours: root.User == c.self.Load().UserID, Text: c.text(ctx, root), Attachments: attachments(root)}
+	if root.User != "" && !quote.Ours {
 		author, _ := c.profile(ctx, root.User)
-		quote.Author, quote.Text = cmp.Or(author.name, root.Username, "?"), c.read(ctx, root.Text)
+		quote.Author = author.name
 	}
 	return quote
-}
-
-// blockText reads what compose wrote.
-func blockText(blocks slack.Blocks) string {
-	var out strings.Builder
-	for _, block := range blocks.BlockSet {
-		rich, ok := block.(*slack.RichTextBlock)
-		if !ok {
-			continue
-		}
-		for _, section := range rich.Elements {
-			var elements []slack.RichTextSectionElement
-			switch s := section.(type) {
-			case *slack.RichTextSection:
-				elements = s.Elements
-			case *slack.RichTextQuote:
-				elements = s.Elements
-			case *slack.RichTextPreformatted:
-				elements = s.Elements
-			}
-			for _, element := range elements {
-				switch e := element.(type) {
-				case *slack.RichTextSectionTextElement:
-					out.WriteString(e.Text)
-				case *slack.RichTextSectionLinkElement:
-					out.WriteString(linkText(e.URL, e.Text))
-				}
-			}
-			out.WriteByte('\n')
-		}
-	}
-	return strings.TrimSpace(out.String())
 }
 
 func attachments(m message) (out []channels.Attachment) {
 	for _, file := range m.Files {
 		// A file from another workspace comes with its id alone.
-		out = append(out, channels.Attachment{
-			Ref: cmp.Or(file.URLPrivateDownload, file.ID), Name: file.Name, Size: int64(file.Size), Sound: strings.HasPrefix(file.Mimetype, "audio/"),
-		})
+		out = append(out, channels.Attachment{Ref: cmp.Or(file.URL, file.ID), Name: file.Name, Size: file.Size})
 	}
 	return out
 }
@@ -195,27 +155,28 @@ func (c *Channel) read(ctx context.Context, text string) string {
 }
 
 // linkText undoes the link that Slack makes of anything like a domain, such as report.md.
-func linkText(url, label string) string {
+func linkText(target, label string) string {
 	switch {
 	case label == "":
-		return url
-	case url == label || url == "http://"+label || url == "mailto:"+label:
+		return target
+	case target == label || target == "http://"+label || target == "mailto:"+label:
 		return label
 	}
-	return label + " (" + url + ")"
+	return label + " (" + target + ")"
 }
 
 // asCommand turns "@bot goal …" into "/goal …", since Slack has no slash commands in
-// threads or with files. "new ideas, please" and "help me" stay what they are.
-func (c *Channel) asCommand(text string, mentioned bool) string {
-	words := strings.Fields(text)
-	if len(words) == 0 {
+// threads or with files. "new ideas, please", "help me" and "goal for Q3?" stay what they are.
+func (c *Channel) asCommand(text string, afterMention bool) string {
+	folded := strings.ToLower(width.Fold.String(text))
+	typed := strings.Fields(folded)
+	if len(typed) == 0 {
 		return text
 	}
-	first := strings.TrimRight(strings.ToLower(width.Fold.String(words[0])), ":.!?。")
+	first, question := strings.TrimRight(typed[0], ":.!?。"), strings.HasSuffix(folded, "?") && !strings.Contains(folded, "||")
 	for _, command := range c.config.Commands {
-		fits := len(words) == 1 || command.Open || command.Argument != "" && len(words) == 2
-		if first == command.Name && fits && (mentioned || len(words) == 1 && first == "help") {
+		fits := len(typed) == 1 || !question && (command.Open || command.Argument != "" && len(typed) == 2)
+		if first == command.Name && fits && (afterMention || len(typed) == 1 && first == "help") {
 			return "/" + text
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/rs/zerolog"
 	"github.com/slack-go/slack"
@@ -35,6 +36,7 @@ func (c *Channel) Run(ctx context.Context, sink channels.Sink) {
 			return err
 		}
 		if c.feed.Swap(feed) == nil && c.config.SigningSecret != "" {
+			c.heard.Store(time.Now().Unix())
 			feed.Missed() // before any request can overtake what was missed
 		}
 		if _, err := c.identity(ctx); err != nil {
@@ -69,8 +71,8 @@ func (c *Channel) identity(ctx context.Context) (*slack.AuthTestResponse, error)
 func (r receiver) event(ctx context.Context, payload []byte) <-chan error {
 	var outer struct{ Event message }
 	result := make(chan error, 1)
-	if err := json.Unmarshal(payload, &outer); err != nil {
-		zerolog.Ctx(ctx).Debug().Err(err).Msg("a Slack event could be read only in part; using that part")
+	if err := partly(json.Unmarshal(payload, &outer)); err != nil {
+		zerolog.Ctx(ctx).Warn().Err(err).Msg("a Slack event cannot be read")
 	}
 	m := outer.Event
 	deliver := func(ctx context.Context) error { return r.deliver(ctx, m) }
@@ -80,7 +82,7 @@ func (r receiver) event(ctx context.Context, payload []byte) <-chan error {
 	case feed == nil:
 		result <- deliver(ctx)
 	default:
-		return feed.Live(channels.ChatID(m.Channel), timeOf(m.Timestamp), deliver)
+		return feed.Live(channels.ChatID(m.Channel), timeOf(m.TS), deliver)
 	}
 	return result
 }
@@ -121,7 +123,8 @@ func (r receiver) command(ctx context.Context, c slack.SlashCommand) reply {
 	_, err := r.identity(bounded)
 	if err == nil {
 		event.Text = strings.TrimSpace(r.commandName(c.Command) + " " + r.read(bounded, c.Text))
-		_, err = r.accept(ctx, event, c.UserID)
+		r.sign(bounded, &event, c.UserID)
+		_, err = channels.AcceptOne(ctx, r.sink, event)
 	}
 	if err != nil {
 		return say(r.config.Language.Text(i18n.NotTaken))
@@ -143,15 +146,6 @@ func (c *Channel) mayPost(ctx context.Context, channel string) bool {
 	return info.IsMember || info.IsIM
 }
 
-func (r receiver) accept(ctx context.Context, event channels.Event, user string) (channels.Receipt, error) {
-	bounded, cancel := context.WithTimeout(ctx, lookUpTimeout)
-	defer cancel()
-	if human, err := r.sign(bounded, &event, user); !human {
-		return channels.Receipt{}, err
-	}
-	return channels.AcceptOne(ctx, r.sink, event)
-}
-
 // press takes an interactive payload, acknowledges it, and tells the one who pressed.
 func (r receiver) press(ctx context.Context, payload []byte, acknowledge func()) {
 	var p struct {
@@ -164,11 +158,15 @@ func (r receiver) press(ctx context.Context, payload []byte, acknowledge func())
 		return
 	}
 	action := p.Actions[0]
-	receipt, err := r.accept(ctx, channels.Event{
+	event := channels.Event{
 		ID:     channels.EventID(p.User.ID + "-" + action.ActionTs),
 		Where:  r.address(p.Container.ChannelID, p.Container.ThreadTs),
 		Button: channels.ButtonID(cmp.Or(action.Value, action.SelectedOption.Value)),
-	}, p.User.ID)
+	}
+	bounded, stopLooking := context.WithTimeout(ctx, lookUpTimeout)
+	defer stopLooking()
+	r.sign(bounded, &event, p.User.ID)
+	receipt, err := channels.AcceptOne(ctx, r.sink, event)
 	if err != nil {
 		receipt.Notice = r.config.Language.Text(i18n.NotTaken)
 	}

@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -40,19 +40,21 @@ type Config struct {
 
 // Channel implements [channels.Channel].
 type Channel struct {
-	config  Config
-	api     *slack.Client
-	self    atomic.Pointer[slack.AuthTestResponse]
-	feed    atomic.Pointer[backfill.Feed] // set while Run runs
-	people  cache.Cache[string, profile]
-	roots   cache.Cache[channels.ConversationID, message]
-	directs cache.Cache[string, string] // user → DM channel
+	config   Config
+	api      *slack.Client
+	self     atomic.Pointer[slack.AuthTestResponse]
+	feed     atomic.Pointer[backfill.Feed] // set while Run runs
+	people   cache.Cache[string, profile]
+	roots    cache.Cache[channels.ConversationID, message]
+	directs  cache.Cache[string, string] // user → DM channel
+	replayed sync.Map                    // chat → thread → its latest reply that was replayed
+	heard    atomic.Int64                // when the latest HTTP event came, in Unix seconds
 }
 
 // New returns a channel. It does no I/O.
 func New(c Config) *Channel {
-	base := strings.TrimSuffix(strings.TrimRight(cmp.Or(c.BaseURL, DefaultBaseURL), "/"), "/api") + "/api/"
-	return &Channel{config: c, api: slack.New(c.Token, slack.OptionAPIURL(base), slack.OptionHTTPClient(c.Client), slack.OptionAppLevelToken(c.AppToken))}
+	c.BaseURL = strings.TrimSuffix(strings.TrimRight(cmp.Or(c.BaseURL, DefaultBaseURL), "/"), "/api") + "/api/"
+	return &Channel{config: c, api: slack.New(c.Token, slack.OptionAPIURL(c.BaseURL), slack.OptionHTTPClient(c.Client), slack.OptionAppLevelToken(c.AppToken))}
 }
 
 // Capabilities implements [channels.Channel].
@@ -100,13 +102,13 @@ func (c *Channel) Send(ctx context.Context, to channels.Address, part channels.P
 		return "", classify(err)
 	}
 	if part.Repeat {
-		if id := c.find(ctx, channel, to.Thread, part.Key); id != "" {
+		if id := c.find(ctx, channel, to.Thread, part); id != "" {
 			return id, nil
 		}
 	}
 	// Slack would fetch any URL that a model wrote, to unfurl it.
 	options := append(compose(part), slack.MsgOptionDisableLinkUnfurl(), slack.MsgOptionDisableMediaUnfurl(), slack.MsgOptionDisableMarkdown(),
-		slack.MsgOptionMetadata(slack.SlackMetadata{EventType: tagType, EventPayload: map[string]any{tagField: part.Key}}))
+		slack.MsgOptionMetadata(slack.SlackMetadata{EventType: tagType, EventPayload: map[string]any{"key": part.Key}}))
 	if to.Thread != "" {
 		options = append(options, slack.MsgOptionTS(string(to.Thread)))
 	}
@@ -115,26 +117,7 @@ func (c *Channel) Send(ctx context.Context, to channels.Address, part channels.P
 }
 
 // Slack drops no repeats, so each message is tagged with its key.
-const tagType, tagField = "goalpost_message", "key"
-
-// find returns the message with a key if it is among the latest. In doubt it
-// returns "": twice is better than never.
-func (c *Channel) find(ctx context.Context, channel string, thread channels.ThreadID, key string) channels.MessageID {
-	var latest []slack.Message
-	if thread != "" {
-		latest, _, _, _ = c.api.GetConversationRepliesContext(ctx, &slack.GetConversationRepliesParameters{
-			ChannelID: channel, Timestamp: string(thread), Oldest: stamp(time.Now().Add(-time.Hour)), Limit: pageSize, IncludeAllMetadata: true,
-		})
-	} else if page, err := c.api.GetConversationHistoryContext(ctx, &slack.GetConversationHistoryParameters{
-		ChannelID: channel, Limit: pageSize, IncludeAllMetadata: true,
-	}); err == nil {
-		latest = page.Messages
-	}
-	if i := slices.IndexFunc(latest, func(m slack.Message) bool { return m.Metadata.EventPayload[tagField] == key }); i >= 0 {
-		return channels.MessageID(latest[i].Timestamp)
-	}
-	return ""
-}
+const tagType = "goalpost_message"
 
 // Edit implements [channels.Editor].
 func (c *Channel) Edit(ctx context.Context, to channels.Address, id channels.MessageID, part channels.Part) error {

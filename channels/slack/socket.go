@@ -3,8 +3,10 @@ package slack
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"sync"
+	"time"
 
 	"github.com/slack-go/slack"
 	"github.com/slack-go/slack/socketmode"
@@ -23,11 +25,14 @@ func (r receiver) listen(life context.Context, feed *backfill.Feed) error {
 	client := socketmode.New(r.api, socketmode.OptionDialer(transport.Dialer(r.config.Client)))
 	ended := make(chan error, 1)
 	tasks.Go(func() { ended <- client.RunContext(ctx) })
+	tooLate := time.After(transport.CallTimeout) // the SDK would wait for good
 	for connected := false; ; {
 		var event socketmode.Event
 		select {
 		case err := <-ended:
 			return fmt.Errorf("cannot connect with the app token: %w", classify(err))
+		case <-tooLate:
+			return errors.New("no answer to the request for a connection")
 		case event = <-client.Events:
 		}
 		switch data := event.Data.(type) {
@@ -38,7 +43,7 @@ func (r receiver) listen(life context.Context, feed *backfill.Feed) error {
 		case *slack.ConnectionErrorEvent:
 			return fmt.Errorf("cannot connect with the app token: %w", classify(data.ErrorObj))
 		case *socketmode.ConnectedEvent:
-			connected = true
+			connected, tooLate = true, nil
 			feed.Missed()
 			r.sink.Report(ctx, nil)
 		case *socketmode.ErrorBadMessage:

@@ -7,12 +7,16 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"time"
 
 	"github.com/slack-go/slack"
 
 	"goalpost/channels"
 	"goalpost/channels/transport"
 )
+
+// retriedFor is a little less than the time for which Slack tries an event again.
+const retriedFor = 4 * time.Minute
 
 // Webhook implements [channels.Hook]. One URL serves events, commands and buttons.
 func (c *Channel) Webhook(sink channels.Sink) http.Handler {
@@ -39,6 +43,10 @@ func (r receiver) serve(w http.ResponseWriter, req *http.Request, body []byte) e
 	if json.Unmarshal(body, &outer) == nil {
 		if outer.Challenge != "" {
 			return answer(w, map[string]string{"challenge": outer.Challenge})
+		}
+		now := time.Now().Unix()
+		if feed := r.feed.Load(); now-r.heard.Swap(now) >= int64(retriedFor.Seconds()) && feed != nil {
+			feed.Missed() // the silence may have been a proxy that was down
 		}
 		return <-r.event(ctx, body)
 	}

@@ -107,7 +107,7 @@ func (c *Channel) send(ctx context.Context, to channels.Address, part channels.P
 func (c *Channel) Fetch(ctx context.Context, a channels.Attachment, w io.Writer) error {
 	file, err := c.bot.GetFile(ctx, &bot.GetFileParams{FileID: a.Ref})
 	if err != nil && mentions(err, "file is too big") {
-		return classify(fmt.Errorf("%w; Telegram gives bots no file over 20 MB", err))
+		return &channels.Failure{Kind: channels.Permanent, Cause: errors.New("bots on Telegram are given no file over 20 MB")}
 	} else if err != nil {
 		return classify(err)
 	}

@@ -92,7 +92,7 @@ func author(origin *models.MessageOrigin) string {
 
 func attachments(m *models.Message) []channels.Attachment {
 	file := func(id, name string) []channels.Attachment {
-		return []channels.Attachment{{Ref: id, Name: name, Sound: m.Audio != nil || m.Voice != nil}}
+		return []channels.Attachment{{Ref: id, Name: name}}
 	}
 	switch {
 	case len(m.Photo) > 0:

@@ -144,10 +144,10 @@ func TestTheWebChatInABrowser(t *testing.T) {
 func TestTheWebChatStreamsAndOffersFiles(t *testing.T) {
 	b := openBrowser(t)
 	slow := llmtest.Answer{Text: strings.Repeat("so ", 100), Pace: 100 * time.Millisecond}
-	i := configured(t, llmtest.InTurn(llmtest.File("write", "売上 1.html", "<script>"), llmtest.SendFile("売上 1.html"), llmtest.Always(slow)), "")
+	i := configured(t, llmtest.InTurn(llmtest.File("write", "売上 #1.html", "<script>"), llmtest.SendFile("売上 #1.html"), llmtest.Always(slow)), "")
 	b.do(chromedp.Navigate(i.start().loginURL))
 	b.say("send it")
-	b.await("📎 売上_1.html", "so so …")
+	b.await("📎 売上 #1.html", "so so …")
 	b.shoot("live")
 	const download = `(x => (x.open('GET', document.querySelector('#chat a').href, false), x.send(), x.getResponseHeader('Content-Type') + ' ' + x.responseText))(new XMLHttpRequest)`
 	if got, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](download)); got != "application/octet-stream <script>" {

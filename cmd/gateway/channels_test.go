@@ -22,11 +22,11 @@ var platforms = map[string]struct {
 	config string
 	hooked bool
 }{
-	"telegram":      {func(tb testing.TB) *channeltest.Platform { return channeltest.NewTelegram(tb).Platform }, `platform = "telegram"`, false},
-	"telegram-hook": {func(tb testing.TB) *channeltest.Platform { return channeltest.NewTelegram(tb).Platform }, "platform = \"telegram\"\nwebhook = true", true},
+	"telegram":      {func(tb testing.TB) *channeltest.Platform { return channeltest.NewTelegram(tb).Platform }, "", false},
+	"telegram-hook": {func(tb testing.TB) *channeltest.Platform { return channeltest.NewTelegram(tb).Platform }, "platform = 'telegram'\nwebhook = true\ntoken = 'env:TELEGRAM_BOT_TOKEN'", true},
 	"discord":       {func(tb testing.TB) *channeltest.Platform { return channeltest.NewDiscord(tb).Platform }, "", false},
 	"slack":         {func(tb testing.TB) *channeltest.Platform { return channeltest.NewSlack(tb).Platform }, "", false},
-	"slack-hook":    {func(tb testing.TB) *channeltest.Platform { return channeltest.NewSlack(tb).Platform }, "platform = \"slack\"\nwebhook = true", true},
+	"slack-hook":    {func(tb testing.TB) *channeltest.Platform { return channeltest.NewSlack(tb).Platform }, "platform = 'slack'\nwebhook = true\ntoken = 'env:SLACK_BOT_TOKEN'\nsigning_secret = 'env:SLACK_SIGNING_SECRET'", true},
 	"line":          {func(tb testing.TB) *channeltest.Platform { return channeltest.NewLINE(tb).Platform }, "", true},
 }
 

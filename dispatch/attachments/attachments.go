@@ -48,6 +48,8 @@ type File struct {
 	Name string     `json:"name"`
 	Type media.Type `json:"type"`
 	Size int64      `json:"size"`
+	// Scale is an image's width, as a percentage of what was sent.
+	Scale int `json:"scale,omitempty"`
 	// Kept is set for a file that the model is shown.
 	Kept vault.ID `json:"kept,omitempty"`
 	// Path is where it is in the work folder.

@@ -50,3 +50,14 @@ func distinguish(files []File) {
 		taken[strings.ToLower(files[i].Name)] = true
 	}
 }
+
+// sentName is a file's name in a chat: as the agent has it, but for what could
+// break a header or hide its extension.
+func sentName(file string) string {
+	return strings.Map(func(r rune) rune {
+		if !unicode.IsGraphic(r) || r == '"' || r == '\\' {
+			return '_'
+		}
+		return r
+	}, path.Base(file))
+}

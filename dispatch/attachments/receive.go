@@ -90,6 +90,8 @@ func (p *Porter) take(ctx context.Context, d Delivery, a channels.Attachment, fi
 		return i18n.Error(i18n.FileOverLimit, shownName, media.MaxMB[media.Other])
 	case err != nil && a.Guess && channels.Classify(err).Final():
 		return nil
+	case err != nil && channels.Classify(err).Final():
+		return i18n.Error(i18n.FileNotGiven, shownName, p.Secrets.Cause(err.Error()))
 	case err != nil:
 		return i18n.Error(i18n.FileNotFetched, shownName, p.Secrets.Cause(err.Error()))
 	}
@@ -114,15 +116,15 @@ func carried(agent *agents.Agent, file File) error {
 	if slices.Contains(agent.Carries, file.Type) {
 		return nil
 	}
-	types := []string{"text"}
+	var types []string
 	for _, t := range agent.Carries {
-		types = append(types, string(t))
+		types = append(types, t.Label())
 	}
 	why := i18n.FileNotCarried
 	if file.Type.Kind() == media.Audio {
 		why = i18n.AudioNotCarried
 	}
-	return i18n.Error(why, file.Name, file.Type, strings.Join(types, ", "))
+	return i18n.Error(why, file.Name, file.Type.Label(), strings.Join(types, ", "))
 }
 
 var errTooLarge = &channels.Failure{Kind: channels.Permanent, Cause: errors.New("the file is too large")}
@@ -153,7 +155,7 @@ func (p *Porter) download(ctx context.Context, from channels.Name, a channels.At
 			return "", err
 		}
 		bounded, cancel := context.WithTimeout(ctx, downloadTimeout)
-		id, err := p.Vault.Put(func(w io.Writer) error { return fetcher.Fetch(bounded, a, &capped{w, limit}) })
+		id, err := p.Vault.Stage(func(w io.Writer) error { return fetcher.Fetch(bounded, a, &capped{w, limit}) })
 		cancel()
 		p.downloads.Release(1)
 		if err == nil {
@@ -176,7 +178,7 @@ func (p *Porter) identify(file *File, a channels.Attachment) error {
 	if err != nil {
 		return err
 	}
-	found, extension, err := media.Detect(content, a.Sound)
+	found, extension, err := media.Detect(content)
 	if file.Type, file.Size = found, info.Size(); found.Kind() == media.Audio {
 		// A transcription server goes by the extension.
 		a.Name = strings.TrimSuffix(a.Name, path.Ext(a.Name)) + extension
@@ -194,12 +196,13 @@ func (p *Porter) shrink(ctx context.Context, file *File) error {
 	if err != nil {
 		return err
 	}
-	if content, file.Type, err = media.Shrink(content); err != nil {
+	small, err := media.Shrink(content)
+	if err != nil {
 		return i18n.Error(i18n.FileBadImage, file.Name, err.Error())
 	}
 	p.release(file)
-	file.Size = int64(len(content))
-	file.Kept, err = p.Vault.Put(durable.From(bytes.NewReader(content)))
+	file.Type, file.Size, file.Scale = small.Type, int64(len(small.Content)), small.Scale
+	file.Kept, err = p.Vault.Stage(durable.From(bytes.NewReader(small.Content)))
 	return err
 }
 
@@ -224,10 +227,14 @@ func (p *Porter) place(ctx context.Context, d Delivery, files []File) error {
 		}
 	}
 	for i, file := range files {
+		var err error
 		if file.Type.Kind() == media.Other {
-			if err := p.save(d, &files[i]); err != nil {
-				return i18n.Error(i18n.FileNotKept, file.Name, p.Language.Explain(err))
-			}
+			err = p.save(d, &files[i])
+		} else if file.Kept != "" {
+			files[i].Kept, err = p.Vault.Keep(file.Kept)
+		}
+		if err != nil {
+			return i18n.Error(i18n.FileNotKept, file.Name, p.Language.Explain(err))
 		}
 	}
 	return nil

@@ -3,7 +3,6 @@ package attachments
 import (
 	"bytes"
 	"context"
-	"path"
 	"time"
 
 	"goalpost/agents"
@@ -61,7 +60,10 @@ func (p *Porter) pack(agent *agents.Agent, to channels.Name, name string) (tools
 	case parcel.Size > limit:
 		return tools.Output{}, i18n.Error(i18n.SendFileSize, name, parcel.Size, limit)
 	}
-	id, err := p.Vault.Put(durable.From(bytes.NewReader(content)))
+	id, err := p.Vault.Stage(durable.From(bytes.NewReader(content)))
+	if err == nil {
+		id, err = p.Vault.Keep(id)
+	}
 	if err != nil {
 		return tools.Output{}, err
 	}
@@ -80,5 +82,5 @@ func (p *Porter) Post(tx *store.Tx, to channels.Address, step agents.Step) {
 		outbox.Say(tx, to, channels.Say(p.Language, i18n.FileNoWay, parcel.Path))
 		return
 	}
-	outbox.Post(tx, to, channels.Message{File: &channels.File{ID: parcel.Copy, Name: safeName(path.Base(parcel.Path), ""), Size: parcel.Size, Made: parcel.Made}})
+	outbox.Post(tx, to, channels.Message{File: &channels.File{ID: parcel.Copy, Name: sentName(parcel.Path), Size: parcel.Size, Made: parcel.Made}})
 }

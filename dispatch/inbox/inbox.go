@@ -76,32 +76,40 @@ func (in *Inbox) Accept(ctx context.Context, events []channels.Event) ([]channel
 	return receipts, group.Wait()
 }
 
+var errUndecided = errors.New("the platform cannot say yet which workspace the sender is in")
+
 func (in *Inbox) accept(ctx context.Context, event channels.Event) (receipt channels.Receipt, err error) {
 	event.Text = in.Secrets.Hide(event.Text)
 	event.From.Name = cmp.Or(in.visibleName(event.From.Name), string(event.From.Account()))
-	once := func(handle func(*store.Tx)) error {
-		return store.Update(ctx, in.Store, func(tx *store.Tx) {
-			if receipt = (channels.Receipt{}); firstSight(tx, event) {
-				handle(tx)
-			}
-		})
-	}
 	err = safely.Do(func() error {
-		return once(func(tx *store.Tx) {
-			actor, event := in.Rules.Identify(tx, event), event
-			if event.Where = outbox.FromPlatform(tx, event.Where); event.Button != "" {
-				receipt = in.press(tx, event.Button, actor)
-			} else {
-				in.message(tx, event, actor)
-			}
-		})
+		return store.Update(ctx, in.Store, func(tx *store.Tx) { receipt = in.handle(tx, event) })
 	})
-	if err == nil || errors.Is(err, store.ErrUnavailable) || ctx.Err() != nil {
+	if err == nil || errors.Is(err, store.ErrUnavailable) || errors.Is(err, errUndecided) || ctx.Err() != nil {
 		return receipt, err
 	}
 	// Delivering it again would fail again, and hold up everyone behind it.
 	in.Log.Error().Err(err).Str("conversation", string(event.Where.Conversation())).Msg("cannot handle an event")
-	return channels.Receipt{}, once(func(tx *store.Tx) { outbox.Say(tx, event.Where, in.say(i18n.InternalError)) })
+	return channels.Receipt{}, store.Update(ctx, in.Store, func(tx *store.Tx) {
+		if firstSight(tx, event) {
+			outbox.Say(tx, event.Where, in.say(i18n.InternalError))
+		}
+	})
+}
+
+func (in *Inbox) handle(tx *store.Tx, event channels.Event) (receipt channels.Receipt) {
+	actor := in.Rules.Identify(tx, event)
+	event.Where = outbox.FromPlatform(tx, event.Where)
+	switch {
+	case !firstSight(tx, event):
+	case actor.Role == access.Stranger && event.SpaceUnknown && len(in.Rules[event.From.Channel].Groups) > 0:
+		tx.Fail(errUndecided)
+	case event.Button != "":
+		receipt = in.press(tx, event.Button, actor)
+	default:
+		in.message(tx, event, actor)
+	}
+	receipt.Admitted = actor.Role != access.Stranger
+	return receipt
 }
 
 // visibleName is safe to show in a card or a terminal, though a stranger chose it.

@@ -31,6 +31,9 @@ func (in *Inbox) message(tx *store.Tx, event channels.Event, actor access.Actor)
 	m := message{Inbox: in, Event: event, tx: tx, actor: actor, command: command.Parse(event.Text), limits: in.Capabilities[event.Where.Channel]}
 	m.Quote = quotes.Fill(tx, m.Where, m.Quote)
 	forUs := m.Addressed || m.Quote != nil && m.Quote.ID != "" && m.Quote.Ours || m.command.Kind != command.Chat && m.command.Kind != command.Unknown
+	if m.limits.BareQuotes && actor.Role != access.Stranger && (forUs || len(m.Attachments) > 0) {
+		quotes.Keep(tx, m.Where, m.Message, channels.Quote{Author: m.From.Name, Text: text.Clip(m.Text, maxQuote), Attachments: m.Attachments})
+	}
 	switch {
 	case !forUs && m.Album.ID != "" && actor.Role != access.Stranger:
 		turns.Gather(tx, m.Where, m.Album, m.request(""), false)
@@ -41,9 +44,6 @@ func (in *Inbox) message(tx *store.Tx, event channels.Event, actor access.Actor)
 	case utf8.RuneCountInString(m.Text) > MaxText:
 		outbox.Say(tx, m.Where, in.say(i18n.MessageTooLong, MaxText))
 	default:
-		if m.limits.BareQuotes {
-			quotes.Keep(tx, m.Where, m.Message, channels.Quote{Author: m.From.Name, Text: m.Text, Attachments: m.Attachments})
-		}
 		answer := m.carryOut()
 		if answer.Text = channels.Paragraphs(m.warnings(), answer.Text); answer.Text != "" {
 			outbox.Post(tx, m.Where, answer)
@@ -156,6 +156,8 @@ func (m message) stop() channels.Markdown {
 	switch {
 	case unanswered > 0:
 		return channels.Paragraphs(m.say(i18n.StoppedReplies, unanswered), refusals)
+	case running == 0 && m.limits.WordCommands && m.Where.Group && m.Where.Thread == "":
+		return m.say(i18n.NothingToStopOutsideThreads)
 	case running == 0:
 		return m.say(i18n.NothingToStop)
 	}

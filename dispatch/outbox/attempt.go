@@ -54,7 +54,7 @@ func (a *attempt) run(ctx, sending context.Context) error {
 			a.chat.NotBefore = time.Now().Add(gap)
 		}
 		if err != nil {
-			return a.failed(ctx, channels.Classify(err), parts[p.Sent])
+			return a.failed(ctx, err, parts[p.Sent])
 		}
 		a.Health.Degrade(ctx, sends, nil)
 		if p.Sent += sent; p.Sent < len(parts) {
@@ -126,7 +126,7 @@ func (a *attempt) parts() (parts []channels.Part) {
 		add(channels.Message{Text: channels.Say(a.Language, i18n.QuotaMissed, a.chat.Missed)}, channels.Rich.Split)
 	}
 	for i := range parts {
-		parts[i].Key = fmt.Sprint(a.Key, "-", i)
+		parts[i].Key, parts[i].Queued = fmt.Sprint(a.Key, "-", i), a.At
 	}
 	if p := a.chat.Progress; p.Sent < len(parts) {
 		parts[p.Sent].Repeat = p.Failures > 0 || a.At.Before(a.started)
@@ -205,6 +205,7 @@ func (a *attempt) finish(tx *store.Tx) {
 	a.chat.Progress = progress{}
 	if a.sendsDraft() {
 		a.posted.Revision = a.draft.Revision
+		a.followRoot(tx)
 	}
 	if a.save(tx); a.Purpose == concluding {
 		postings.Delete(tx, a.Handle)

@@ -28,8 +28,8 @@ const (
 )
 
 // failed decides what follows a call that failed.
-func (a *attempt) failed(ctx context.Context, failure *channels.Failure, part channels.Part) error {
-	cause := a.Secrets.Cause(failure.Error())
+func (a *attempt) failed(ctx context.Context, err error, part channels.Part) error {
+	failure, cause := channels.Classify(err), a.Secrets.Cause(err.Error())
 	log := zerolog.Ctx(ctx).With().Str("chat", string(keyOf(a.To))).Str("cause", cause).Logger()
 	p := &a.chat.Progress
 	commit := func(change func(*store.Tx)) func(*store.Tx) {
@@ -52,11 +52,14 @@ func (a *attempt) failed(ctx context.Context, failure *channels.Failure, part ch
 	case a.Purpose != threading && a.editor() != nil &&
 		(kind == channels.MessageGone || a.Purpose == concluding && (failure.Final() || p.Failures >= fewFailures)):
 		a.posted = posted{} // post it anew: an answer does not depend on its preview
+	case kind == channels.Permanent && a.inOwnThread() && part.File == nil:
+		a.posted = posted{}
+		return cmp.Or(a.task.Update(func(tx *store.Tx) { a.leaveThread(tx, cause); a.save(tx) }), store.Later(a.chat.NotBefore))
 	case kind == channels.Temporary && p.Failures < maxFailures:
 		if p.Failures++; p.Failures == 1 {
 			log.Warn().Msg("a send failed; will keep trying")
 		} else if p.Failures >= fewFailures {
-			a.Health.Degrade(ctx, sends, fmt.Errorf("sends are failing: %w", failure))
+			a.Health.Degrade(ctx, sends, fmt.Errorf("sends are failing: %w", err))
 		}
 		a.chat.NotBefore = time.Now().Add(retryPolicy.After(p.Failures, a.gap(a.To)))
 	default:

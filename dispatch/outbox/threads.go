@@ -14,8 +14,15 @@ import (
 // only this file knows the platform's id.
 const ownThread = "~"
 
+// opened is a thread as the platform has it. Its ID is empty if it has none.
+type opened struct {
+	ID    channels.ThreadID  `json:"id,omitempty"`
+	Root  channels.MessageID `json:"root"`
+	Title string             `json:"title"`
+}
+
 const (
-	platformThreads store.Table[channels.ThreadID, channels.ThreadID]       = "thread"
+	platformThreads store.Table[channels.ThreadID, opened]                  = "thread"
 	ownThreads      store.Table[channels.ConversationID, channels.ThreadID] = "thread-of"
 )
 
@@ -41,7 +48,8 @@ func FromPlatform(tx *store.Tx, where channels.Address) channels.Address {
 // ToPlatform returns the address by which the platform knows a place.
 func ToPlatform(tx *store.Tx, where channels.Address) channels.Address {
 	if strings.HasPrefix(string(where.Thread), ownThread) {
-		where.Thread, _ = platformThreads.Peek(tx, where.Thread)
+		thread, _ := platformThreads.Peek(tx, where.Thread)
+		where.Thread = thread.ID
 	}
 	return where
 }
@@ -53,15 +61,41 @@ func (a *attempt) openThread(ctx context.Context) error {
 	}
 	thread, err := threader.OpenThread(ctx, a.target, a.posted.ID, a.Title)
 	if err != nil {
-		return a.failed(ctx, channels.Classify(err), channels.Part{})
+		return a.failed(ctx, err, channels.Part{})
 	}
 	return a.task.Finish(func(tx *store.Tx) {
-		platformThreads.Put(tx, ThreadOf(a.Handle), thread)
-		ownThreads.Put(tx, a.To.In(thread).Conversation(), ThreadOf(a.Handle))
+		moveThread(tx, a.To.In(ThreadOf(a.Handle)), opened{thread, a.posted.ID, a.Title})
 		a.finish(tx)
 	})
 }
 
+func moveThread(tx *store.Tx, own channels.Address, to opened) {
+	if from := ToPlatform(tx, own); from.Thread != "" {
+		ownThreads.Delete(tx, from.Conversation())
+	}
+	if platformThreads.Put(tx, own.Thread, to); to.ID != "" {
+		ownThreads.Put(tx, own.In(to.ID).Conversation(), own.Thread)
+	}
+}
+
+// followRoot opens a thread anew under a message that had to be posted again.
+func (a *attempt) followRoot(tx *store.Tx) {
+	if thread, found := platformThreads.Peek(tx, ThreadOf(a.Handle)); found && a.posted.ID != "" && thread.Root != a.posted.ID {
+		OpenThread(tx, a.Handle, a.To, thread.Title)
+	}
+}
+
+func (a *attempt) inOwnThread() bool { return a.target.Thread != a.To.Thread && a.target.Thread != "" }
+
+// leaveThread sends to the chat, from now on, what a thread that was deleted or
+// locked does not take.
+func (a *attempt) leaveThread(tx *store.Tx, cause string) {
+	thread, _ := platformThreads.Peek(tx, a.To.Thread)
+	thread.ID = ""
+	moveThread(tx, a.To, thread)
+	a.doWithoutThread(tx, cause)
+}
+
 func (a *attempt) doWithoutThread(tx *store.Tx, cause string) {
-	Say(tx, a.To, channels.Say(a.Language, i18n.NoThread, cause))
+	Say(tx, a.To.In(""), channels.Say(a.Language, i18n.NoThread, cause))
 }

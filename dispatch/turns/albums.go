@@ -3,6 +3,7 @@ package turns
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -47,10 +48,14 @@ func Gather(tx *store.Tx, where channels.Address, of channels.Album, part Reques
 		albumExpires.AddAt(tx, store.Lane(key), tx.Now().Add(albumMemory), key)
 	}
 	r := &a.Request
-	r.Agent, r.From, r.Quote, r.Goal = part.Agent, part.From, cmp.Or(r.Quote, part.Quote), cmp.Or(r.Goal, part.Goal)
+	if r.Quote == nil || r.Quote.Text == "" { // of a forward, any part may have the caption
+		r.Quote = cmp.Or(part.Quote, r.Quote)
+	}
+	r.Agent, r.From, r.Goal = part.Agent, part.From, cmp.Or(r.Goal, part.Goal)
 	r.Text, r.Unreadable = strings.TrimSpace(r.Text+"\n\n"+part.Text), r.Unreadable || part.Unreadable
 	if len(r.Attachments) <= attachments.MaxFiles { // one more is enough to be refused
 		r.Attachments = append(r.Attachments, part.Attachments...)
+		slices.SortStableFunc(r.Attachments, func(a, b channels.Attachment) int { return a.Position - b.Position })
 	}
 	a.Missing, a.Latest, a.Wanted, taken = a.Missing-1, tx.Now(), a.Wanted || wanted, true
 	if a.Wanted && !a.Queued {

@@ -57,18 +57,21 @@ func (j *job) intake(ctx context.Context, started time.Time) (agent *agents.Agen
 		return agent, nil
 	}
 	in.Arrived, err = j.Porter.Receive(ctx, attachments.Delivery{From: j.Where.Channel, To: agent, Attachments: in.Files(), Folder: in.Folder})
-	// A file at the top of a thread must not make every question in it fail.
 	_, refused := errors.AsType[i18n.Explainer](err)
-	if err != nil && (!refused || len(in.Attachments) > 0 || !in.Quote.Root) {
+	if err != nil && (!refused || in.needsFiles()) {
 		return nil, err
 	}
-	in.Received = true
+	in.Received, in.Unreadable = true, in.Unreadable || refused
 	return agent, j.task.Update(func(tx *store.Tx) {
 		if save(tx); refused {
 			outbox.Say(tx, j.Where, channels.Say(j.Language, i18n.Warning, j.Language.Explain(err)))
 		}
 	})
 }
+
+// needsFiles is false if they only belong to a message that is quoted, which the
+// request may not be about.
+func (r Request) needsFiles() bool { return len(r.Attachments) > 0 || r.Text == "" && !r.Quote.Root }
 
 // dropInput ends the intake, also one that was cut short.
 func (t turn) dropInput(tx *store.Tx) {

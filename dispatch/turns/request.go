@@ -1,6 +1,7 @@
 package turns
 
 import (
+	"cmp"
 	"strings"
 
 	"goalpost/agents"
@@ -41,20 +42,24 @@ func (r Request) Prompt(lang i18n.Language, files []attachments.File) string {
 	return strings.TrimSuffix(prompt, "\n")
 }
 
+// legibleScale is the percentage below which small print is likely to be lost.
+const legibleScale = 35
+
 // Context returns the lines about what came with the request, which may be none.
 func (r Request) Context(lang i18n.Language, files []attachments.File) string {
 	var out strings.Builder
 	line := func(phrase i18n.Phrase, args ...any) { out.WriteString(lang.Text(phrase, args...) + "\n") }
 	switch q := r.Quote; {
 	case q == nil:
+	case q.Text == "" && len(q.Attachments) > 0 && len(files) > 0:
+	case q.Text == "":
+		line(i18n.HeadQuoteUnseen)
 	case q.Ours:
 		line(i18n.HeadQuoteOurs)
 		out.WriteString(indent(q.Text))
-	case q.Author != "":
-		line(i18n.HeadQuoteOf, q.Author)
-		out.WriteString(indent(q.Text))
 	default:
-		line(i18n.HeadQuoteUnseen)
+		line(i18n.HeadQuoteOf, cmp.Or(q.Author, "?"))
+		out.WriteString(indent(q.Text))
 	}
 	for _, file := range files {
 		switch {
@@ -67,6 +72,9 @@ func (r Request) Context(lang i18n.Language, files []attachments.File) string {
 			line(i18n.HeadShown, file.Name, file.Type)
 		default:
 			line(i18n.HeadShownOnce, file.Name, file.Type)
+		}
+		if file.Scale > 0 && file.Scale < legibleScale {
+			line(i18n.HeadScaled, file.Scale)
 		}
 	}
 	if r.Unreadable {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html/template"
 	"net/http"
+	"net/url"
 	"strconv"
 	"strings"
 
@@ -20,7 +21,8 @@ var pageSource string
 
 var templates = template.Must(template.New("page").Funcs(template.FuncMap{
 	//nolint:gosec // Rich.HTML escapes all text, and links only to http, https and mailto
-	"rich": func(text channels.Rich) template.HTML { return template.HTML(text.HTML()) },
+	"rich":    func(text channels.Rich) template.HTML { return template.HTML(text.HTML()) },
+	"segment": url.PathEscape,
 }).Parse(pageSource))
 
 var pageWords = map[string]i18n.Phrase{

@@ -65,12 +65,21 @@ func readAgents(home string) (map[string]Agent, error) {
 	return agents, nil
 }
 
+// inAnyCase returns the path of a folder's file, however its name was typed.
+func inAnyCase(folder, name string) string {
+	entries, _ := os.ReadDir(folder) // reading the file then gives the error
+	if i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), name) }); i >= 0 {
+		name = entries[i].Name()
+	}
+	return filepath.Join(folder, name)
+}
+
 func readAgent(folder string, agent Agent) (Agent, error) {
-	path := filepath.Join(folder, "agent.toml")
+	path := inAnyCase(folder, "agent.toml")
 	if err := decodeFile(path, &agent); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return agent, fmt.Errorf("%s: %w", path, err)
 	}
-	path = filepath.Join(folder, "Construct.md")
+	path = inAnyCase(folder, "Construct.md")
 	persona, err := readText(path)
 	if err == nil && utf8.RuneCount(persona) > maxPersona {
 		err = fmt.Errorf("the file is over the limit of %d characters", maxPersona)
@@ -101,6 +110,7 @@ func (k *checker) agents(c *Config, home string) {
 			k.fail(key+".agent", "%q is not a folder in %s; those are %q", b.Agent, filepath.Join(home, "agents"), slices.Sorted(maps.Keys(c.Agents)))
 		}
 		channel, found := c.Channels[b.Channel]
+		written := b.Chat
 		if p, known := platforms[channel.Platform]; known {
 			b.Chat = ID(p.clean(string(b.Chat)))
 		}
@@ -111,7 +121,7 @@ func (k *checker) agents(c *Config, home string) {
 		case b.Chat != "" && b.Channel == "" || b.Thread != "" && b.Chat == "":
 			k.fail(key, "a thread needs its chat, and a chat its channel")
 		case strings.ContainsAny(string(b.Chat), "#@/: "):
-			k.fail(key+".chat", "%q is not a chat's id. An owner's /agent in the chat shows it", b.Chat)
+			k.fail(key+".chat", "%q is not a chat's id. An owner's /agent in the chat shows it", written)
 		case seen[place]:
 			k.fail(key, "binds the same place as an earlier one")
 		}

@@ -186,6 +186,10 @@ func (k *checker) credential(section, field string, c *Channel, value *string, w
 		*value = ""
 		return
 	}
+	if *value == "" && !strings.EqualFold(section, "channels."+string(c.Platform)) {
+		k.fail(key, "is missing. Only [channels.%s] takes it from %s", c.Platform, want.variable)
+		return
+	}
 	var err error
 	switch *value, err = readSecret(cmp.Or(*value, "env:"+want.variable), k.dir); {
 	case errors.Is(err, errLiteral):

@@ -76,9 +76,9 @@ func TestTheExampleShowsTheDefaultsHoweverItIsSaved(t *testing.T) {
 	want.Models = map[string]Model{DefaultModel: {Protocol: "openai", BaseURL: "https://api.openai.com/v1", Model: openAIModel, APIKey: key}}
 	want.Channels = map[string]Channel{
 		"telegram": {Platform: Telegram, Token: token, BaseURL: "https://api.telegram.org", Owners: []ID{}, Allow: []ID{}, AllowGroups: []ID{}, Pace: new(true)},
-		"discord":  {Platform: Discord, Token: "discord", BaseURL: "https://discord.com/api/v10", Pace: new(true)},
-		"slack":    {Platform: Slack, Token: "xoxb-1", AppToken: "xapp-1", BaseURL: "https://slack.com/api", Pace: new(true)},
-		"line":     {Platform: LINE, Token: "line", ChannelSecret: "secret", BaseURL: "https://api.line.me", Pace: new(true)},
+		"discord":  {Platform: Discord, Token: "discord", BaseURL: "https://discord.com/api/v10", Owners: []ID{}, Pace: new(true)},
+		"slack":    {Platform: Slack, Token: "xoxb-1", AppToken: "xapp-1", BaseURL: "https://slack.com/api", Owners: []ID{}, Pace: new(true)},
+		"line":     {Platform: LINE, Token: "line", ChannelSecret: "secret", BaseURL: "https://api.line.me", Owners: []ID{}, Pace: new(true)},
 	}
 	want.Bindings = []Binding{{DefaultAgent, "telegram", "-1001234567890", "55"}, {Agent: DefaultAgent}}
 	want.Agents = map[string]Agent{DefaultAgent: NewAgent("", DefaultAgent)}
@@ -173,27 +173,28 @@ func TestAMistakeStopsTheStartAndIsNamed(t *testing.T) {
 		"[dispatch]\niteration_cap = 2":                  `nearest valid key is "goal_loop.iteration_cap"`,
 		"[models.\"a.b\"]\napikey = \"" + key + "\"":     `unknown key "models.a.b.apikey"; the nearest valid key is "models.a.b.api_key"`,
 		"[models.default]\nmodel = \"m\"\nneeds = \"x\"": `unknown key "models.default.needs"`,
-		"colour = 1":                           `unknown key "colour"`,
-		"\n\nlanguage = en":                    "line 3",
-		"[models.default]\napi_key = " + key:   "line 2",
-		`language = “ja”`:                      `line 1: "“" (U+201C) cannot stand here`,
-		`language　= "ja"`:                      "U+3000",
-		"# \x93\xfa":                           "not UTF-8",
-		`admin.listen = 8484`:                  "'admin.listen' must be text in quotes",
-		`admin.listen = ""`:                    "nobody could reach",
-		`channels.telegram.pace = "no"`:        "must be true or false",
-		`channels.telegram.owners = 1`:         "must be a list",
-		`language = "fr"`:                      `language: "fr" is not one of`,
-		`admin.listen = "8484"`:                "admin.listen",
-		`goal_loop.iteration_cap = 0`:          "goal_loop.iteration_cap: 0 is not between",
-		`goal_loop.iteration_cap = 2.5`:        "whole number",
-		`goal_loop.wall_clock_hours = nan`:     "goal_loop.wall_clock_hours",
-		`goal_loop.max_concurrent = "many"`:    "goal_loop.max_concurrent",
-		`dispatch.judge_model = "strict"`:      "dispatch.judge_model",
+		"colour = 1":                         `unknown key "colour"`,
+		"\n\nlanguage = en":                  "line 3",
+		"[models.default]\napi_key = " + key: "line 2",
+		`language = “ja”`:                    `line 1: "“" (U+201C) cannot stand here`,
+		`language　= "ja"`:                    "U+3000",
+		"# \x93\xfa":                         "not UTF-8",
+		`admin.listen = 8484`:                "'admin.listen' must be text in quotes",
+		`admin.listen = ""`:                  "nobody could reach",
+		`channels.telegram.pace = "no"`:      "must be true or false",
+		`channels.telegram.owners = 1`:       "must be a list",
+		`language = "fr"`:                    `language: "fr" is not one of`,
+		`admin.listen = "8484"`:              "admin.listen",
+		`goal_loop.iteration_cap = 0`:        "goal_loop.iteration_cap: 0 is not between",
+		`goal_loop.iteration_cap = 2.5`:      "whole number",
+		`goal_loop.wall_clock_hours = nan`:   "goal_loop.wall_clock_hours",
+		`goal_loop.max_concurrent = "many"`:  "goal_loop.max_concurrent",
+		`dispatch.judge_model = "strict"`:    "dispatch.judge_model",
+		"[channels.sales]\nplatform = \"slack\"\ntoken = \"file:key.txt\"": "channels.sales.app_token: is missing",
 		"[channels.sales]":                     `needs platform, one of`,
 		"[channels.web]\nplatform = \"slack\"": "neither web nor cli",
 		"[channels.sales]\nplatform = \"irc\"": `"irc" is not one of`,
-		"[channels.telegram]\n[channels.sales]\nplatform = \"telegram\"":         "Each channel needs a bot of its own",
+		"[channels.telegram]\n[channels.sales]\nplatform = \"telegram\"\ntoken = \"env:TELEGRAM_BOT_TOKEN\"": "Each channel needs a bot of its own",
 		"[channels.discord]\nownres = []":                                        `nearest valid key is "channels.discord.owners"`,
 		`channels.discord.webhook = true`:                                        "websocket only",
 		`channels.telegram.webhook = true`:                                       "needs public_url",
@@ -272,7 +273,7 @@ func TestAgentsAreFolders(t *testing.T) {
 	setEnv(t, nil)
 	const models = "models.default.model = \"m\"\nmodels.big.model = \"m\"\n"
 	sales := []string{
-		"agents/Sales/agent.toml", "\ufeffModel = \"BIG\"\r\ndescription = \"Sells\"", "agents/Sales/Construct.md", "\ufeffBe\r\nbrief.\r\n",
+		"agents/Sales/agent.toml", "\ufeffModel = \"BIG\"\r\ndescription = \"Sells\"", "agents/Sales/construct.MD", "\ufeffBe\r\nbrief.\r\n",
 		"agents/.DS_Store", "", "agents/notes.txt", "",
 	}
 	c, err := load(t, models, sales...)

@@ -31,7 +31,10 @@ var (
 	StoppedReplies = Phrase{
 		"Stopped. Messages left unanswered: %d.",
 		"停止しました。回答しなかったメッセージ: %d 件。"}
-	NothingToStop  = Phrase{"Nothing is running here.", "ここで実行中のものはありません。"}
+	NothingToStop               = Phrase{"Nothing is running here.", "ここで実行中のものはありません。"}
+	NothingToStopOutsideThreads = Phrase{
+		"No goal is running here. To stop an answer in a thread, mention me there and say `stop`.",
+		"ここで実行中のゴールはありません。スレッド内の回答を止めるには、そのスレッドで私をメンションして `stop` と書いてください。"}
 	CannotAnswer   = Phrase{"⚠️ I could not answer: %s.", "⚠️ 回答できませんでした: %s。"}
 	Warning        = Phrase{"⚠️ Note: %s.", "⚠️ ご注意: %s。"}
 	TryNew         = Phrase{"If the conversation has grown too long for the model, `/new` starts afresh.", "会話がモデルにとって長すぎる場合は、`/new` でやり直せます。"}
@@ -55,11 +58,11 @@ var (
 		"⚠️ このコマンドはファイルを受け付けないため、添付は使っていません。"}
 	LiveStopped = Phrase{"⏹ This answer was stopped.", "⏹ この回答は停止されました。"}
 	NoThread    = Phrase{
-		"⚠️ I could not open a thread, so this goes on here: %s",
-		"⚠️ スレッドを作成できなかったため、ここで続けます: %s"}
+		"⚠️ I cannot use a thread for the goal, so it goes on here: %s",
+		"⚠️ ゴール用のスレッドを使えないため、ここで続けます: %s"}
 	QuotaMissed = Phrase{
-		"⚠️ Messages that I could not send here because this account's monthly quota is spent: %d. `/goal status` shows what is waiting, and the operator's `gateway status` lists the failures.",
-		"⚠️ このアカウントの今月の送信上限に達したため、ここに送れなかったメッセージが %d 件あります。対応待ちのゴールは `/goal status` で、送信の失敗は管理者の `gateway status` で確認できます。"}
+		"⚠️ Messages that I could not send here because this account's monthly quota is spent: %d. `/goal status` shows a goal that is waiting, and `/goal status <id>` the result of one that has ended.",
+		"⚠️ このアカウントの今月の送信上限に達したため、ここに送れなかったメッセージが %d 件あります。対応待ちのゴールは `/goal status` で、終了したゴールの結果は `/goal status <ID>` で確認できます。"}
 )
 
 // Choosing an agent. Markdown, but for AgentGone.
@@ -75,11 +78,14 @@ var (
 
 // What adapters say for themselves. Plain text.
 var (
-	NotTaken     = Phrase{"⚠️ The gateway could not take that. Please try again.", "⚠️ gateway で受け付けられませんでした。もう一度お試しください。"}
-	CannotPost   = Phrase{"⚠️ I cannot post here. Add me to this channel, or write to me directly.", "⚠️ ここには投稿できません。このチャンネルに私を追加するか、ダイレクトメッセージをください。"}
-	FileArgument = Phrase{"A file to go with it", "添付するファイル"}
-	FileLink     = Phrase{"📎 %s\n%s\nAnyone with this link can download the file for %d days.", "📎 %s\n%s\nこのリンクを知っている人は、%d 日間ファイルをダウンロードできます。"}
-	FileLinkGone = Phrase{"This link has expired, or is not complete. Ask for the file again.", "このリンクは期限切れか、途中で切れています。もう一度ファイルを依頼してください。"}
+	NotTaken      = Phrase{"⚠️ The gateway could not take that. Please try again.", "⚠️ gateway で受け付けられませんでした。もう一度お試しください。"}
+	CannotPost    = Phrase{"⚠️ I cannot post here. Add me to this channel, or write to me directly.", "⚠️ ここには投稿できません。このチャンネルに私を追加するか、ダイレクトメッセージをください。"}
+	Anonymous     = Phrase{"⚠️ LINE did not tell me who sent that. Add me as a friend, and try again from the phone app.", "⚠️ LINE から送信者の情報が届きませんでした。友だち追加のうえ、スマートフォンのアプリからもう一度お試しください。"}
+	ConfirmPress  = Phrase{"LINE did not tell me who pressed that. Tap Confirm, or send: %s", "LINE からボタンを押した方の情報が届きませんでした。「確定」を押すか、次を送信してください: %s"}
+	ButtonConfirm = Phrase{"Confirm", "確定"}
+	FileArgument  = Phrase{"A file to go with it", "添付するファイル"}
+	FileLink      = Phrase{"📎 %s\n%s\nAnyone with this link can download the file for %d days.", "📎 %s\n%s\nこのリンクを知っている人は、%d 日間ファイルをダウンロードできます。"}
+	FileLinkGone  = Phrase{"This link has expired, or is not complete. Ask for the file again.", "このリンクは期限切れか、途中で切れています。もう一度ファイルを依頼してください。"}
 )
 
 // The command menu. Plain text.

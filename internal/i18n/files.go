@@ -15,11 +15,12 @@ var (
 	FilesTooLarge   = Phrase{"its images, recordings and PDFs come to over %d MB together. Send fewer at a time", "画像・音声・PDF の合計が %d MB を超えています。分けて送ってください"}
 	FileOverLimit   = Phrase{"%s is over the limit of %d MB for its kind", "%s は、この種類の上限である %d MB を超えています"}
 	FileNotFetched  = Phrase{"%s could not be downloaded (%s). Please send it again", "%s をダウンロードできませんでした（%s）。もう一度送ってください"}
+	FileNotGiven    = Phrase{"%s cannot be downloaded (%s)", "%s はダウンロードできません（%s）"}
 	FileNotKept     = Phrase{"%s could not be saved (%s)", "%s を保存できませんでした（%s）"}
 	FileBadImage    = Phrase{"the image %s cannot be read (%s)", "画像 %s を読み取れません（%s）"}
 	FileNotHeard    = Phrase{"%s could not be transcribed: %s", "%s を文字に起こせませんでした: %s"}
-	FileNotCarried  = Phrase{"%s is %s, and the protocol of this agent's model carries only %s", "%s は %s ですが、このエージェントのモデルのプロトコルで送れるのは %s だけです"}
+	FileNotCarried  = Phrase{"%s is %s, and this agent's model can be shown only %s", "%s は %s ですが、このエージェントのモデルに渡せるのは %s だけです"}
 	AudioNotCarried = Phrase{
-		"%s is %s, and the protocol of this agent's model carries only %s. For voice notes, the operator can set transcription_model under [attachments]",
-		"%s は %s ですが、このエージェントのモデルのプロトコルで送れるのは %s だけです。ボイスメッセージには、管理者が [attachments] の transcription_model を設定できます"}
+		"%s is %s, and this agent's model can be shown only %s. For voice notes, the operator can set transcription_model under [attachments]",
+		"%s は %s ですが、このエージェントのモデルに渡せるのは %s だけです。ボイスメッセージには、管理者が [attachments] の transcription_model を設定できます"}
 )

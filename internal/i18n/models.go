@@ -89,11 +89,14 @@ var (
 	HeadQuoteOurs   = Phrase{"Quoting your own message:", "あなた自身のメッセージの引用:"}
 	HeadQuoteUnseen = Phrase{"Quoting a message whose text you cannot see.", "本文が見えないメッセージを引用しています。"}
 	HeadUnreadable  = Phrase{
-		"Attached: something that is neither text nor a file, which you cannot see.",
-		"添付: テキストでもファイルでもないもの。あなたには見えません。"}
+		"Attached: something that you cannot see.",
+		"添付: あなたには見えないものがあります。"}
 	HeadShownOnce = Phrase{
-		"Attached: %q (%s). It is shown to you only while you answer this message.",
-		"添付: %q（%s）。見えるのは、このメッセージに回答している間だけです。"}
+		"Attached: %q (%s). It is shown to you only while you answer this message; for another look, ask for it to be quoted or sent again.",
+		"添付: %q（%s）。見えるのは、このメッセージに回答している間だけです。もう一度見るには、引用か再送を頼んでください。"}
+	HeadScaled = Phrase{
+		"That image was scaled down to %d%%. If you cannot read it, say so and ask for it in parts.",
+		"この画像は %d%% に縮小されています。読めない場合はそう伝え、分けて送るよう頼んでください。"}
 	HeadShown = Phrase{"Attached: %q (%s), shown to the worker in each round.", "添付: %q（%s）。各ラウンドで作業者に提示されます。"}
 	HeadSaved = Phrase{"Attached: a file, saved in the work folder as %q (%d bytes).", "添付: ファイル。作業フォルダーに %q として保存済み（%d バイト）。"}
 	HeadHeard = Phrase{"Attached: the recording %q, in which a speech model heard:", "添付: 録音 %q。音声認識の結果:"}

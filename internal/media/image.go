@@ -23,23 +23,31 @@ const (
 // ErrTooManyPixels is for an image of more than MaxPixels.
 var ErrTooManyPixels = fmt.Errorf("the image has over %d pixels", MaxPixels)
 
+// Shrunk is an image that a model can be shown.
+type Shrunk struct {
+	Content []byte
+	Type    Type
+	// Scale is its width as a percentage of the original's.
+	Scale int
+}
+
 // Shrink returns an image upright, within 1568 pixels and 2 MB, as JPEG or PNG,
 // which every wire carries. A small PNG stays as it is, for its sharp text. All
 // else is encoded anew, which also drops where a photo was taken.
-func Shrink(content []byte) ([]byte, Type, error) {
+func Shrink(content []byte) (Shrunk, error) {
 	size, format, err := image.DecodeConfig(bytes.NewReader(content))
 	if err != nil {
-		return nil, "", err
+		return Shrunk{}, err
 	}
 	if int64(size.Width)*int64(size.Height) > MaxPixels {
-		return nil, "", ErrTooManyPixels
+		return Shrunk{}, ErrTooManyPixels
 	}
 	picture, err := imaging.Decode(bytes.NewReader(content), imaging.AutoOrientation(true))
 	if err != nil {
-		return nil, "", err
+		return Shrunk{}, err
 	}
 	if format == "png" && max(size.Width, size.Height) <= maxEdge && len(content) <= maxImageSize {
-		return content, PNG, nil
+		return Shrunk{content, PNG, 100}, nil
 	}
 	picture = imaging.Fit(picture, maxEdge, maxEdge, imaging.CatmullRom)
 	flat := image.NewRGBA(picture.Bounds())
@@ -50,5 +58,5 @@ func Shrink(content []byte) ([]byte, Type, error) {
 		out.Reset()
 		err = jpeg.Encode(&out, flat, &jpeg.Options{Quality: quality})
 	}
-	return out.Bytes(), JPEG, err
+	return Shrunk{out.Bytes(), JPEG, max(1, min(100, 100*maxEdge/max(1, size.Width, size.Height)))}, err
 }

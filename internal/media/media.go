@@ -3,6 +3,7 @@
 package media
 
 import (
+	"bytes"
 	"cmp"
 	"io"
 	"strings"
@@ -57,16 +58,36 @@ var formats = map[Type]struct {
 // Kind returns the type's kind.
 func (t Type) Kind() Kind { return cmp.Or(formats[t].kind, Other) }
 
-// Detect returns the type of a file's content, and the usual extension for it. The
-// first bytes of MP4 and WebM do not tell a recording from a film, so sound does.
-func Detect(content io.Reader, sound bool) (_ Type, extension string, _ error) {
-	found, err := mimetype.DetectReader(content)
-	if found.Is("image/vnd.mozilla.apng") {
-		found = found.Parent()
-	}
+// Label returns the name by which people know a type that a model can take, such as "PNG".
+func (t Type) Label() string { return strings.ToUpper(strings.TrimPrefix(formats[t].extension, ".")) }
+
+// Detect returns the type of a file's content, and the usual extension for it.
+func Detect(content io.Reader) (_ Type, extension string, _ error) {
+	all, err := io.ReadAll(io.LimitReader(content, MaxMB[Video]*MB))
+	found := mimetype.Detect(all)
 	name, _, _ := strings.Cut(found.String(), ";")
-	if container, isVideo := strings.CutPrefix(name, "video/"); isVideo && sound && Type("audio/"+container).Kind() == Audio {
-		name = "audio/" + container
+	t := refine(Type(name), all)
+	return t, cmp.Or(formats[t].extension, found.Extension()), err
+}
+
+const unknown Type = "application/octet-stream"
+
+// refine corrects the types that would send a file the wrong way.
+func refine(t Type, content []byte) Type {
+	has := func(s string) bool { return bytes.Contains(content, []byte(s)) }
+	const track = "hdlr\x00\x00\x00\x00\x00\x00\x00\x00"
+	switch {
+	case t == PDF && !bytes.HasPrefix(bytes.TrimLeft(content, "\ufeff \r\n"), []byte("%PDF-")):
+		return unknown // a text about PDFs, or an archive of them
+	case t == WebP && bytes.Contains(content[:min(len(content), 1024)], []byte("ANIM")):
+		return unknown // which cannot be decoded here
+	case t == "image/vnd.mozilla.apng" || t == "image/apng":
+		return PNG
+	// Voice notes come in the same containers as films.
+	case t == "video/mp4" && has(track+"soun") && !has(track+"vide"):
+		return "audio/mp4"
+	case t == "video/webm" && (has("A_OPUS") || has("A_VORBIS")) && !has("V_VP8") && !has("V_VP9") && !has("V_AV1") && !has("V_MPEG"):
+		return "audio/webm"
 	}
-	return Type(name), cmp.Or(formats[Type(name)].extension, found.Extension()), err
+	return t
 }

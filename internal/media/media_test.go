@@ -34,23 +34,18 @@ func noise(width, height int) image.Image {
 }
 
 func TestTheKindIsInTheBytes(t *testing.T) {
+	const webm = "\x1a\x45\xdf\xa3\x9f\x42\x82\x84webm"
 	for content, want := range map[string]Kind{
 		"\x89PNG\r\n\x1a\n": Image, "\xff\xd8\xff\xe0": Image, "GIF89a": Image, "RIFF\x00\x00\x00\x00WEBPVP8 ": Image, "%PDF-1.4": Document,
 		strings.Repeat("\xff\xfb\x90\x00"+strings.Repeat("\x00", 413), 9): Audio, "RIFF\x00\x00\x00\x00WAVEfmt ": Audio, "\x00\x00\x00\x18ftypM4A ": Audio, "\x00\x00\x00\x18ftypmp42": Video,
 		"\x00\x00\x00\x18ftypheic": Other, `<svg xmlns="http://www.w3.org/2000/svg"/>`: Other, "PK\x03\x04": Other, "": Other,
+		"\x00\x00\x00\x18ftypisom hdlr\x00\x00\x00\x00\x00\x00\x00\x00soun": Audio, webm + "A_OPUS": Audio, webm + "V_VP9 A_OPUS": Video,
+		"RIFF\x00\x00\x00\x00WEBPVP8X\x0a\x00\x00\x00\x02\x00\x00\x00\x00\x00\x00\x00\x00\x00ANIM": Other, "# Notes\n\nIt starts with %PDF-1.4": Other,
 		// Text that only starts as media does.
 		"ID3,name\n1,a\n": Other, "\xff\xfea\x00,\x00b\x00\r\x00\n\x00": Other, "\ufeffa,b\r\n1,2\r\n": Other, "BM,total\n": Other, "#EXTM3U\nsong.mp3\n": Other,
 	} {
-		if got, _, err := Detect(strings.NewReader(content), false); err != nil || got.Kind() != want {
+		if got, _, err := Detect(strings.NewReader(content)); err != nil || got.Kind() != want {
 			t.Errorf("%q is %s, %v; want %s", content, got, err, want)
-		}
-	}
-}
-
-func TestAVoiceNoteInAVideoContainerIsAudio(t *testing.T) {
-	for content, want := range map[string]Type{"\x00\x00\x00\x18ftypisom": "audio/mp4", "%PDF-1.4": PDF} {
-		if got, _, _ := Detect(strings.NewReader(content), true); got != want {
-			t.Errorf("%q is %s, want %s", content, got, want)
 		}
 	}
 }
@@ -65,14 +60,15 @@ func TestShrink(t *testing.T) {
 		"image/jpeg 1568x1568": encoded(png.Encode, noise(1568, 1568)),
 		"image/jpeg 1x1568":    encoded(png.Encode, noise(1, 5000)),
 	} {
-		small, kind, err := Shrink(content)
+		shrunk, err := Shrink(content)
+		small, kind := shrunk.Content, shrunk.Type
 		size, _, _ := image.DecodeConfig(bytes.NewReader(small))
 		if got := fmt.Sprintf("%s %dx%d", kind, size.Width, size.Height); err != nil || got != want || len(small) > maxImageSize || bytes.Contains(small, []byte("Exif")) {
 			t.Errorf("got %s of %d bytes, %v; want %s", got, len(small), err, want)
 		}
 	}
-	small, _, _ := Shrink(encoded(png.Encode, image.NewNRGBA(image.Rect(0, 0, 2000, 10))))
-	picture, _ := jpeg.Decode(bytes.NewReader(small))
+	small, _ := Shrink(encoded(png.Encode, image.NewNRGBA(image.Rect(0, 0, 2000, 10))))
+	picture, _ := jpeg.Decode(bytes.NewReader(small.Content))
 	if red, _, _, _ := picture.At(0, 0).RGBA(); red < 0xf000 {
 		t.Error("what was transparent is not white, so black text on it is lost")
 	}
@@ -83,7 +79,7 @@ func BenchmarkShrink(b *testing.B) {
 		content := encoded(asJPEG, noise(size[0], size[1]))
 		b.Run(fmt.Sprintf("%dx%d", size[0], size[1]), func(b *testing.B) {
 			for b.Loop() {
-				if _, _, err := Shrink(content); err != nil {
+				if _, err := Shrink(content); err != nil {
 					b.Fatal(err)
 				}
 			}

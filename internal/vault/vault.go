@@ -48,33 +48,47 @@ func New(dir string) *Vault { return &Vault{dir: dir, changed: make(chan struct{
 // Open implements [fs.FS].
 func (v *Vault) Open(name string) (fs.File, error) { return os.OpenInRoot(v.dir, name) }
 
-// Put keeps what write writes. It is on disk when Put returns; after an error,
-// nothing is kept.
-func (v *Vault) Put(write func(io.Writer) error) (ID, error) {
+// staged ends the name of a file that does not count towards the limits yet, so
+// that one which only passes through pushes no other out.
+const staged = ".staged"
+
+// maxStaged is when a staged file is taken for one that a crash left behind.
+const maxStaged = 24 * time.Hour
+
+// Stage holds what write writes, for Keep or Remove. After an error nothing is held.
+func (v *Vault) Stage(write func(io.Writer) error) (ID, error) {
 	if err := os.MkdirAll(v.dir, 0o700); err != nil {
 		return "", err
 	}
-	id := ID(strconv.FormatInt(time.Now().UnixNano(), 10) + "-" + text.Random(16))
-	file, err := os.OpenFile(filepath.Join(v.dir, string(id)), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	id := ID(strconv.FormatInt(time.Now().UnixNano(), 10) + "-" + text.Random(16) + staged)
+	file, err := os.OpenFile(v.path(id), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return "", err
 	}
-	if err = durable.Fill(file, write); err == nil {
-		err = durable.SyncDir(os.Open, v.dir)
-	}
-	if err != nil {
+	if err = durable.Fill(file, write); err != nil {
 		v.Remove(id)
 		return "", err
+	}
+	return id, nil
+}
+
+// Keep gives a staged file its lasting id. It is on disk when Keep returns.
+func (v *Vault) Keep(id ID) (ID, error) {
+	kept := ID(strings.TrimSuffix(string(id), staged))
+	if err := os.Rename(v.path(id), v.path(kept)); err != nil {
+		return id, err
 	}
 	select {
 	case v.changed <- struct{}{}:
 	default:
 	}
-	return id, nil
+	return kept, durable.SyncDir(os.Open, v.dir)
 }
 
+func (v *Vault) path(id ID) string { return filepath.Join(v.dir, string(id)) }
+
 // Remove deletes a file early. If that fails, it goes at its age.
-func (v *Vault) Remove(id ID) { _ = os.Remove(filepath.Join(v.dir, string(id))) }
+func (v *Vault) Remove(id ID) { _ = os.Remove(v.path(id)) }
 
 // Serve deletes files as they pass the limits, until ctx ends.
 func (v *Vault) Serve(ctx context.Context) {
@@ -107,8 +121,13 @@ func (v *Vault) sweep() (oldest time.Time, failed error) {
 		if err != nil || made.UnixNano() == 0 {
 			continue // gone already, or not ours
 		}
-		if total += info.Size(); total > MaxBytes || time.Since(made) >= MaxAge {
-			failed = errors.Join(failed, os.Remove(filepath.Join(v.dir, entry.Name())))
+		expired := time.Since(made) >= maxStaged
+		if !strings.HasSuffix(entry.Name(), staged) {
+			total += info.Size()
+			expired = total > MaxBytes || time.Since(made) >= MaxAge
+		}
+		if expired {
+			failed = errors.Join(failed, os.Remove(v.path(ID(entry.Name()))))
 		} else {
 			oldest = made
 		}

@@ -18,9 +18,13 @@ func TestFilesGoByAgeAndByTotalSize(t *testing.T) {
 		ctx, stop := context.WithCancel(t.Context())
 		defer stop()
 		go v.Serve(ctx)
+		stage := func(size int64) ID {
+			id, _ := v.Stage(func(w io.Writer) error { return w.(*os.File).Truncate(size) })
+			return id
+		}
 		put := func(size int64) string {
 			time.Sleep(24 * time.Hour)
-			id, err := v.Put(func(w io.Writer) error { return w.(*os.File).Truncate(size) })
+			id, err := v.Keep(stage(size))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -35,12 +39,16 @@ func TestFilesGoByAgeAndByTotalSize(t *testing.T) {
 			}
 		}
 		first, second := put(MaxBytes/2), put(MaxBytes/2)
-		if _, err := v.Put(func(io.Writer) error { return errors.New("cut off") }); err == nil {
+		if _, err := v.Stage(func(io.Writer) error { return errors.New("cut off") }); err == nil {
 			t.Error("a failed write was not reported")
 		}
 		holds(first, second)
 		third := put(1)
 		holds(second, third)
+		time.Sleep(time.Second)
+		passing := stage(MaxBytes)
+		v.changed <- struct{}{}
+		holds(second, third, string(passing))
 		time.Sleep(MaxAge - 24*time.Hour)
 		holds(third)
 		time.Sleep(24 * time.Hour)
