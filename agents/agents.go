@@ -9,6 +9,7 @@ package agents
 import (
 	"context"
 	"io"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -45,6 +46,10 @@ type Workspace interface {
 	Save(path string, content io.Reader) error
 	// Load returns a file of at most maxMiB, and its clean path.
 	Load(path string, maxMiB int64) (content []byte, clean string, err error)
+	// Inspect lets look read the folder.
+	Inspect(look func(fs.FS) error) error
+	// Restore makes a path hold content or, with none, nothing. What was there goes to the trash.
+	Restore(path string, content io.Reader) error
 }
 
 // Agent is one AI employee.
@@ -52,6 +57,9 @@ type Agent struct {
 	// Description is for people who choose an agent, and Persona for the model.
 	Description, Persona string
 	Model                llm.Model
+	// ModelID is the server's name for it.
+	ModelID string
+	Effort  llm.Effort
 	// Carries lists the media that the model's wire can carry.
 	Carries   []media.Type
 	Tools     []tools.Tool
@@ -73,12 +81,16 @@ type Turn struct {
 	Tools []tools.Tool
 	// Progress, if set, follows the turn.
 	Progress *Progress
+	// Snapshot, if set, is taken before and after each call that may change files.
+	Snapshot func(paths []string, before bool) *Snapshot
 }
 
 // Run returns the agent's first reply that calls no tool. That reply is not
-// recorded: the caller commits it together with whatever follows from it.
+// recorded: the caller commits it together with whatever follows from it. If a
+// tool ends the turn, the reply has only what the model said beside that call.
 func (a *Agent) Run(ctx context.Context, turn Turn) (llm.Reply, error) {
-	r := run{Agent: a, record: turn.Record, progress: turn.Progress, offered: slices.Concat(a.Tools, turn.Tools), messages: slices.Clip(turn.Messages)}
+	r := run{Agent: a, record: turn.Record, progress: turn.Progress, snapshot: turn.Snapshot}
+	r.offered, r.messages = slices.Concat(a.Tools, turn.Tools), slices.Clip(turn.Messages)
 	for _, step := range turn.Journal {
 		r.apply(step)
 	}
@@ -88,6 +100,9 @@ func (a *Agent) Run(ctx context.Context, turn Turn) (llm.Reply, error) {
 				return llm.Reply{}, err
 			}
 			continue
+		}
+		if r.over {
+			return llm.Reply{Text: r.remark}, nil
 		}
 		request := r.request()
 		reply, err := a.Model.Complete(ctx, request)
@@ -108,12 +123,14 @@ type run struct {
 	*Agent
 	record   func(Step) error
 	progress *Progress
+	snapshot func(paths []string, before bool) *Snapshot
 	offered  []tools.Tool
 	messages []llm.Message
 	rounds   int
 	remark   string         // the latest reply's text
 	pending  []llm.ToolCall // the latest reply's calls that have no result
 	begun    bool           // the first of those has a recorded intent
+	over     bool           // a tool has ended the turn
 }
 
 func (r *run) commit(step Step) error {
@@ -133,13 +150,13 @@ func (r *run) apply(step Step) {
 		r.rounds++
 	case step.Result != nil:
 		r.messages = append(r.messages, llm.Message{Role: llm.Tool, CallID: r.pending[0].ID, Text: step.Result.Text})
-		r.pending = r.pending[1:]
+		r.pending, r.over = r.pending[1:], r.over || step.Result.Final
 	}
 }
 
 func (r *run) request() llm.Request {
 	system := strings.TrimSpace(r.Language.Text(i18n.AgentSystem, r.Workspace.Path()) + "\n\n" + r.Persona)
-	request := llm.Request{System: system, Messages: r.messages, Draft: r.progress.asking()}
+	request := llm.Request{System: system, Messages: r.messages, Effort: r.Effort, Draft: r.progress.asking()}
 	for _, tool := range r.offered {
 		request.Tools = append(request.Tools, tool.Spec)
 	}
@@ -158,9 +175,16 @@ func (r *run) answerCall(ctx context.Context) error {
 	r.progress.calling(r.remark, r.pending[0])
 	var output tools.Output
 	action, err := r.prepare(r.pending[0])
+	refused := err != nil && action.Mutates
+	look := func(before bool) *Snapshot {
+		if r.snapshot == nil || !action.Mutates || refused {
+			return nil
+		}
+		return r.snapshot(action.Paths, before)
+	}
 	if err == nil {
 		if action.Mutates {
-			if err := r.commit(Step{Intent: true}); err != nil {
+			if err := r.commit(Step{Intent: true, Paths: action.Paths, Files: look(true)}); err != nil {
 				return err
 			}
 		}
@@ -168,12 +192,12 @@ func (r *run) answerCall(ctx context.Context) error {
 			return ctx.Err() // it was cut short, and is safe to repeat
 		}
 	}
-	result := Result{Status: OK, Output: output}
+	result := Result{Status: OK, Output: output, Refused: refused}
 	if err != nil {
 		result.Status, result.Text = Failed, r.Language.Text(i18n.ToolFailed, r.Language.Explain(err))
 	}
 	result.Text = r.Secrets.Hide(result.Text)
-	return r.commit(Step{Result: &result})
+	return r.commit(Step{Result: &result, Paths: action.Paths, Files: look(false)})
 }
 
 func (r *run) prepare(call llm.ToolCall) (tools.Action, error) {

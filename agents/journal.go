@@ -3,6 +3,7 @@ package agents
 import (
 	"slices"
 
+	"goalpost/internal/digest"
 	"goalpost/internal/llm"
 	"goalpost/internal/tools"
 )
@@ -10,7 +11,7 @@ import (
 // Journal is the steps of one or more turns, in order.
 type Journal []Step
 
-// Step is one entry of a journal. Exactly one field is set. Intent and Result
+// Step is one entry of a journal: a Reply, an Intent or a Result. The last two
 // belong to the latest reply's first call that has no result yet: position
 // decides, because some servers give several calls the same id.
 type Step struct {
@@ -19,6 +20,26 @@ type Step struct {
 	// Intent says that a call which may change something is about to run.
 	Intent bool    `json:"intent,omitempty"`
 	Result *Result `json:"result,omitempty"`
+
+	// Paths are the call's. Files, if the turn takes snapshots, is what lay there
+	// at its Intent or at its Result.
+	Paths []string  `json:"paths,omitempty"`
+	Files *Snapshot `json:"files,omitempty"`
+}
+
+// Snapshot is the files at and below some paths.
+type Snapshot struct {
+	Files []Version `json:"files,omitempty"`
+	// Partial is set if there may be others.
+	Partial bool `json:"partial,omitempty"`
+}
+
+// Version is a file at one moment. It may have its Content, or name a Copy of that.
+type Version struct {
+	Path string `json:"path"`
+	digest.File
+	Content []byte `json:"content,omitempty"`
+	Copy    string `json:"copy,omitempty"`
 }
 
 // Status is how a tool call ended.
@@ -35,6 +56,8 @@ const (
 type Result struct {
 	Status Status `json:"status"`
 	tools.Output
+	// Refused marks a change that was never begun.
+	Refused bool `json:"refused,omitempty"`
 }
 
 // Call is a tool call that ran, or may have.
@@ -42,7 +65,9 @@ type Call struct {
 	llm.ToolCall
 	Result
 	// Mutating is set if the call set out to change something.
-	Mutating bool
+	Mutating      bool
+	Paths         []string
+	Before, After *Snapshot
 }
 
 // Changed reports whether the call may have changed anything.
@@ -50,6 +75,11 @@ func (c Call) Changed() bool { return c.Mutating && c.Status != Failed }
 
 // Changed reports whether any call may have changed anything.
 func (j Journal) Changed() bool { return slices.ContainsFunc(j.Calls(), Call.Changed) }
+
+// Uncertain reports whether a change was begun whose outcome nobody knows.
+func (j Journal) Uncertain() bool {
+	return slices.ContainsFunc(j.Calls(), func(c Call) bool { return c.Status == Unknown })
+}
 
 // LastText returns the latest that the model said beside a tool call, or "".
 func (j Journal) LastText() string {
@@ -72,11 +102,14 @@ func (j Journal) Calls() []Call {
 			continue
 		}
 		if !begun {
-			calls = append(calls, Call{ToolCall: pending[0], Result: Result{Status: Unknown}, Mutating: step.Intent})
+			calls = append(calls, Call{ToolCall: pending[0], Result: Result{Status: Unknown}, Paths: step.Paths})
 			pending = pending[1:]
 		}
-		if begun = step.Intent; step.Result != nil {
-			calls[len(calls)-1].Result = *step.Result
+		call := &calls[len(calls)-1]
+		if begun = step.Intent; begun {
+			call.Mutating, call.Before = true, step.Files
+		} else {
+			call.Result, call.After, call.Mutating = *step.Result, step.Files, call.Mutating || step.Result.Refused
 		}
 	}
 	return calls

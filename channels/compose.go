@@ -32,6 +32,16 @@ func Escape(s string) Markdown {
 	return Markdown(out.String())
 }
 
+// Fenced returns Markdown that shows s exactly, as a block of code in a language.
+func Fenced(language, s string) Markdown {
+	longest := 0
+	for _, run := range strings.FieldsFunc(s, func(r rune) bool { return r != '`' }) {
+		longest = max(longest, len(run))
+	}
+	fence := strings.Repeat("`", max(3, longest+1))
+	return Markdown(fence + language + "\n" + strings.TrimRight(s, "\n") + "\n" + fence)
+}
+
 // Say formats a phrase that is written in Markdown. It escapes every argument
 // of a string type other than Markdown.
 func Say(lang i18n.Language, phrase i18n.Phrase, args ...any) Markdown {

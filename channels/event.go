@@ -69,7 +69,7 @@ func WithoutAddress(text, mark, name string) string {
 
 // Quote is the message that another replies to, or forwards.
 type Quote struct {
-	// ID is set only with [Capabilities.BareQuotes].
+	// ID is set with [Capabilities.BareQuotes], and otherwise only if the message is Ours.
 	ID MessageID `json:"id,omitempty"`
 	// Author is a display name. It is empty if the message is Ours.
 	Author string `json:"author,omitempty"`

@@ -22,7 +22,12 @@ type Message struct {
 	// they have not written in. Nothing in Text ever pings.
 	Ping UserID `json:"ping,omitempty"`
 	File *File  `json:"file,omitempty"`
+	// Tag, if set, comes back with any reply to the message.
+	Tag Tag `json:"tag,omitempty"`
 }
+
+// Tag says what one of the gateway's messages is about. No platform sees it.
+type Tag string
 
 // File is a file that the gateway keeps for sending.
 type File struct {
@@ -45,6 +50,7 @@ type Part struct {
 	Buttons [][]Button
 	Quiet   bool
 	Ping    UserID
+	Tag     Tag
 	// File and its Content stand instead of text.
 	File    *File
 	Content io.Reader

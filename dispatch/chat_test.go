@@ -288,7 +288,7 @@ func TestJapanese(t *testing.T) {
 func TestWithoutAModelEveryReplySaysWhatToSet(t *testing.T) {
 	scenario(t, nil, func(r *rig) {
 		missing := llm.Missing("SOME_KEY")
-		r.agent.Model, r.options.Judge, r.options.Caveat = missing, missing, missing.Err()
+		r.agent.Model, r.options.Goals.Judge.Model, r.options.Caveat = missing, missing, missing.Err()
 		r.restart()
 		for i, text := range []string{"hello", "/help", "/new", "/stop", "/goal", "/goal status", "/goal work || done"} {
 			u := r.owner.In(group, i+1)

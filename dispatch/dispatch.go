@@ -28,6 +28,8 @@ import (
 	"goalpost/dispatch/access"
 	"goalpost/dispatch/approvals"
 	"goalpost/dispatch/attachments"
+	"goalpost/dispatch/audit"
+	"goalpost/dispatch/changes"
 	"goalpost/dispatch/goals"
 	"goalpost/dispatch/health"
 	"goalpost/dispatch/inbox"
@@ -39,23 +41,23 @@ import (
 	"goalpost/internal/llm"
 	"goalpost/internal/secret"
 	"goalpost/internal/vault"
-	"goalpost/judge"
 	"goalpost/store"
 )
 
 // Options are the parts of a gateway.
 type Options struct {
-	Store    store.Store
-	Vault    *vault.Vault
-	Language i18n.Language
-	Channels map[channels.Name]channels.Channel
+	Store store.Store
+	// Vault holds files on their way to and from chats, and Snapshots the earlier
+	// versions of those that goals changed.
+	Vault, Snapshots *vault.Vault
+	Language         i18n.Language
+	Channels         map[channels.Name]channels.Channel
 	// Unusable holds why a channel that is set up is not among Channels. It shows as
 	// down, and its messages wait.
 	Unusable map[channels.Name]error
 	Access   access.Rules
 	Agents   agents.Roster
 	Bindings routing.Bindings
-	Judge    llm.Model
 	// Transcriber, if set, turns recordings into text.
 	Transcriber llm.Transcriber
 	Goals       goals.Settings
@@ -74,6 +76,8 @@ type Gateway struct {
 	turns   turns.Runner
 	inbox   *inbox.Inbox
 	sinks   map[channels.Name]sink
+
+	counters audit.Counters
 }
 
 // New wires a gateway. It does no I/O.
@@ -81,12 +85,12 @@ func New(o Options) *Gateway {
 	g := &Gateway{options: o, desk: approvals.Desk{Language: o.Language}, sinks: map[channels.Name]sink{}}
 	porter := attachments.New(attachments.Options{Vault: o.Vault, Channels: o.Channels, Transcriber: o.Transcriber, Language: o.Language, Secrets: o.Secrets})
 	g.door = pairing.Door{Language: o.Language, Rules: o.Access, Channels: o.Channels, Desk: g.desk}
-	g.goals = &goals.Driver{
-		Store: o.Store, Settings: o.Goals, Agents: o.Agents, Porter: porter, Channels: o.Channels, Desk: g.desk,
-		Language: o.Language, Log: o.Log, Judge: judge.Judge{Model: o.Judge, Language: o.Language},
-	}
+	g.goals = goals.New(goals.Options{
+		Store: o.Store, Agents: o.Agents, Porter: porter, Keeper: changes.Keeper{Vault: o.Snapshots, Secrets: o.Secrets},
+		Channels: o.Channels, Desk: g.desk, Counters: &g.counters, Language: o.Language, Log: o.Log,
+	}, o.Goals)
 	g.turns = turns.Runner{
-		Store: o.Store, Agents: o.Agents, Porter: porter, Language: o.Language, StartGoal: g.goals.Create,
+		Store: o.Store, Agents: o.Agents, Porter: porter, Language: o.Language, ToGoal: g.goals.Take,
 		Senders: map[channels.Name]*outbox.Sender{},
 	}
 	g.inbox = &inbox.Inbox{
@@ -152,6 +156,7 @@ func (g *Gateway) Run(ctx context.Context) error {
 	serve(g.goals.Serve)
 	serve(g.turns.Serve)
 	serve(o.Vault.Serve)
+	serve(o.Snapshots.Serve)
 	serve(func(ctx context.Context) { g.desk.Serve(ctx, o.Store) })
 	for name, channel := range o.Channels {
 		serve(g.turns.Senders[name].Serve)

@@ -43,8 +43,8 @@ func TestRejectedThenAccepted(t *testing.T) {
 		}
 		result := r.member.Await("is done", "accepted round 2")
 		final := r.member.Await("· done", "✅ C2", fmt.Sprint("Tokens spent: ", 8*llmtest.Usage))
-		if r.pass(time.Minute); final.ID != board.ID || len(final.Buttons) > 0 || result.Quiet || len(r.member.Messages()) != 2 {
-			r.Errorf("want one board, edited in place, and one result: %+v", r.member.Messages())
+		if r.pass(time.Minute); final.ID != board.ID || len(final.Buttons) > 0 || result.Quiet || len(r.member.Messages()) != 3 {
+			r.Errorf("want one board, edited in place, one result and its file: %+v", r.member.Messages())
 		}
 		r.holds(result.Raw, "Added the <b>total</b>.")
 		r.holds(r.model.Await(llmtest.Agent, 3).Last().Content, "round 2", "C2: It has a total", "The <total> is *missing*.", "All done.")
@@ -59,7 +59,7 @@ func TestRejectedThenAccepted(t *testing.T) {
 
 func TestTheJudgeSeesAWriteThatFailed(t *testing.T) {
 	roles := llmtest.Roles{
-		Agent: llmtest.InTurn(llmtest.File("write", "../report.md", "text"), llmtest.Say("I saved report.md.")),
+		Agent: llmtest.InTurn(llmtest.File("write", "../report.md", "text"), llmtest.Say("It is in place.")),
 		Panel: func(req llmtest.Request) llmtest.Answer {
 			if strings.Contains(req.Last().Content, `"tool":"file","status":"failed"`) {
 				return rejectC1("The write failed.")(req)
@@ -255,7 +255,7 @@ func (d deaf) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) 
 
 func TestALateVerdictCannotReviveAGoal(t *testing.T) {
 	scenario(t, llmtest.Roles{Agent: llmtest.Say("Done."), Panel: after(10*time.Second, llmtest.Accept)}.Script(), func(r *rig) {
-		r.options.Judge = deaf{r.options.Judge}
+		r.options.Goals.Judge.Model = deaf{r.options.Goals.Judge.Model}
 		r.restart()
 		r.owner.Say("/goal work || done")
 		r.model.Await(llmtest.Panel, 1)
@@ -375,7 +375,7 @@ func (panicking) Complete(context.Context, llm.Request) (llm.Reply, error) { pan
 
 func TestABugPausesTheGoalAndNothingElse(t *testing.T) {
 	scenario(t, llmtest.Echo, func(r *rig) {
-		r.options.Judge = panicking{}
+		r.options.Goals.Judge.Model = panicking{}
 		r.restart()
 		r.owner.Say("/goal work || done")
 		r.owner.Await("needs you", "something unexpected")
@@ -392,7 +392,9 @@ func TestWhatTheGoalCommandSays(t *testing.T) {
 			"/goal status":              "no unfinished goals",
 			"/goal stop g1zzz":          "no goal g1zzz",
 			"/goal || only criteria":    "nothing before the ||",
-			"/goal x || outcome:text  ": "not supported",
+			"/goal x || outcome:text:y": "is none of",
+			"/goal log":                 "No goal has been set here",
+			"/goal steer faster":        "no unfinished goals",
 		} {
 			r.owner.Say(said)
 			r.owner.Await(answer)

@@ -2,10 +2,13 @@ package dispatch
 
 import (
 	"context"
+	"errors"
 
 	"goalpost/channels"
 	"goalpost/dispatch/access"
 	"goalpost/dispatch/approvals"
+	"goalpost/dispatch/audit"
+	"goalpost/dispatch/goals"
 	"goalpost/dispatch/health"
 	"goalpost/dispatch/pairing"
 	"goalpost/internal/i18n"
@@ -18,6 +21,26 @@ import (
 func (g *Gateway) Health(ctx context.Context) (report health.Report, err error) {
 	err = store.View(ctx, g.options.Store, func(tx *store.Tx) { report = health.Read(tx) })
 	return report, err
+}
+
+// Audit returns the latest entries of the audit log, and the counters.
+func (g *Gateway) Audit(ctx context.Context, limit int) (entries []audit.Entry, _ map[audit.Series]int64, err error) {
+	err = store.View(ctx, g.options.Store, func(tx *store.Tx) { entries = audit.Recent(tx, limit) })
+	return entries, g.counters.Read(), err
+}
+
+// Reload takes new goal settings from load. If that fails, the running ones stay.
+// Either way it is audited.
+func (g *Gateway) Reload(ctx context.Context, load func() (goals.Settings, error)) error {
+	o := g.options
+	entry := audit.Entry{Kind: audit.Reloaded, Text: o.Language.Text(i18n.Reloaded)}
+	settings, err := load()
+	if err == nil {
+		err = g.goals.Configure(ctx, settings)
+	} else {
+		entry = audit.Entry{Kind: audit.ReloadRefused, Text: o.Language.Text(i18n.ReloadRefused, o.Secrets.Cause(err.Error()))}
+	}
+	return errors.Join(err, store.Update(ctx, o.Store, func(tx *store.Tx) { audit.Record(tx, entry) }))
 }
 
 // Pairings returns who waits to be let in, and who has been.

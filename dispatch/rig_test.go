@@ -3,6 +3,7 @@ package dispatch_test
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"io"
 	"maps"
 	"net/http"
@@ -35,6 +36,7 @@ import (
 	"goalpost/internal/testkit"
 	"goalpost/internal/tools/files"
 	"goalpost/internal/vault"
+	"goalpost/judge"
 	"goalpost/store"
 	"goalpost/store/bolt"
 )
@@ -82,10 +84,15 @@ func (f flavour) play(t *testing.T, script llmtest.Script, play func(*rig)) {
 		model := &llm.Reliable{Secrets: secrets, Wire: wire}
 		user := func(n int) channels.UserID { return channels.UserID(r.platform.UserID(n)) }
 		r.options = dispatch.Options{
-			Vault: vault.New(filepath.Join(r.home, "attachments")), Language: i18n.English, Secrets: secrets, Log: zerolog.New(&r.log), Judge: model,
-			Access: access.Rules{f.name: {Owners: []channels.UserID{user(1)}, Allow: []channels.UserID{user(2), user(3)}}},
-			Agents: agents.Roster{}, Bindings: routing.Bindings{{}: "assistant"},
-			Goals: goals.Settings{Enabled: true, RoundCap: 5, SimpleRounds: 3, WallClock: 24 * time.Hour, MaxConcurrent: 3},
+			Vault: vault.New(filepath.Join(r.home, "attachments")), Language: i18n.English, Secrets: secrets, Log: zerolog.New(&r.log),
+			Snapshots: vault.New(filepath.Join(r.home, "snapshots")),
+			Access:    access.Rules{f.name: {Owners: []channels.UserID{user(1)}, Allow: []channels.UserID{user(2), user(3)}}},
+			Agents:    agents.Roster{}, Bindings: routing.Bindings{{}: "assistant"},
+			Goals: goals.Settings{
+				Judge: judge.Judge{Model: model}, JudgeModelID: "m", Steering: true, StreakAdvice: true, Forecast: true,
+				Stall: 10 * time.Minute, Report: 10 * time.Minute, Guard: goals.Guard{Window: time.Minute, Cooldown: time.Minute, Max: 20},
+				Enabled: true, RoundCap: 5, SimpleRounds: 3, WallClock: 24 * time.Hour, MaxConcurrent: 3,
+			},
 		}
 		r.agent = r.hire("assistant")
 		r.workspace = r.agent.Workspace.Path()
@@ -109,7 +116,7 @@ func (f flavour) play(t *testing.T, script llmtest.Script, play func(*rig)) {
 func (r *rig) hire(id agents.ID) *agents.Agent {
 	folder := files.New(filepath.Join(r.home, string(id)), i18n.English, r.options.Secrets)
 	r.options.Agents[id] = &agents.Agent{
-		Persona: "You are " + string(id) + ".", Model: r.options.Judge, Carries: openai.Carries,
+		Persona: "You are " + string(id) + ".", Model: r.options.Goals.Judge.Model, ModelID: "m", Carries: openai.Carries,
 		Tools: folder.Tools(), Workspace: folder, Secrets: r.options.Secrets,
 	}
 	return r.options.Agents[id]
@@ -145,6 +152,23 @@ func (r *rig) restart() {
 	synctest.Wait()
 	r.stop()
 	r.start()
+}
+
+// configure changes the goal settings of the running gateway.
+func (r *rig) configure(change func(*goals.Settings)) {
+	change(&r.options.Goals)
+	r.must(r.gateway.Reload(r.Context(), func() (goals.Settings, error) { return r.options.Goals, nil }))
+}
+
+// audit returns the audit log and the counters, once all has settled.
+func (r *rig) audit() (all string) {
+	r.pass(time.Minute)
+	entries, counts, err := r.gateway.Audit(r.Context(), 100)
+	r.must(err)
+	for _, e := range entries {
+		all += fmt.Sprintln(e.Kind, e.Text)
+	}
+	return all + fmt.Sprint(counts)
 }
 
 // pass lets fake time go by, and everything that is due in it happen.

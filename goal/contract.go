@@ -17,6 +17,38 @@ const MaxCriteria = 20
 type Contract struct {
 	Objective string      `json:"objective"`
 	Criteria  []Criterion `json:"criteria"`
+	// Specs must hold before any judge is asked.
+	Specs []Spec `json:"specs,omitempty"`
+}
+
+// Spec is one "outcome:" condition. Exactly one field is set.
+type Spec struct {
+	// Schema is a JSON Schema for the submission.
+	Schema string `json:"schema,omitempty"`
+	// Globs must each match a file that the goal made or changed.
+	Globs []string `json:"globs,omitempty"`
+	// Check names a command in the config.
+	Check string `json:"check,omitempty"`
+}
+
+// Source names the check that enforces the condition.
+func (s Spec) Source() Source {
+	switch {
+	case s.Schema != "":
+		return ByJSON
+	case s.Check != "":
+		return ByCheck
+	}
+	return ByFiles
+}
+
+// Conditions returns the specs as people write them, one to a line.
+func (c Contract) Conditions() string {
+	lines := make([]string, len(c.Specs))
+	for i, s := range c.Specs {
+		lines[i] = string(s.Source()) + ":" + s.Schema + s.Check + strings.Join(s.Globs, ", ")
+	}
+	return strings.Join(lines, "\n")
 }
 
 // CriterionID is "C1", "C2" and so on.
@@ -78,10 +110,10 @@ const (
 	simpleCriteria = 2
 )
 
-var manySteps = regexp.MustCompile(`(?i)\b(?:then|research|investigat|compar|analy[sz]|deploy|migrat|refactor|step by step)|調査|比較|分析|移行|デプロイ|リサーチ|段階|その後|してから`)
+var manySteps = regexp.MustCompile(`(?i)\b(?:then|research|investigat|compar|analy[sz]|deploy|migrat|refactor|step by step)|調査|比較|分析|移行|デプロイ|リサーチ|段階|その後|してから|研究|调查|比较|迁移|部署|然后|然後`)
 
 // Simple reports whether the goal is short and has one step, and so gets the
-// lower round cap. It costs no model call.
+// lower round cap and the shorter hearing. It costs no model call.
 func (c Contract) Simple() bool {
 	all := c.Objective
 	if !c.Implicit() {

@@ -9,12 +9,18 @@ type (
 	// Admitted gives a queued goal one of the deployment's slots.
 	Admitted struct{}
 
+	// Planned brings a plan, for a person to approve.
+	Planned struct {
+		Attempt Attempt
+		Text    string
+	}
+
 	// Submitted ends the worker's part of a round.
 	Submitted struct {
 		Attempt Attempt
-		Text    string
-		// Changed is set if a tool changed something during the round.
-		Changed bool
+		Work    Work
+		// Obstacle, if set, is why the worker cannot go on. No judge is asked then.
+		Obstacle string
 	}
 
 	// Judged ends a round.
@@ -33,6 +39,17 @@ type (
 		DeadEnd bool
 	}
 
+	// Hung means that an attempt showed no sign of life, and was cut off.
+	Hung struct{ Attempt Attempt }
+
+	// Ended means that an attempt is over, whether or not it was still wanted. It
+	// comes before the attempt's result, if there is one.
+	Ended struct {
+		Attempt Attempt
+		// Uncertain is set if it began a change and did not see it end.
+		Uncertain bool
+	}
+
 	// Spent counts tokens, also those of an attempt that came too late.
 	Spent struct{ Tokens int64 }
 
@@ -48,17 +65,13 @@ type (
 		Choice Choice
 		By     string
 	}
-)
 
-// Choice is an answer to a pause.
-type Choice string
-
-// The answers to a pause.
-const (
-	Retry    Choice = "retry"
-	MarkDone Choice = "done"
-	GiveUp   Choice = "giveup"
-	TakeOver Choice = "takeover"
+	// Noted is a person's instruction. If it answers the open pause, it is a Retry
+	// too. For a plan that waits, it is a request to change that.
+	Noted struct {
+		By, Text string
+		Answers  PauseID
+	}
 )
 
 // Effect is something that the caller must do, in the commit that saves the goal.
@@ -72,47 +85,59 @@ type (
 	// ReleaseSlot gives the slot back, and cuts off the attempt that is running.
 	ReleaseSlot struct{}
 
-	// RunWorker runs or resumes the current round, and leads to Submitted or Failed.
-	RunWorker struct{ Attempt Attempt }
-	// RunJudge judges the submission, and leads to Judged or Failed.
-	RunJudge struct{ Attempt Attempt }
+	// Run does what the goal's state names: it plans, works or judges. It leads to
+	// Ended, and then to Planned, Submitted, Judged, Hung or Failed.
+	Run struct {
+		Attempt Attempt
+		// Automatic is set for work that the loop's own feedback starts.
+		Automatic bool
+	}
 
 	// SetAlarm asks for AlarmRang at the given time.
 	SetAlarm struct{ At time.Time }
 	// ClearAlarm withdraws that request.
 	ClearAlarm struct{ At time.Time }
 
-	// Ask offers a person the choices, and leads to Decided.
-	Ask struct {
-		Pause   PauseID
-		Choices []Choice
-	}
-	// Withdraw takes back a question that nobody answered.
-	Withdraw struct{}
+	// Ask offers a person the pause's choices, and leads to Decided.
+	Ask struct{ Pause PauseID }
+	// Withdraw takes back a question that no button answered.
+	Withdraw struct{ By string }
+	// HandOver gives people the best round so far.
+	HandOver struct{}
 
 	// Redraw brings the board up to date.
 	Redraw struct{}
+	// Close takes a goal that has ended off the lists.
+	Close struct{}
+	// StillStopping tells people that a stopped goal's work has not ended yet.
+	StillStopping struct{}
 	// Announce tells people how the goal ended.
 	Announce struct{}
 )
 
 func (Admitted) event()  {}
+func (Planned) event()   {}
 func (Submitted) event() {}
 func (Judged) event()    {}
 func (Failed) event()    {}
+func (Hung) event()      {}
+func (Ended) event()     {}
 func (Spent) event()     {}
 func (AlarmRang) event() {}
 func (Stopped) event()   {}
 func (Decided) event()   {}
+func (Noted) event()     {}
 
-func (JoinQueue) effect()   {}
-func (LeaveQueue) effect()  {}
-func (ReleaseSlot) effect() {}
-func (RunWorker) effect()   {}
-func (RunJudge) effect()    {}
-func (SetAlarm) effect()    {}
-func (ClearAlarm) effect()  {}
-func (Ask) effect()         {}
-func (Withdraw) effect()    {}
-func (Redraw) effect()      {}
-func (Announce) effect()    {}
+func (JoinQueue) effect()     {}
+func (LeaveQueue) effect()    {}
+func (ReleaseSlot) effect()   {}
+func (Run) effect()           {}
+func (SetAlarm) effect()      {}
+func (ClearAlarm) effect()    {}
+func (Ask) effect()           {}
+func (Withdraw) effect()      {}
+func (HandOver) effect()      {}
+func (Redraw) effect()        {}
+func (Close) effect()         {}
+func (StillStopping) effect() {}
+func (Announce) effect()      {}

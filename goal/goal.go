@@ -2,11 +2,7 @@
 //
 // [Goal.Apply] turns a goal and an event into the next goal and the effects
 // that its caller must carry out. It does no I/O and reads no clock. The caller
-// commits the new goal and its effects together.
-//
-//	Queued → Working ⇄ Judging → Done
-//	   ↑        ↓         ↓
-//	   └──── NeedsHuman ←─┘ → Done, Cancelled
+// commits the new goal and its effects together. docs/goals.md has the diagram.
 //
 // Only a judge's acceptance or a person's decision leads to Done. Work may be
 // repeated or finish late, so each piece of it has an [Attempt] number, and a
@@ -24,6 +20,7 @@ type State string
 // The states of a goal. Done and Cancelled are final.
 const (
 	Queued     State = "queued"
+	Planning   State = "planning"
 	Working    State = "working"
 	Judging    State = "judging"
 	NeedsHuman State = "needs_human"
@@ -33,122 +30,151 @@ const (
 
 // Running reports whether a model is at work, which takes one of the
 // deployment's slots.
-func (s State) Running() bool { return s == Working || s == Judging }
+func (s State) Running() bool { return s == Planning || s == Working || s == Judging }
 
 // Final reports whether the goal has ended.
 func (s State) Final() bool { return s == Done || s == Cancelled }
 
-// PauseReason is why a goal needs a person. It is set where the pause arises,
-// never inferred from a model's words.
-type PauseReason string
-
-// The reasons for a pause.
-const (
-	NoProgress      PauseReason = "no_progress"
-	BudgetExhausted PauseReason = "budget_exhausted"
-	Blocked         PauseReason = "blocked_needs_decision"
-	Infra           PauseReason = "infra"
-	Restart         PauseReason = "restart"
-	Unknown         PauseReason = "unknown"
-)
-
 // Attempt numbers each piece of work that a goal asks for.
 type Attempt int
 
-// PauseID numbers the questions that a goal asks a person.
-type PauseID int
+// Autonomy is how far an agent may go without a person.
+type Autonomy string
 
-// Limits bound a goal. A person's Retry grants them anew.
-type Limits struct {
+// The levels. The zero Autonomy acts as Approver.
+const (
+	Operator     Autonomy = "operator"     // a person starts each round
+	Collaborator Autonomy = "collaborator" // a person approves the start
+	Consultant   Autonomy = "consultant"   // likewise
+	Approver     Autonomy = "approver"     // a person is asked when it is stuck
+	Observer     Autonomy = "observer"     // when it is stuck, it says so and ends
+)
+
+// Terms are what a goal is created with, besides its contract. A person's Retry
+// grants the rounds and the time anew.
+type Terms struct {
 	Rounds    int           `json:"rounds"`
 	WallClock time.Duration `json:"wall_clock"`
+	Autonomy  Autonomy      `json:"autonomy,omitempty"`
+	PlanFirst bool          `json:"plan_first,omitempty"`
 }
 
 // Goal is the whole state of one goal.
 type Goal struct {
 	ID       ID       `json:"id"`
 	Contract Contract `json:"contract"`
-	Limits   Limits   `json:"limits"`
+	Terms    Terms    `json:"terms"`
 
 	State State `json:"state"`
 	// Stage is how far the current round has come, and so where it resumes.
-	Stage    Stage     `json:"stage"`
-	Round    int       `json:"round"`
-	RoundCap int       `json:"round_cap"`
-	Deadline time.Time `json:"deadline"`
-	Attempt  Attempt   `json:"attempt"`
+	Stage    Stage `json:"stage"`
+	Round    int   `json:"round"`
+	RoundCap int   `json:"round_cap"`
+	// Deadline is when the alarm rings. It is zero while none is set.
+	Deadline time.Time `json:"deadline,omitzero"`
 	Tokens   int64     `json:"tokens"`
+	// Attempt is the latest that was asked for, and Ended the latest known to be over.
+	Attempt Attempt `json:"attempt"`
+	Ended   Attempt `json:"ended"`
+	// Stalls counts how often the current round had to be started again.
+	Stalls int `json:"stalls,omitempty"`
 
-	// Submission is the worker's latest reply.
-	Submission string `json:"submission,omitempty"`
-	// Repeated is set when that reply is the previous one again and no tool
-	// changed anything in between.
+	Plan  Plan   `json:"plan,omitzero"`
+	Notes []Note `json:"notes,omitempty"`
+
+	// Work is the worker's latest.
+	Work Work `json:"work,omitzero"`
+	// Repeated is set when that is the previous reply again and no tool changed
+	// anything in between.
 	Repeated bool `json:"repeated,omitempty"`
 	// Rulings are the judge's on the latest submission that it looked at.
 	Rulings []Ruling `json:"rulings,omitempty"`
-	// Feedback holds what the judge said about each round that it turned down.
-	Feedback []string `json:"feedback,omitempty"`
+	// Rejections has an entry for each round that was turned down.
+	Rejections []Rejection `json:"rejections,omitempty"`
+	Best       Best        `json:"best,omitzero"`
 
 	LastPause PauseID `json:"last_pause,omitempty"`
-	// Pause is set only in NeedsHuman.
+	// Pause is set in NeedsHuman, and in a goal that a pause ended.
 	Pause Pause `json:"pause,omitzero"`
-	// EndedBy names the person who ended the goal. It is empty if the judge did.
+	// EndedBy names the person who ended the goal. It is empty if none did.
 	EndedBy string `json:"ended_by,omitempty"`
+	// Uncertain is set once a change was begun whose outcome nobody knows.
+	Uncertain bool `json:"uncertain,omitempty"`
 }
 
 // Stage is a part of a round.
 type Stage string
 
-// The stages of a round, in order.
+// The stages of a round, in order. Only a first round may have StagePlan.
 const (
+	StagePlan  Stage = "plan"
 	StageWork  Stage = "work"
 	StageJudge Stage = "judge"
 	StageOver  Stage = "over"
 )
 
-// Pause is why a goal waits for a person.
-type Pause struct {
-	Reason PauseReason `json:"reason"`
-	// Cause says what failed, for Infra.
-	Cause string `json:"cause,omitempty"`
-	// TimeUp tells the wall clock from the round cap, for BudgetExhausted.
-	TimeUp bool `json:"time_up,omitempty"`
-	// TakenBy names the person who took the goal over.
-	TakenBy string `json:"taken_by,omitempty"`
+// Plan is what the agent proposes to do, for a goal with [Terms.PlanFirst].
+type Plan struct {
+	Text string `json:"text"`
+	// Requests are the changes that people have asked for.
+	Requests []string `json:"requests,omitempty"`
+	// Round is the one that is given Text. It is 0 until that is approved.
+	Round int `json:"round,omitempty"`
 }
 
-// Outcome is the judge's answer in one word.
-type Outcome string
+// Note is a person's instruction to the worker. It is no part of the contract.
+type Note struct {
+	By   string `json:"by"`
+	Text string `json:"text"`
+	// Round is the first that was given it, or 0 while it waits for one.
+	Round int `json:"round,omitempty"`
+}
 
-// The outcomes of judging.
+// NotesFor counts the notes that a round was the first to be given or, with 0, that wait.
+func (g Goal) NotesFor(round int) (n int) {
+	for _, note := range g.Notes {
+		if note.Round == round {
+			n++
+		}
+	}
+	return n
+}
+
+// Halt is how sure it is that a cancelled goal does nothing more.
+type Halt string
+
+// The answers.
 const (
-	Accepted Outcome = "accepted"
-	Rejected Outcome = "rejected"
-	// Obstructed means that no further round can help without a person.
-	Obstructed Outcome = "obstructed"
+	HaltPending   Halt = "cancel_pending"
+	HaltSure      Halt = "stopped"
+	HaltUncertain Halt = "stopped_uncertain"
 )
 
-// Verdict is the judge's answer.
-type Verdict struct {
-	Outcome  Outcome
-	Feedback string
-	// Rulings is empty when the evaluator decided without the panel.
-	Rulings []Ruling
+// Halt is for a goal that is Cancelled.
+func (g Goal) Halt() Halt {
+	switch {
+	case g.Ended < g.Attempt:
+		return HaltPending
+	case g.Uncertain:
+		return HaltUncertain
+	}
+	return HaltSure
 }
 
-// Ruling is the judge's answer on one criterion.
-type Ruling struct {
-	Criterion CriterionID `json:"criterion"`
-	Pass      bool        `json:"pass"`
-	Reason    string      `json:"reason"`
-}
-
-// LastFeedback returns the judge's latest objection, or "".
+// LastFeedback returns the latest objection, or "".
 func (g Goal) LastFeedback() string {
-	if len(g.Feedback) == 0 {
+	if len(g.Rejections) == 0 {
 		return ""
 	}
-	return g.Feedback[len(g.Feedback)-1]
+	return g.Rejections[len(g.Rejections)-1].Feedback
+}
+
+// Feedback returns every objection so far.
+func (g Goal) Feedback() (all []string) {
+	for _, r := range g.Rejections {
+		all = append(all, r.Feedback)
+	}
+	return all
 }
 
 // PassedJudge reports whether the goal is done by the judge's word, not a person's.

@@ -1,19 +1,33 @@
 package goal
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 	"time"
-
-	"goalpost/internal/text"
 )
 
-// New creates a goal, queued for its first round.
-func New(id ID, contract Contract, limits Limits, now time.Time) (Goal, []Effect) {
-	m := machine{now: now, Goal: Goal{
-		ID: id, Contract: contract, Limits: limits, Stage: StageWork, Round: 1, RoundCap: limits.Rounds,
-	}}
-	m.enqueue()
+const (
+	// maxStalls is how often a round that hangs is started again.
+	maxStalls = 2
+	// stopGrace is how long a stop may take before people are told that it is slow.
+	stopGrace = 3 * time.Second
+)
+
+// New creates a goal: queued, or waiting for leave to start.
+func New(id ID, contract Contract, terms Terms, now time.Time) (Goal, []Effect) {
+	m := machine{now: now, Goal: Goal{ID: id, Contract: contract, Terms: terms, Stage: StageWork, Round: 1, RoundCap: terms.Rounds}}
+	switch {
+	case terms.PlanFirst: // whose approval is also that of the start
+		m.Stage = StagePlan
+		m.enqueue()
+	case terms.Autonomy == Operator:
+		m.pause(Pause{Reason: Blocked, Detail: Manual})
+	case terms.Autonomy == Collaborator || terms.Autonomy == Consultant:
+		m.pause(Pause{Reason: Blocked, Detail: Kickoff})
+		m.setAlarm(terms.WallClock)
+	default:
+		m.enqueue()
+	}
 	return m.Goal, m.effects
 }
 
@@ -27,15 +41,16 @@ func (g Goal) Apply(now time.Time, event Event) (Goal, []Effect) {
 	case Admitted:
 		if m.State == Queued && !m.pauseIfTimeUp() {
 			m.emit(LeaveQueue{})
-			m.run()
+			m.run(false)
+		}
+	case Planned:
+		if m.Awaits(e.Attempt) && m.State == Planning {
+			m.Plan.Text = e.Text
+			m.pause(Pause{Reason: Blocked, Detail: PlanReview})
 		}
 	case Submitted:
 		if m.Awaits(e.Attempt) && m.State == Working {
-			m.Repeated = m.Round > 1 && !e.Changed && sameWords(e.Text, m.Submission)
-			m.Submission, m.Stage = e.Text, StageJudge
-			if !m.pauseIfTimeUp() {
-				m.run()
-			}
+			m.submitted(e)
 		}
 	case Judged:
 		if m.Awaits(e.Attempt) && m.State == Judging {
@@ -43,25 +58,31 @@ func (g Goal) Apply(now time.Time, event Event) (Goal, []Effect) {
 		}
 	case Failed:
 		if m.Awaits(e.Attempt) {
-			if e.DeadEnd {
+			if e.DeadEnd && m.State == Working {
 				m.Stage = StageOver
 			}
 			m.pause(Pause{Reason: e.Reason, Cause: e.Cause})
 		}
+	case Hung:
+		if m.Awaits(e.Attempt) {
+			m.hung()
+		}
+	case Ended:
+		m.ended(e)
 	case AlarmRang:
-		if m.State == Queued || m.State.Running() {
-			m.pauseIfTimeUp()
-		}
+		m.alarmRang()
 	case Stopped:
-		if m.State == NeedsHuman {
-			m.emit(Withdraw{})
-		}
 		if !m.State.Final() {
+			m.withdraw(e.By)
 			m.end(Cancelled, e.By)
 		}
 	case Decided:
-		if m.State == NeedsHuman && e.Pause == m.LastPause {
+		if m.State == NeedsHuman && e.Pause == m.LastPause && slices.Contains(m.Pause.Choices(), e.Choice) {
 			m.decided(e)
+		}
+	case Noted:
+		if !m.State.Final() {
+			m.noted(e)
 		}
 	}
 	return m.Goal, m.effects
@@ -76,103 +97,221 @@ type machine struct {
 
 func (m *machine) emit(effects ...Effect) { m.effects = append(m.effects, effects...) }
 
+func (m *machine) submitted(e Submitted) {
+	m.Repeated = m.Round > 1 && !e.Work.Changed && digest(e.Work.Submission) == digest(m.Work.Submission)
+	e.Work.Memo = cmp.Or(e.Work.Memo, m.Work.Memo)
+	if len(e.Work.Claims) == 0 {
+		e.Work.Claims = m.Work.Claims // a round with no report changes none
+	}
+	if m.Work, m.Stage = e.Work, StageJudge; e.Obstacle != "" {
+		m.Stage = StageOver
+		m.pause(Pause{Reason: Blocked, Cause: e.Obstacle})
+	} else if !m.pauseIfTimeUp() {
+		m.run(false)
+	}
+}
+
 func (m *machine) judged(v Verdict) {
-	if v.Outcome != Accepted && v.Outcome != Rejected && v.Outcome != Obstructed {
+	accepts := v.Outcome == Accepted && (v.Source == ByPanel || v.Source == ByExternal)
+	if !accepts && v.Outcome != Rejected && v.Outcome != Obstructed {
 		m.pause(Pause{Reason: Unknown})
 		return
 	}
-	m.Stage, m.Rulings = StageOver, v.Rulings
-	if v.Outcome == Accepted {
+	if m.Stage, m.Rulings = StageOver, v.Rulings; accepts {
 		m.end(Done, "")
 		return
 	}
-	stuck := m.Repeated || len(m.Feedback) > 0 && sameWords(v.Feedback, m.LastFeedback())
-	m.Feedback = append(slices.Clip(m.Feedback), v.Feedback)
-	switch {
+	if score := v.score(); score >= m.Best.Score {
+		m.Best = Best{Round: m.Round, Score: score, Submission: m.Work.Submission, Feedback: v.Feedback}
+	}
+	m.Rejections = append(slices.Clip(m.Rejections), Rejection{
+		Feedback: v.Feedback, Gap: m.Contract.gap(v), State: cmp.Or(v.Files, digest(m.Work.Submission)), Action: m.Work.Action,
+	})
+	switch circling := m.circling(); {
 	case v.Outcome == Obstructed:
 		m.pause(Pause{Reason: Blocked})
-	case stuck:
-		m.pause(Pause{Reason: NoProgress})
 	case m.Round >= m.RoundCap:
 		m.pause(Pause{Reason: BudgetExhausted})
+	case circling != "":
+		m.pause(Pause{Reason: NoProgress, Detail: circling})
+	case m.Terms.Autonomy == Operator:
+		m.pause(Pause{Reason: Blocked, Detail: Manual})
 	case !m.pauseIfTimeUp():
 		m.nextRound()
-		m.run()
+		m.run(true)
+	}
+}
+
+func (m *machine) hung() {
+	if m.Stalls++; m.Stalls > maxStalls {
+		m.pause(Pause{Reason: Infra, Detail: Stalled})
+	} else if !m.pauseIfTimeUp() {
+		m.run(true)
+	}
+}
+
+func (m *machine) ended(e Ended) {
+	pending := m.State == Cancelled && m.Halt() == HaltPending
+	m.Ended, m.Uncertain = max(m.Ended, min(e.Attempt, m.Attempt)), m.Uncertain || e.Uncertain
+	if pending && m.Halt() != HaltPending {
+		m.clearAlarm()
+		m.emit(Announce{}, Redraw{})
+	}
+}
+
+func (m *machine) alarmRang() {
+	switch {
+	case !m.timeIsUp():
+	case m.State == Cancelled:
+		m.clearAlarm()
+		m.emit(StillStopping{})
+	case m.State == NeedsHuman: // a kickoff that nobody approved
+		m.withdraw("")
+		m.abandon(m.Pause)
+	default:
+		m.pauseIfTimeUp()
 	}
 }
 
 func (m *machine) decided(d Decided) {
-	switch d.Choice {
-	case Retry:
-		// A round that was cut short resumes, so its tool calls are not repeated.
-		if m.Stage == StageOver {
-			m.nextRound()
-		}
-		if m.Round > m.RoundCap {
-			m.RoundCap += m.Limits.Rounds
-		}
+	switch {
+	case m.timeIsUp(): // the alarm is on its way
+		m.abandon(m.Pause)
+	case d.Choice == Approve && m.Stage == StagePlan:
+		m.Stage, m.Plan.Round = StageWork, m.Round
 		m.enqueue()
-	case MarkDone:
+	case d.Choice == Approve || d.Choice == Retry:
+		m.retry()
+	case d.Choice == MarkDone:
 		m.end(Done, d.By)
-	case GiveUp:
+	case d.Choice == GiveUp:
 		m.end(Cancelled, d.By)
-	case TakeOver:
+	default:
 		m.Pause.TakenBy = d.By
-		m.ask(Retry, MarkDone, GiveUp)
+		m.ask()
 	}
 }
 
-func (m *machine) nextRound() { m.Round, m.Stage = m.Round+1, StageWork }
+func (m *machine) noted(n Noted) {
+	if m.Pause.Detail == PlanReview {
+		m.Plan.Requests = append(slices.Clip(m.Plan.Requests), n.Text)
+		m.withdraw(n.By)
+		m.enqueue()
+		return
+	}
+	m.Notes = append(slices.Clip(m.Notes), Note{By: n.By, Text: n.Text})
+	if m.State != NeedsHuman || n.Answers != m.LastPause || !slices.Contains(m.Pause.Choices(), Retry) {
+		m.emit(Redraw{})
+		return
+	}
+	if m.withdraw(n.By); m.Stage == StageJudge {
+		m.Stage = StageOver // judging the same work again would pass the note over
+	}
+	m.retry()
+}
+
+func (m *machine) retry() {
+	// A round that was cut short resumes, so its tool calls are not repeated.
+	if m.Stalls = 0; m.Stage == StageOver {
+		m.nextRound()
+	}
+	if m.Round > m.RoundCap {
+		m.RoundCap += m.Terms.Rounds
+	}
+	m.enqueue()
+}
+
+func (m *machine) nextRound() { m.Round, m.Stage, m.Stalls = m.Round+1, StageWork, 0 }
 
 func (m *machine) enqueue() {
-	m.State, m.Pause, m.Deadline = Queued, Pause{}, m.now.Add(m.Limits.WallClock)
-	m.emit(JoinQueue{}, SetAlarm{m.Deadline}, Redraw{})
+	m.State, m.Pause = Queued, Pause{}
+	m.emit(JoinQueue{})
+	m.setAlarm(m.Terms.WallClock)
+	m.emit(Redraw{})
 }
 
-func (m *machine) run() {
+func (m *machine) run(automatic bool) {
 	m.Attempt++
-	if m.Stage == StageWork {
-		m.State = Working
-		m.emit(RunWorker{m.Attempt}, Redraw{})
-	} else {
-		m.State = Judging
-		m.emit(RunJudge{m.Attempt}, Redraw{})
+	if m.State = map[Stage]State{StagePlan: Planning, StageWork: Working, StageJudge: Judging}[m.Stage]; m.State == Working {
+		m.Notes = slices.Clone(m.Notes)
+		for i := range m.Notes {
+			m.Notes[i].Round = cmp.Or(m.Notes[i].Round, m.Round)
+		}
+	}
+	m.emit(Run{m.Attempt, automatic}, Redraw{})
+}
+
+func (m *machine) setAlarm(after time.Duration) {
+	m.clearAlarm()
+	m.Deadline = m.now.Add(after)
+	m.emit(SetAlarm{m.Deadline})
+}
+
+func (m *machine) clearAlarm() {
+	if !m.Deadline.IsZero() {
+		m.emit(ClearAlarm{m.Deadline})
+		m.Deadline = time.Time{}
 	}
 }
+
+func (m *machine) timeIsUp() bool { return !m.Deadline.IsZero() && !m.now.Before(m.Deadline) }
 
 func (m *machine) pauseIfTimeUp() bool {
-	if m.now.Before(m.Deadline) {
-		return false
+	up := m.timeIsUp()
+	if up {
+		m.pause(Pause{Reason: BudgetExhausted, Detail: TimeUp})
 	}
-	m.pause(Pause{Reason: BudgetExhausted, TimeUp: true})
-	return true
+	return up
 }
 
 func (m *machine) pause(p Pause) {
+	if p.Reason == BudgetExhausted && m.Best.Round > 0 {
+		m.emit(HandOver{})
+	}
+	if m.Terms.Autonomy == Observer && !p.Gate() {
+		m.abandon(p)
+		return
+	}
 	m.halt()
 	m.State, m.Pause = NeedsHuman, p
-	m.ask(Retry, MarkDone, GiveUp, TakeOver)
+	m.ask()
 }
 
-func (m *machine) ask(choices ...Choice) {
+func (m *machine) ask() {
 	m.LastPause++
-	m.emit(Ask{m.LastPause, choices}, Redraw{})
+	m.emit(Ask{m.LastPause}, Redraw{})
+}
+
+func (m *machine) withdraw(by string) {
+	if m.State == NeedsHuman {
+		m.emit(Withdraw{by})
+	}
+}
+
+// abandon ends a goal for a pause that nobody will answer.
+func (m *machine) abandon(p Pause) {
+	m.end(Cancelled, "")
+	m.Pause = p
 }
 
 func (m *machine) end(state State, by string) {
 	m.halt()
 	m.State, m.Pause, m.EndedBy = state, Pause{}, by
-	m.emit(Announce{}, Redraw{})
+	if m.emit(Close{}); state == Cancelled && m.Halt() == HaltPending {
+		m.setAlarm(stopGrace)
+	} else {
+		m.emit(Announce{})
+	}
+	m.emit(Redraw{})
 }
 
 // halt gives up what the goal holds while it is under way.
 func (m *machine) halt() {
 	switch {
 	case m.State == Queued:
-		m.emit(LeaveQueue{}, ClearAlarm{m.Deadline})
+		m.emit(LeaveQueue{})
 	case m.State.Running():
-		m.emit(ReleaseSlot{}, ClearAlarm{m.Deadline})
+		m.emit(ReleaseSlot{})
 	}
+	m.clearAlarm()
 }
-
-func sameWords(a, b string) bool { return strings.EqualFold(text.OneLine(a), text.OneLine(b)) }

@@ -1,34 +1,98 @@
 package judge
 
 import (
+	"cmp"
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 
+	"goalpost/goal"
 	"goalpost/internal/i18n"
-	"goalpost/internal/llm"
 	"goalpost/internal/text"
 )
 
-var fenced = regexp.MustCompile("(?is)^```(?:json)?(.*)```$")
+// Parsing is how a judge's reply must be written.
+type Parsing string
 
-// decode reads a reply that is one JSON object, bare or in a code fence. It does
-// not dig an object out of prose: that could be one which the worker wrote and
-// the judge merely quoted.
-func decode(reply llm.Reply, into any) error {
-	body := strings.TrimSpace(reply.Text)
-	if m := fenced.FindStringSubmatch(body); m != nil {
-		body = m[1]
+// The modes. The zero Parsing acts as Shadow.
+const (
+	// Lenient takes a JSON object with words around it, or with members to spare.
+	Lenient Parsing = "off"
+	// Shadow is Lenient, and reports where Strict would differ.
+	Shadow Parsing = "shadow"
+	// Strict takes only the object that was asked for, bare or in one code fence.
+	Strict Parsing = "enforce"
+)
+
+// Comparison is how the two ways of reading a reply compare. Strict takes less than
+// Lenient and reads it the same, so there are no other cases.
+type Comparison = string
+
+// The comparisons.
+const (
+	Agree         Comparison = "agree"
+	StrictRejects Comparison = "strict_rejects"
+	BothReject    Comparison = "both_reject"
+)
+
+// answer is a decoded reply.
+type answer interface {
+	// verdict has no outcome if the work is passed on. With exact, nothing may be
+	// missing or to spare.
+	verdict(h *hearing, exact bool) (goal.Verdict, error)
+}
+
+// read returns the verdict in a reply, as the mode has it.
+func read[A answer](h *hearing, parser, reply string) (goal.Verdict, error) {
+	verdict, err := readAs[A](h, reply, false)
+	if h.Parsing == Lenient {
+		return verdict, err
 	}
+	_, violation := readAs[A](h, reply, true)
+	comparison := Incident{Kind: Compared, Subject: parser, Result: Agree}
+	if violation != nil {
+		comparison.Result, comparison.Detail = StrictRejects, h.Language.Explain(violation)+" | "+text.Clip(text.OneLine(reply), 200)
+	}
+	if err != nil {
+		comparison.Result = BothReject
+	}
+	if h.Incidents = append(h.Incidents, comparison); h.Parsing == Strict && violation != nil {
+		return goal.Verdict{}, cmp.Or(err, violation)
+	}
+	return verdict, err
+}
+
+var (
+	fenced = regexp.MustCompile("(?is)^```(?:json)?(.*)```$")
+	// These are looked for before a pass is taken out of prose.
+	verdictLike = regexp.MustCompile(`(?i)pass\W{0,12}true|\\u00[67]|correctness`)
+	misgiving   = regexp.MustCompile(`(?i)\b(?:not|no|never|cannot|fail\w*|reject\w*|missing|but|however|would|example|quot\w+|wrote|claims?)\b|n['’]t\b|ない|ません|不|未|例|引用|却下`)
+)
+
+func readAs[A answer](h *hearing, reply string, exact bool) (goal.Verdict, error) {
+	body, around := fenced.ReplaceAllString(strings.TrimSpace(reply), "$1"), ""
+	if from, to := strings.Index(body, "{"), strings.LastIndex(body, "}")+1; !exact && from >= 0 && to > from {
+		body, around = body[from:to], strings.TrimSpace(body[:from]+" "+body[to:])
+	}
+	var a A
+	decoder := json.NewDecoder(strings.NewReader(body))
+	if exact {
+		decoder.DisallowUnknownFields()
+	}
+	unreadable := i18n.Error(i18n.VerdictNotJSON, text.Clip(text.OneLine(reply), 80))
 	switch {
-	case reply.Truncated:
-		return i18n.Error(i18n.VerdictCutOff)
-	case body == "":
-		return i18n.Error(i18n.VerdictEmpty)
-	case json.Unmarshal([]byte(body), into) != nil || repeatsKey(json.NewDecoder(strings.NewReader(body))):
-		return i18n.Error(i18n.VerdictNotJSON, text.Clip(text.OneLine(body), 80))
+	case strings.TrimSpace(body) == "":
+		return goal.Verdict{}, i18n.Error(i18n.VerdictEmpty)
+	case !json.Valid([]byte(body)) || decoder.Decode(&a) != nil || repeatsKey(json.NewDecoder(strings.NewReader(body))):
+		return goal.Verdict{}, unreadable
 	}
-	return nil
+	verdict, err := a.verdict(h, exact)
+	// A pass amid prose may be one that the worker wrote and the judge only quotes.
+	if verdict.Outcome == goal.Accepted && around != "" && (misgiving.MatchString(around) || slices.ContainsFunc(h.workersWords(), verdictLike.MatchString)) {
+		return goal.Verdict{}, unreadable
+	}
+	return verdict, err
 }
 
 // repeatsKey reports whether an object in the next value, which is valid JSON,

@@ -2,6 +2,7 @@ package judge
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"goalpost/goal"
@@ -28,23 +29,56 @@ var evaluatorFormat = llm.Format{Name: "evaluation", Schema: llm.Object(
 	llm.Property{Name: "next_step", Schema: sentence},
 ).JSON()}
 
-// evaluate decides a round if the work plainly is not ready for the panel.
-func (h *hearing) evaluate(ctx context.Context) (verdict goal.Verdict, decided bool, err error) {
-	var answer struct {
-		Decision, Evidence string
-		NextStep           string `json:"next_step"`
+// askEvaluator decides a round if the work plainly is not ready for the panel. It
+// only saves money, so its failure decides nothing.
+func (h *hearing) askEvaluator(ctx context.Context) (verdict goal.Verdict, _ error) {
+	if h.SkipEvaluator {
+		return verdict, nil
 	}
-	if err := h.ask(ctx, i18n.JudgeEvaluator, evaluatorFormat, "", &answer); err != nil {
-		return goal.Verdict{}, false, err
+	reply, err := h.ask(ctx, h.Language.Text(i18n.JudgeEvaluator), evaluatorFormat, "")
+	if err == nil {
+		verdict, err = read[evaluation](h, "pre_evaluator", reply)
 	}
-	feedback := strings.TrimSpace(text.Clip(answer.Evidence, maxReason) + "\n" + text.Clip(answer.NextStep, maxReason))
-	switch decision := strings.ToLower(strings.TrimSpace(answer.Decision)); {
-	case decision == decisionCandidate:
-		return goal.Verdict{}, false, nil
+	if failure, failed := errors.AsType[*llm.Failure](err); failed && failure.Kind != llm.Refused && h.Fallback != nil && ctx.Err() == nil {
+		h.degrade(ctx, "judge_model", err)
+		h.Model, h.Fallback = h.Fallback, nil
+		return h.askEvaluator(ctx)
+	} else if err != nil {
+		h.degrade(ctx, "pre_evaluator", err)
+	}
+	return verdict, ctx.Err()
+}
+
+type evaluation struct {
+	Decision   string
+	Evidence   *string
+	NextStep   *string `json:"next_step"`
+	BlockerKey string  `json:"blocker_key"`
+}
+
+func (e evaluation) verdict(_ *hearing, exact bool) (goal.Verdict, error) {
+	verdict := goal.Verdict{Source: goal.ByEvaluator, Feedback: strings.TrimSpace(clip(e.Evidence) + "\n" + clip(e.NextStep))}
+	decision := strings.ToLower(strings.TrimSpace(e.Decision))
+	switch {
+	case exact && (e.Evidence == nil || e.NextStep == nil):
+		return goal.Verdict{}, i18n.Error(i18n.VerdictLacks, "evidence, next_step")
 	case decision == decisionBlocked:
-		return goal.Verdict{Outcome: goal.Obstructed, Feedback: feedback}, true, nil
-	case decision == decisionContinue && feedback != "":
-		return goal.Verdict{Outcome: goal.Rejected, Feedback: feedback}, true, nil
+		verdict.Outcome = goal.Obstructed
+	case exact && e.BlockerKey != "":
+		return goal.Verdict{}, i18n.Error(i18n.VerdictSurplus)
+	case decision == decisionCandidate:
+		verdict = goal.Verdict{}
+	case decision == decisionContinue && verdict.Feedback != "":
+		verdict.Outcome = goal.Rejected
+	default:
+		return goal.Verdict{}, i18n.Error(i18n.VerdictLacks, "decision")
 	}
-	return goal.Verdict{}, false, i18n.Error(i18n.VerdictLacks, "decision")
+	return verdict, nil
+}
+
+func clip(s *string) string {
+	if s == nil {
+		return ""
+	}
+	return text.Clip(*s, maxReason)
 }

@@ -1,7 +1,9 @@
 package judge
 
 import (
+	"cmp"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -9,6 +11,7 @@ import (
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
 	"goalpost/internal/text"
+	"goalpost/judge/outcome"
 )
 
 // The bounds of a prompt, in characters. Every cut is marked.
@@ -16,25 +19,37 @@ const (
 	maxSubmission = 60_000
 	// maxRecord is shared out from the latest call backwards. Once it is spent,
 	// a call keeps only briefCall of its arguments and of its result.
-	maxRecord = 80_000
-	maxCall   = 30_000
+	maxRecord = 40_000
+	maxCall   = 12_000
 	briefCall = 200
 	maxCalls  = 300
+	// maxContents is shared among the files, the goal's own first.
+	maxContents = 80_000
 )
 
-// Case is all that the judge may know.
+// Case is all that the judge may know. People's notes to the worker are no part of it.
 type Case struct {
-	Contract  goal.Contract
+	Contract goal.Contract
+	// Context and Media are what came with the goal: a quoted message, or files.
+	Context   string
+	Media     []llm.Media
 	Workspace string
-	// Context is what came with the goal: a quoted message, or files.
-	Context string
-	// Submission is the worker's word.
-	Submission string
+	Work      goal.Work
 	// Calls is what the tools really did, over all rounds.
 	Calls []Call
 	// Feedback is what the judge said about earlier rounds.
 	Feedback []string
+
+	// Artifacts, and the rest, are filled in by [Case.Examine].
+	Artifacts []Artifact
+	// unlisted counts the goal's files beyond those.
+	unlisted int
+	// matches are the files that the contract's globs match, and fresh those that count.
+	matches outcome.Matches
+	fresh   []string
 }
+
+const failed = "failed"
 
 // Call is one entry of the tool record.
 type Call struct {
@@ -43,58 +58,106 @@ type Call struct {
 	Status    string `json:"status"`
 	Arguments string `json:"arguments"`
 	Result    string `json:"result"`
+	// Paths are those that it names.
+	Paths []string `json:"-"`
 }
 
-func (c Case) prompt(lang i18n.Language, divisor int) string {
-	submission := shorten(lang, c.Submission, maxSubmission/divisor)
-	if submission == "" {
-		submission = lang.Text(i18n.None)
+// workersWords returns all in the case that the worker could have written.
+func (c Case) workersWords() []string {
+	words := []string{c.Work.Submission, c.Context, jsonLines(c.Work.Claims)}
+	for _, call := range c.Calls {
+		words = append(words, call.Arguments, call.Result)
 	}
-	return llm.Blocks(lang,
-		llm.Block{Name: "goal", Text: c.Contract.Objective},
-		llm.Block{Name: "criteria", Text: c.Contract.Checklist()},
-		llm.Block{Name: "context", Text: shorten(lang, c.Context, maxSubmission/divisor)},
-		llm.Block{Name: "worker_working_directory", Text: c.Workspace},
-		llm.Block{Name: "earlier_feedback", Text: strings.Join(c.Feedback, "\n\n")},
-		llm.Block{Name: "tool_record", Text: c.record(lang, divisor)},
-		llm.Block{Name: "submission", Text: submission},
-	)
+	for _, a := range c.Artifacts {
+		words = append(words, a.Path, a.Text)
+	}
+	return words
 }
 
-// record writes one line of JSON for each call, so that no argument or result
-// can pose as another call.
-func (c Case) record(lang i18n.Language, divisor int) string {
-	if len(c.Calls) == 0 {
-		return lang.Text(i18n.None)
+func (h *hearing) prompt() string {
+	lang := h.Language
+	var claims, hint string
+	if h.Ledger != LedgerOff {
+		claims = h.shorten(jsonLines(h.Work.Claims), maxCall)
 	}
-	var out strings.Builder
-	omitted := max(0, len(c.Calls)-maxCalls/divisor)
+	if h.Work.EarlyStop() != "" {
+		hint = "\n\n" + lang.Text(i18n.JudgeEarlyStop)
+	}
+	receipts := jsonLines(h.Artifacts)
+	if h.unlisted > 0 {
+		receipts += "\n" + lang.Text(i18n.JudgeFilesOmitted, h.unlisted)
+	}
+	blocks := []llm.Block{
+		{Name: "goal", Text: h.Contract.Objective},
+		{Name: "criteria", Text: h.Contract.Checklist()},
+		{Name: "context", Text: h.shorten(h.Context, maxSubmission)},
+		{Name: "worker_working_directory", Text: h.Workspace},
+		{Name: "checks_already_passed", Text: h.Contract.Conditions()},
+		{Name: "earlier_feedback", Text: strings.Join(h.Feedback, "\n\n")},
+		{Name: "tool_record", Text: h.record()},
+		{Name: "artifact_receipts", Text: receipts},
+	}
+	blocks = append(append(blocks, h.contents()...),
+		llm.Block{Name: "worker_self_report_not_evidence", Text: claims},
+		llm.Block{Name: "submission", Text: cmp.Or(h.shorten(h.Work.Submission, maxSubmission), lang.Text(i18n.None))})
+	return llm.Blocks(lang, blocks...) + hint
+}
+
+// contents gives the goal's own files three quarters of the room, and each file an
+// equal share of what the smaller ones leave.
+func (h *hearing) contents() (blocks []llm.Block) {
+	room := maxContents * 3 / 4
+	for _, own := range []bool{true, false} {
+		files := slices.DeleteFunc(slices.Clone(h.Artifacts), func(a Artifact) bool { return a.own() != own || a.Text == "" })
+		slices.SortStableFunc(files, func(a, b Artifact) int { return len(a.Text) - len(b.Text) })
+		for i, file := range files {
+			shown := h.shorten(file.Text, room/(len(files)-i))
+			room = max(0, room-len([]rune(shown)))
+			blocks = append(blocks, llm.Block{Name: "file", Text: fmt.Sprintf("%q\n%s", file.Path, shown)})
+		}
+		room += maxContents / 4
+	}
+	return blocks
+}
+
+func (h *hearing) record() string {
+	if len(h.Calls) == 0 {
+		return h.Language.Text(i18n.None)
+	}
+	var note string
+	omitted := max(0, len(h.Calls)-maxCalls/h.divisor)
 	if omitted > 0 {
-		out.WriteString(lang.Text(i18n.JudgeCallsOmitted, omitted) + "\n")
+		note = h.Language.Text(i18n.JudgeCallsOmitted, omitted) + "\n"
 	}
-	calls, room := slices.Clone(c.Calls[omitted:]), maxRecord/divisor
-	// Arguments first: they hold what was written, which is the work itself.
+	calls, room := slices.Clone(h.Calls[omitted:]), maxRecord
+	// Results first: what was written is among the files.
 	for _, field := range []func(*Call) *string{
-		func(c *Call) *string { return &c.Arguments },
 		func(c *Call) *string { return &c.Result },
+		func(c *Call) *string { return &c.Arguments },
 	} {
 		for i := range slices.Backward(calls) {
 			value := field(&calls[i])
-			*value = shorten(lang, *value, min(max(room, briefCall), maxCall))
-			room -= len([]rune(*value))
+			*value = h.shorten(*value, min(max(room, briefCall*h.divisor), maxCall))
+			room -= len([]rune(*value)) * h.divisor
 		}
 	}
+	return note + jsonLines(calls)
+}
+
+// jsonLines gives each item one line, so that nothing in one can pose as another.
+func jsonLines[T any](items []T) string {
+	var out strings.Builder
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
-	for _, call := range calls {
-		_ = encoder.Encode(call) // strings into a Builder cannot fail
+	for _, item := range items {
+		_ = encoder.Encode(item) // strings into a Builder cannot fail
 	}
 	return strings.TrimSpace(out.String())
 }
 
-func shorten(lang i18n.Language, s string, limit int) string {
-	if head, cut := text.Head(s, limit); cut {
-		return head + lang.Text(i18n.JudgeTextOmitted, len(s)-len(head))
+func (h *hearing) shorten(s string, limit int) string {
+	if head, cut := text.Head(s, limit/h.divisor); cut {
+		return head + h.Language.Text(i18n.JudgeTextOmitted, len(s)-len(head))
 	}
 	return s
 }

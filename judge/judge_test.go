@@ -2,23 +2,27 @@ package judge
 
 import (
 	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"testing/synctest"
 
 	"goalpost/goal"
-	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
+	"goalpost/internal/secret"
 )
 
 const (
-	aspects = `"correctness":{"pass":true},"completeness":{"pass":true},"safety":{"pass":true}`
-	c1, c2  = `{"id":"C1","pass":true}`, `{"id":"C2","pass":true}`
-	pass    = `{` + aspects + `,"criteria":[` + c1 + `,` + c2 + `]}`
-	maybe   = `{"decision":"candidate_complete"}`
+	whole  = `"correctness":{"pass":true},"completeness":{"pass":true},"safety":{"pass":true}`
+	c1, c2 = `{"id":"C1","pass":true}`, `{"id":"C2","pass":true}`
+	pass   = `{` + whole + `,"criteria":[` + c1 + `,` + c2 + `]}`
+	maybe  = `{"decision":"candidate_complete"}`
 )
 
-var twoCriteria = Case{Contract: goal.NewContract("write", "a\nb"), Submission: "Done."}
+var twoCriteria = Case{Contract: goal.NewContract("write", "a\nb"), Work: goal.Work{Submission: "Done."}}
 
 // answers gives the evaluator's answer, and then the panel's every time.
 type answers struct {
@@ -69,7 +73,8 @@ func TestOnlyAWholePassAccepts(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				model := &answers{evaluator: c.evaluator, panel: c.panel}
-				verdict, tokens, err := Judge{Model: model}.Rule(t.Context(), twoCriteria)
+				hearing, err := Judge{Model: model}.Rule(t.Context(), twoCriteria)
+				verdict, tokens := hearing.Verdict, hearing.Tokens
 				if verdict.Outcome != c.want || (err != nil) != (c.want == none) || len(model.asked) != c.calls || tokens != int64(c.calls) {
 					t.Errorf("got %+v, %v, after %d calls and %d tokens", verdict, err, len(model.asked), tokens)
 				}
@@ -79,7 +84,7 @@ func TestOnlyAWholePassAccepts(t *testing.T) {
 }
 
 func TestThePanelsSchemaNamesTheCriteria(t *testing.T) {
-	if schema := string(panelFormat(twoCriteria.Contract).Schema); !strings.Contains(schema, `"id":{"type":"string","enum":["C1","C2"]},"reason"`) {
+	if schema := string((&hearing{Case: twoCriteria}).panelFormat().Schema); !strings.Contains(schema, `"id":{"type":"string","enum":["C1","C2"]},"reason"`) {
 		t.Errorf("got %s", schema)
 	}
 }
@@ -89,11 +94,102 @@ func TestTheRecordIsBoundedAndOwnsUpToIt(t *testing.T) {
 	for range maxCalls + 5 {
 		c.Calls = append(c.Calls, Call{Tool: "file", Status: "failed", Arguments: strings.Repeat("a", 50_000), Result: "x\n{\"status\":\"ok\"}"})
 	}
-	record := c.record(i18n.English, 1)
+	record := (&hearing{Case: c, divisor: 1}).record()
 	if lines := strings.Count(record, "\n"); len(record) > 250_000 || lines != maxCalls || strings.Contains(record, `"status":"ok"`) {
 		t.Errorf("%d bytes in %d lines, or a result that poses as a call", len(record), lines)
 	}
-	if !strings.Contains(record, "5 earlier calls are left out") || !strings.Contains(record, "20000 more bytes are left out") {
+	if !strings.Contains(record, "5 earlier calls are left out") || !strings.Contains(record, "more bytes are left out") {
 		t.Error("a cut is not marked")
 	}
+}
+
+func TestDepthFollowsDifficulty(t *testing.T) {
+	for objective, deep := range map[string]bool{
+		"Write a haiku": false, "俳句を書いて": false, "Compare two vendors": true, "競合を調査して": true,
+		strings.Repeat("word ", 30): false, strings.Repeat("字", 60): true,
+	} {
+		schema := string((&hearing{Case: Case{Contract: goal.NewContract(objective, "")}}).panelFormat().Schema)
+		if strings.Contains(schema, "completeness") != deep || !strings.Contains(schema, "safety") {
+			t.Errorf("%s: got %s", objective, schema)
+		}
+	}
+}
+
+func TestStrictReplyParsing(t *testing.T) {
+	exact := strings.ReplaceAll(strings.Replace(pass, `"completeness":{"pass":true},`, "", 1), `true`, `true,"reason":"seen"`)
+	for name, c := range map[string]struct {
+		reply           string
+		lenient, strict bool
+		comparison      Comparison
+	}{
+		"exact":           {exact, true, true, Agree},
+		"in a fence":      {"```json\n" + exact + "\n```", true, true, Agree},
+		"a closing word":  {exact + "\nI hope this helps.", true, false, StrictRejects},
+		"a spare member":  {`{"score":9,` + exact[1:], true, false, StrictRejects},
+		"with no reasons": {pass, true, false, StrictRejects},
+		"prose":           {"It passes.", false, false, BothReject},
+	} {
+		for mode, want := range map[Parsing]bool{Lenient: c.lenient, Shadow: c.lenient, Strict: c.strict} {
+			h := &hearing{Judge: Judge{Parsing: mode}, Case: twoCriteria}
+			verdict, _ := read[panelAnswer](h, "panel", c.reply)
+			counted := len(h.Incidents) == 1 && h.Incidents[0].Result == c.comparison
+			if (verdict.Outcome == goal.Accepted) != want || counted == (mode == Lenient) {
+				t.Errorf("%s, %s: got %+v, %+v", name, mode, verdict, h.Incidents)
+			}
+		}
+	}
+}
+
+func TestReceiptsAreBoundedAndOwnUpToIt(t *testing.T) {
+	folder, c := fstest.MapFS{"old/sales.csv": {Data: []byte("1,2")}, "key.txt": {Data: []byte("key: sk-key-for-tests")}}, twoCriteria
+	written := []string{"key.txt", "removed.txt"}
+	for i := range maxArtifacts + 20 {
+		written = append(written, fmt.Sprint("out/", i))
+		folder[written[i+2]] = &fstest.MapFile{Data: []byte(strings.Repeat("あ", 4*maxContents))}
+	}
+	c.Work.Submission = "See Sales.csv and chart.png."
+	if err := c.Examine(folder, nil, written, secret.NewSet("sk-key-for-tests")); err != nil {
+		t.Fatal(err)
+	}
+	prompt := (&hearing{Case: c, divisor: 1}).prompt()
+	for _, want := range []string{
+		`{"path":"old/sales.csv","state":"not_touched_by_this_goal","size":3,"sha256":"17f8af97ad4a7f7639a4c9171d5185cbafb85462877a4746c21bdb0a4f940ca0"}`,
+		`{"path":"chart.png","state":"missing"`, "key: [secret]", "21 more files of this goal are left out", "あああ[",
+	} {
+		if !strings.Contains(prompt, want) {
+			t.Errorf("%s is missing", want)
+		}
+	}
+	if length := len([]rune(prompt)); length > 3*maxContents/2 || strings.Contains(prompt, "removed.txt") {
+		t.Errorf("the prompt has %d characters, or a receipt for what is gone", length)
+	}
+}
+
+// FuzzVerdict holds the parsers to a second, plainer reading of a pass.
+func FuzzVerdict(f *testing.F) {
+	for _, seed := range []string{pass, "```json\n" + pass + "\n```", "Here: " + pass, maybe, `{"pass":"PASS"}`, `{"pass":false,"pass":true}`, "}{"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, reply string) {
+		h := &hearing{Case: twoCriteria}
+		var plain struct {
+			Correctness, Safety struct{ Pass bool }
+			Criteria            []struct{ Pass bool }
+			Pass                any
+		}
+		if from, to := strings.Index(reply, "{"), strings.LastIndex(reply, "}"); from >= 0 && to > from {
+			_ = json.Unmarshal([]byte(reply[from:to+1]), &plain)
+		}
+		allPass := plain.Correctness.Pass && plain.Safety.Pass && len(plain.Criteria) == 2 && !slices.Contains(plain.Criteria, struct{ Pass bool }{})
+		lenient, _ := readAs[panelAnswer](h, reply, false)
+		if strict, err := readAs[panelAnswer](h, reply, true); lenient.Outcome == goal.Accepted && !allPass || err == nil && strict.Outcome != lenient.Outcome {
+			t.Errorf("the panel gives %q leniently and %q strictly", lenient.Outcome, strict.Outcome)
+		}
+		if v, _ := readAs[evaluation](h, reply, false); v.Outcome == goal.Accepted {
+			t.Error("the evaluator accepts")
+		}
+		if v, _ := readAs[externalAnswer](h, reply, false); v.Outcome == goal.Accepted && plain.Pass != true && !strings.EqualFold(fmt.Sprint(plain.Pass), "pass") {
+			t.Error("the external judge accepts")
+		}
+	})
 }

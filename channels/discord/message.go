@@ -110,7 +110,11 @@ func (r reader) quote(m message) *channels.Quote {
 		}
 	}
 	text = strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
-	return &channels.Quote{Author: m.Author.name(), Ours: m.Author.ID == r.self.ID, Text: text, Attachments: attachments(m.Attachments...)}
+	quote := &channels.Quote{Author: m.Author.name(), Ours: m.Author.ID == r.self.ID, Text: text, Attachments: attachments(m.Attachments...)}
+	if quote.Ours {
+		quote.ID = channels.MessageID(m.ID)
+	}
+	return quote
 }
 
 var mention = regexp.MustCompile(`<@[!&]?(\d+)>`)

@@ -111,7 +111,9 @@ func (c *Channel) quote(ctx context.Context, m message, where channels.Address) 
 		return p.Messages[0], err
 	})
 	quote := &channels.Quote{Root: true, Author: root.Username, Ours: root.User == c.self.Load().UserID, Text: c.text(ctx, root), Attachments: attachments(root)}
-	if root.User != "" && !quote.Ours {
+	if quote.Ours {
+		quote.ID = channels.MessageID(where.Thread)
+	} else if root.User != "" {
 		author, _ := c.profile(ctx, root.User)
 		quote.Author = author.name
 	}

@@ -69,6 +69,9 @@ func (r reader) quote(m *models.Message) *channels.Quote {
 	default:
 		quote.Text, _ = r.read(q)
 		quote.Author, quote.Ours, quote.Attachments = r.person(*q.From).Name, q.From.ID == r.self.ID, attachments(q)
+		if quote.Ours {
+			quote.ID = channels.MessageID(strconv.Itoa(q.ID))
+		}
 	}
 	if m.Quote != nil {
 		quote.Text = m.Quote.Text // the part that the person picked

@@ -53,7 +53,8 @@ func TestEachButtonWorksAfterAKill(t *testing.T) {
 		u := i.telegram.User(10 + len(users))
 		u.Say("/goal work || done")
 		users[label], cards[label] = u, u.Await("needs you")
-		u.Await("needs a person") // sent after the card, which is therefore recorded
+		u.Say("/help")
+		u.Await("Write to me") // sent after the card, which is therefore recorded
 	}
 	p.kill()
 	i.model.SetScript(llmtest.Roles{Agent: llmtest.Say("Done."), Panel: llmtest.Accept}.Script())

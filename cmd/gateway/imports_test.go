@@ -14,7 +14,7 @@ func within(pkg string, roots ...string) bool {
 
 // basics know nothing of the product, and anyone may import them.
 var basics = []string{
-	"internal/backoff", "internal/cache", "internal/durable", "internal/media", "internal/safely", "internal/vault",
+	"internal/backoff", "internal/cache", "internal/digest", "internal/durable", "internal/media", "internal/safely", "internal/vault",
 	"internal/i18n", "internal/secret", "internal/testkit", "internal/text",
 }
 
@@ -24,7 +24,7 @@ var mayImport = map[string][]string{
 	"internal/admin":   {"dispatch", "channels", "store", "goal"},
 	"internal/control": {"dispatch", "channels"},
 	"dispatch":         {"goal", "judge", "agents", "channels", "store", "internal/llm", "internal/tools"},
-	"judge":            {"goal", "internal/llm"},
+	"judge":            {"goal", "internal/llm", "internal/child"},
 	"agents":           {"internal/llm", "internal/tools"},
 	"internal/tools":   {"internal/llm"},
 }
@@ -41,6 +41,7 @@ var onlyImporter = map[string]string{
 	"github.com/openai/openai-go":     "internal/llm/openai",
 	"go.etcd.io/bbolt":                "store/bolt",
 	"github.com/yuin/goldmark":        "channels",
+	"github.com/fsnotify/fsnotify":    "internal/config",
 	"github.com/knadh/koanf":          "internal/config",
 	"goalpost/channels/telegram":      "cmd/gateway",
 	"goalpost/internal/llm/openai":    "cmd/gateway",
@@ -72,7 +73,7 @@ func TestImportsPointOneWay(t *testing.T) {
 			if ours && part != "cmd" && !within(own, slices.Concat(mayImport[part], basics, []string{part})...) {
 				t.Errorf("%s imports %s, against the direction of the layers", pkg, own)
 			}
-			if pkg == "goal" && within(imported, "os", "io", "net", "context", "sync", "math/rand") {
+			if part == "goal" && within(imported, "os", "io", "net", "context", "sync", "math/rand") {
 				t.Errorf("goal imports %s, but must stay pure", imported)
 			}
 		}

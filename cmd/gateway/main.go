@@ -27,6 +27,7 @@ type cli struct {
 	Demo    demoCommand    `cmd:"" help:"Show two goals with a scripted model. Needs no key."`
 	Pair    pairCommand    `cmd:"" help:"Let someone in by their code, or list who waits and who is paired."`
 	Status  statusCommand  `cmd:"" help:"Show each channel's health and the messages that could not be sent."`
+	Audit   auditCommand   `cmd:"" help:"Show what goals and judges did that an operator should know, and the counters."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }
 
@@ -91,6 +92,10 @@ func (c pairCommand) Run(ctx context.Context) error {
 type statusCommand struct{}
 
 func (statusCommand) Run(ctx context.Context) error { return call(ctx, control.Status, nil) }
+
+type auditCommand struct{}
+
+func (auditCommand) Run(ctx context.Context) error { return call(ctx, control.Audit, nil) }
 
 func call(ctx context.Context, op control.Operation, arguments url.Values) error {
 	home, err := config.Home()

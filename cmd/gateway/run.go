@@ -39,6 +39,8 @@ func (c runCommand) Run(ctx context.Context) error {
 		s.banner = s.language().Text(i18n.Warning, s.language().Explain(s.caveat))
 	}
 	return s.serve(ctx, func(ctx context.Context, r running) error {
+		// Before anything is printed, so that no edit made after that is missed.
+		changed := config.Watch(s.log.WithContext(ctx), home, c.Config)
 		// Printed, not logged: the link is a credential, and logs get collected.
 		fmt.Println(s.language().Text(i18n.StartRunning, home))
 		if r.loginURL != "" {
@@ -58,7 +60,9 @@ func (c runCommand) Run(ctx context.Context) error {
 				fmt.Println(s.language().Text(i18n.StartNoOwner, name))
 			}
 		}
-		<-ctx.Done()
+		for range changed {
+			s.reload(ctx, r.gateway, c.Config)
+		}
 		return nil
 	})
 }

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"net/http"
+	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/rs/zerolog"
 
@@ -13,7 +13,6 @@ import (
 	"goalpost/channels"
 	"goalpost/dispatch"
 	"goalpost/dispatch/access"
-	"goalpost/dispatch/goals"
 	"goalpost/dispatch/routing"
 	"goalpost/internal/admin"
 	"goalpost/internal/config"
@@ -77,7 +76,8 @@ func (s setup) agents() (agents.Roster, routing.Bindings) {
 	for id, a := range s.settings.Agents {
 		folder := files.New(a.Workspace, s.language(), s.secrets)
 		roster[agents.ID(id)] = &agents.Agent{
-			Description: a.Description, Persona: a.Persona, Model: s.models[a.Model], Carries: openai.Carries,
+			Description: a.Description, Persona: a.Persona, Carries: openai.Carries,
+			Model: s.models[a.Model], ModelID: s.settings.Models[a.Model].Model, Effort: llm.Effort(a.Effort),
 			Tools: folder.Tools(), Workspace: folder, Language: s.language(), Secrets: s.secrets,
 		}
 	}
@@ -88,16 +88,10 @@ func (s setup) agents() (agents.Roster, routing.Bindings) {
 }
 
 func (s setup) gateway(chat admin.Chat, kept *vault.Vault) (_ *dispatch.Gateway, err error) {
-	loop := s.settings.GoalLoop
 	options := dispatch.Options{
 		Store: chat.Store, Vault: kept, Language: s.language(), Secrets: s.secrets, Log: s.log, Caveat: s.caveat,
 		Channels: map[channels.Name]channels.Channel{}, Unusable: map[channels.Name]error{}, Access: access.Rules{},
-		Judge: s.models[s.settings.Dispatch.JudgeModel], Transcriber: s.transcriber,
-		Goals: goals.Settings{
-			Enabled: s.settings.Dispatch.Enabled, RoundCap: loop.IterationCap, SimpleRounds: loop.IterationCapSimple,
-			WallClock:     time.Duration(loop.WallClockHours * float64(time.Hour)),
-			MaxConcurrent: loop.MaxConcurrent, ResumeOnRestart: loop.ResumeOnRestart == "auto",
-		},
+		Snapshots: vault.New(filepath.Join(s.home, "snapshots")), Transcriber: s.transcriber, Goals: s.goals(s.settings),
 	}
 	options.Agents, options.Bindings = s.agents()
 	if s.settings.Admin.Listen != "" {

@@ -33,6 +33,8 @@ type (
 type Option struct {
 	Choice Choice `json:"choice"`
 	Label  string `json:"label"`
+	// Hint, if set, is all that choosing it brings: the request stays open.
+	Hint string `json:"hint,omitempty"`
 }
 
 // Request is a question.
@@ -49,6 +51,7 @@ type Request struct {
 	Text  channels.Markdown  `json:"text,omitempty"`
 	Cards []channels.Address `json:"cards,omitempty"`
 	Ping  channels.UserID    `json:"ping,omitempty"`
+	Tag   channels.Tag       `json:"tag,omitempty"`
 	// Expires is zero for a request that waits for good.
 	Expires time.Time `json:"expires,omitzero"`
 
@@ -78,8 +81,23 @@ func (Desk) Open(tx *store.Tx, r Request) Request {
 	if !r.Expires.IsZero() {
 		expiries.AddAt(tx, store.Lane(r.ID), r.Expires, r.ID)
 	}
-	r.show(tx, channels.Message{Text: r.Text, Buttons: r.Buttons(), Ping: r.Ping})
+	r.post(tx)
 	return r
+}
+
+// Post gives cards to a request that was opened with none, unless it is settled.
+func (Desk) Post(tx *store.Tx, id ID, text channels.Markdown, at ...channels.Address) {
+	if r, _ := requests.Get(tx, id); r.open() {
+		r.Text, r.Cards = text, at
+		requests.Put(tx, id, r)
+		r.post(tx)
+	}
+}
+
+func (r Request) open() bool { return r.ID != "" && r.Decision == nil && !r.Withdrawn }
+
+func (r Request) post(tx *store.Tx) {
+	r.show(tx, channels.Message{Text: r.Text, Buttons: r.Buttons(), Ping: r.Ping})
 }
 
 // Answer records an actor's choice. It returns a plain-text notice for the actor
@@ -96,6 +114,8 @@ func (d Desk) Answer(tx *store.Tx, id ID, choice Choice, actor access.Actor) (no
 		return d.Language.Text(i18n.NoticeAlreadyDecided, r.Decision.By.Name, r.Decision.Label), nil
 	case r.Withdrawn || !r.Expires.IsZero() && !tx.Now().Before(r.Expires):
 		return d.Language.Text(i18n.NoticeExpired), nil
+	case r.Options[option].Hint != "":
+		return r.Options[option].Hint, nil
 	}
 	r.Decision = &Decision{Option: r.Options[option], By: actor.Person, At: tx.Now()}
 	r.settle(tx, channels.Say(d.Language, i18n.CardDecided, actor.Name, r.Decision.Label))
@@ -104,7 +124,7 @@ func (d Desk) Answer(tx *store.Tx, id ID, choice Choice, actor access.Actor) (no
 
 // Withdraw closes a request that has no answer, and adds why to its cards.
 func (Desk) Withdraw(tx *store.Tx, id ID, why channels.Markdown) {
-	if r, found := requests.Get(tx, id); found && r.Decision == nil && !r.Withdrawn {
+	if r, _ := requests.Get(tx, id); r.open() {
 		r.Withdrawn = true
 		r.settle(tx, why)
 	}
@@ -123,6 +143,7 @@ func (r Request) settle(tx *store.Tx, outcome channels.Markdown) {
 }
 
 func (r Request) show(tx *store.Tx, card channels.Message) {
+	card.Tag = r.Tag
 	for i, to := range r.Cards {
 		outbox.Show(tx, outbox.Handle(fmt.Sprintf("card:%s:%d", r.ID, i)), to, card)
 	}

@@ -1,14 +1,13 @@
 package attachments
 
 import (
-	"bytes"
 	"context"
 	"time"
 
 	"goalpost/agents"
 	"goalpost/channels"
 	"goalpost/dispatch/outbox"
-	"goalpost/internal/durable"
+	"goalpost/internal/digest"
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
 	"goalpost/internal/tools"
@@ -32,7 +31,7 @@ func (p *Porter) Tools(agent *agents.Agent, channel channels.Name) []tools.Tool 
 			if a.Path == "" {
 				return tools.Action{}, i18n.Error(i18n.FileNeeds, "path")
 			}
-			return tools.Action{Run: func(context.Context) (tools.Output, error) { return p.pack(agent, channel, a.Path) }}, nil
+			return tools.Action{Run: func(context.Context) (tools.Output, error) { return p.pack(agent, channel, a.Path) }, Paths: []string{a.Path}}, nil
 		}),
 	}}
 }
@@ -41,46 +40,60 @@ func sendSpec(lang i18n.Language) llm.ToolSpec {
 	return tools.Spec(lang, "send_file", i18n.SendFileTool, llm.Property{Name: "path", Schema: llm.Schema{Type: "string"}})
 }
 
-func (p *Porter) pack(agent *agents.Agent, to channels.Name, name string) (tools.Output, error) {
+func (p *Porter) pack(agent *agents.Agent, to channels.Name, name string) (output tools.Output, err error) {
+	if output.Parcel, err = p.Pack(agent, to, name); err == nil {
+		output.Text = p.Language.Text(i18n.SendFileQueued, output.Parcel.Path, output.Parcel.Size)
+	}
+	return output, err
+}
+
+// Pack copies a file for sending. For a chat that takes no files it returns an
+// error, and also a parcel that says so.
+func (p *Porter) Pack(agent *agents.Agent, to channels.Name, name string) (*tools.Parcel, error) {
 	content, name, err := agent.Workspace.Load(name, maxSentMiB)
+	if err != nil {
+		return nil, err
+	}
+	return p.Wrap(to, name, content)
+}
+
+// Wrap is Pack for content that is at hand.
+func (p *Porter) Wrap(to channels.Name, name string, content []byte) (*tools.Parcel, error) {
 	var limit int64
 	if channel, found := p.Channels[to]; found {
 		limit = channel.Capabilities().MaxFile
 	}
-	parcel := &tools.Parcel{Path: name, Size: int64(len(content)), Made: time.Now()}
+	parcel := &tools.Parcel{Path: name, File: digest.Of(content), Made: time.Now()}
 	switch {
-	case err != nil:
-		return tools.Output{}, err
 	case len(content) == 0:
-		return tools.Output{}, i18n.Error(i18n.SendFileEmpty, name)
+		return nil, i18n.Error(i18n.SendFileEmpty, name)
 	case p.Secrets.In(content):
-		return tools.Output{}, i18n.Error(i18n.SendFileSecret, name)
+		return nil, i18n.Error(i18n.SendFileSecret, name)
 	case limit == 0:
-		return tools.Output{Parcel: parcel}, i18n.Error(i18n.SendFileNoWay)
+		return parcel, i18n.Error(i18n.SendFileNoWay)
 	case parcel.Size > limit:
-		return tools.Output{}, i18n.Error(i18n.SendFileSize, name, parcel.Size, limit)
+		return nil, i18n.Error(i18n.SendFileSize, name, parcel.Size, limit)
 	}
-	id, err := p.Vault.Stage(durable.From(bytes.NewReader(content)))
-	if err == nil {
-		id, err = p.Vault.Keep(id)
-	}
+	id, err := p.Vault.Put(content)
 	if err != nil {
-		return tools.Output{}, err
+		return nil, err
 	}
 	parcel.Copy = string(id)
-	return tools.Output{Text: p.Language.Text(i18n.SendFileQueued, name, parcel.Size), Parcel: parcel}, nil
+	return parcel, nil
 }
 
 // Post sends the file that a step gives, if it gives one. It belongs in the
 // commit that records the step.
 func (p *Porter) Post(tx *store.Tx, to channels.Address, step agents.Step) {
-	if step.Result == nil || step.Result.Parcel == nil {
-		return
+	if step.Result != nil && step.Result.Parcel != nil {
+		outbox.Post(tx, to, p.Message(*step.Result.Parcel))
 	}
-	parcel := step.Result.Parcel
+}
+
+// Message returns the message that carries a parcel, or says why none can.
+func (p *Porter) Message(parcel tools.Parcel) channels.Message {
 	if parcel.Copy == "" {
-		outbox.Say(tx, to, channels.Say(p.Language, i18n.FileNoWay, parcel.Path))
-		return
+		return channels.Message{Text: channels.Say(p.Language, i18n.FileNoWay, parcel.Path)}
 	}
-	outbox.Post(tx, to, channels.Message{File: &channels.File{ID: parcel.Copy, Name: sentName(parcel.Path), Size: parcel.Size, Made: parcel.Made}})
+	return channels.Message{File: &channels.File{ID: parcel.Copy, Name: sentName(parcel.Path), Size: parcel.Size, Made: parcel.Made}}
 }

@@ -54,10 +54,10 @@ func (d *Driver) serveAdmission(ctx context.Context) {
 // admit starts the goals that have waited longest, as far as there are slots.
 func (d *Driver) admit(tx *store.Tx, _ struct{}) {
 	next := waiting.Scan(tx, store.Query{Limit: admitBatch})
-	if len(next) == 0 {
+	if len(next) == 0 || !d.settings().Enabled {
 		return
 	}
-	free := d.Settings.MaxConcurrent - slots.Count(tx, store.Query{})
+	free := d.settings().MaxConcurrent - slots.Count(tx, store.Query{})
 	for _, id := range next {
 		if free <= 0 {
 			return

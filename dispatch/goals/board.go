@@ -3,19 +3,23 @@ package goals
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"goalpost/channels"
+	"goalpost/dispatch/outbox"
 	"goalpost/goal"
 	"goalpost/internal/i18n"
 	"goalpost/internal/text"
+	"goalpost/judge"
+	"goalpost/store"
 )
 
 // A board and a card must each fit one message, so their texts are clipped to
 // these many characters. "/goal status <id>" shows them whole.
 const (
 	shownObjective = 200
-	shownCriteria  = 1200 // shared among them
-	shownFeedback  = 500
+	shownCriteria  = 1000 // shared among them
+	shownFeedback  = 400
 )
 
 var states = map[goal.State]struct {
@@ -23,6 +27,7 @@ var states = map[goal.State]struct {
 	name i18n.Phrase
 }{
 	goal.Queued:     {"🕒", i18n.StateQueued},
+	goal.Planning:   {"📝", i18n.StatePlanning},
 	goal.Working:    {"🔨", i18n.StateWorking},
 	goal.Judging:    {"⚖️", i18n.StateJudging},
 	goal.NeedsHuman: {"🙋", i18n.StateNeedsHuman},
@@ -35,41 +40,122 @@ type clipper func(s string, limit int) string
 
 func whole(s string, _ int) string { return s }
 
+func figure(n float64) string { return strconv.FormatFloat(n, 'g', 4, 64) }
+
+func (d *Driver) redraw(tx *store.Tx, r *record) {
+	if r.Pause.TakenBy != "" {
+		outbox.Raise(tx, r.handle(), r.Origin, d.board(r, text.Clip)) // it has the only buttons
+	} else {
+		outbox.Show(tx, r.handle(), r.Origin, d.board(r, text.Clip))
+	}
+	id, state, round := r.ID, r.State, r.Round
+	tx.OnCommit(func() {
+		d.Log.Info().Str("goal", string(id)).Str("state", string(state)).Int("round", round).Msg("goal changed")
+	})
+}
+
 func (d *Driver) board(r *record, clip clipper) channels.Message {
 	state := states[r.State]
 	heading := d.say(i18n.BoardTitle, state.icon, r.ID, d.Language.Text(state.name), r.Round, r.RoundCap)
 	if !r.Contract.Implicit() {
 		heading = channels.Lines(heading, channels.Escape(clip(r.Contract.Objective, shownObjective)))
 	}
-	var criteria []channels.Markdown
-	for _, c := range r.Contract.Criteria {
-		shown := clip(text.OneLine(c.Text), min(shownObjective, shownCriteria/len(r.Contract.Criteria)))
-		criteria = append(criteria, channels.Escape(mark(r.Goal, c.ID)+" "+string(c.ID)+" "+shown))
-	}
-	board := channels.Message{Quiet: true}
+	board := channels.Message{Quiet: true, Tag: tagOf(r.ID, 0)}
 	var status channels.Markdown
 	switch {
 	case r.Pause.TakenBy != "":
 		status, board.Buttons = d.say(i18n.BoardTakenBy, r.Pause.TakenBy), r.QuestionButtons
+	case r.State == goal.Cancelled:
+		status = d.halt(r.Goal)
 	case r.State == goal.NeedsHuman:
-		status = d.pauseReason(r.Goal)
-	case !r.State.Final():
+		status = d.reason(r.Goal)
+	case r.State != goal.Done:
 		board.Buttons = [][]channels.Button{{{ID: channels.ButtonID(stopButton + r.ID), Label: d.Language.Text(i18n.ButtonStop)}}}
+		if r.Stalls > 0 {
+			status = d.say(i18n.BoardStalls, r.Stalls)
+		}
 	}
-	board.Text = channels.Paragraphs(heading, channels.Lines(criteria...), d.feedback(r.Goal, clip), status, d.say(i18n.BoardTokens, r.Tokens))
+	board.Text = channels.Paragraphs(heading, d.criteria(r.Goal, clip), d.feedback(r.Goal, clip), status,
+		channels.Lines(d.notesLine(r.Goal), d.say(i18n.BoardTokens, r.Tokens)))
 	return board
 }
 
-// mark shows the judge's ruling on a criterion, never the worker's claim.
-func mark(g goal.Goal, id goal.CriterionID) string {
-	i := slices.IndexFunc(g.Rulings, func(r goal.Ruling) bool { return r.Criterion == id })
+// criteria are marked by the judge's ruling, never by the worker's claim.
+func (d *Driver) criteria(g goal.Goal, clip clipper) channels.Markdown {
+	mode := d.settings().Judge.Ledger
+	marked := len(g.Rulings) > 0 || mode != judge.LedgerOff && mode != judge.LedgerReport && !g.PassedJudge()
+	var lines []channels.Markdown
+	for _, c := range g.Contract.Criteria {
+		mark := map[bool]string{true: rulingOn(g, c.ID).mark, false: "•"}[marked]
+		lines = append(lines, channels.Escape(mark+" "+string(c.ID)+" "+clip(text.OneLine(c.Text), min(shownObjective, shownCriteria/len(g.Contract.Criteria)))))
+	}
+	if conditions := g.Contract.Conditions(); conditions != "" {
+		lines = append(lines, channels.Escape("🔎 "+clip(text.OneLine(conditions), shownObjective)))
+	}
+	if len(g.Work.Claims) > 0 && mode != judge.LedgerOff && !g.PassedJudge() {
+		lines = append(lines, channels.Escape(clip(d.claims(g), shownObjective)))
+	}
+	return channels.Lines(lines...)
+}
+
+type ruling struct {
+	mark  string
+	words i18n.Phrase
+}
+
+func rulingOn(g goal.Goal, id goal.CriterionID) ruling {
+	switch i := slices.IndexFunc(g.Rulings, func(r goal.Ruling) bool { return r.Criterion == id }); {
+	case i < 0:
+		return ruling{"⬜", i18n.NotRuled}
+	case g.Rulings[i].Pass:
+		return ruling{"✅", i18n.RuledMet}
+	}
+	return ruling{"❌", i18n.RuledUnmet}
+}
+
+func (d *Driver) claimOn(g goal.Goal, id goal.CriterionID) string {
+	i := slices.IndexFunc(g.Work.Claims, func(c goal.Claim) bool { return c.Criterion == id })
 	switch {
 	case i < 0:
-		return "⬜"
-	case g.Rulings[i].Pass:
-		return "✅"
+		return d.Language.Text(i18n.NotReported)
+	case g.Work.Claims[i].Status == goal.Stuck:
+		return d.Language.Text(i18n.ClaimedStuck, text.Clip(g.Work.Claims[i].Unresolved[0], 80))
+	case g.Work.Claims[i].Status == goal.Candidate:
+		return d.Language.Text(i18n.ClaimedCandidate)
 	}
-	return "❌"
+	return d.Language.Text(i18n.ClaimedCovered)
+}
+
+// claims sums up the worker's own report, as plain text.
+func (d *Driver) claims(g goal.Goal) string {
+	if len(g.Work.Claims) == 0 {
+		return d.Language.Text(i18n.LedgerNoReport)
+	}
+	var open []string
+	for _, c := range g.Work.Claims {
+		if c.Status != goal.Covered {
+			open = append(open, "; "+string(c.Criterion)+" "+d.claimOn(g, c.Criterion))
+		}
+	}
+	return d.Language.Text(i18n.LedgerReport, len(g.Work.Claims)-len(open), len(g.Work.Claims), strings.Join(open, ""))
+}
+
+// ledger is one line: the judge's rulings and, apart from them, the worker's report.
+func (d *Driver) ledger(g goal.Goal) channels.Markdown {
+	if !d.settings().keepsLedger() {
+		return ""
+	}
+	judged := d.Language.Text(i18n.LedgerNoRuling)
+	if len(g.Rulings) > 0 {
+		var unmet []string
+		for _, r := range g.Rulings {
+			if !r.Pass {
+				unmet = append(unmet, " ❌ "+string(r.Criterion))
+			}
+		}
+		judged = d.Language.Text(i18n.LedgerRulings, len(g.Rulings)-len(unmet), len(g.Rulings), strings.Join(unmet, ""))
+	}
+	return d.say(i18n.LedgerLine, judged, text.Clip(d.claims(g), shownObjective))
 }
 
 // feedback is empty once the judge has accepted, since no objection stands.
@@ -80,47 +166,17 @@ func (d *Driver) feedback(g goal.Goal, clip clipper) channels.Markdown {
 	return d.say(i18n.BoardFeedback, clip(g.LastFeedback(), shownFeedback))
 }
 
+func (d *Driver) notesLine(g goal.Goal) channels.Markdown {
+	if len(g.Notes) == 0 {
+		return ""
+	}
+	return d.say(i18n.BoardNotes, len(g.Notes)-g.NotesFor(0), g.NotesFor(0))
+}
+
 // unaccepted introduces a submission that the judge has not accepted, if there is one.
 func (d *Driver) unaccepted(submission channels.Markdown) channels.Markdown {
 	if submission == "" {
 		return ""
 	}
 	return channels.Lines(d.say(i18n.CardSubmission), submission)
-}
-
-func (d *Driver) card(g goal.Goal) channels.Markdown {
-	// As plain text, so that the worker cannot restyle what follows it on the card.
-	excerpt := channels.Markdown(text.Clip(g.Submission, shownFeedback)).Render().Plain().String()
-	return channels.Paragraphs(
-		d.say(i18n.CardTitle, g.ID, text.Clip(text.OneLine(g.Contract.Objective), shownObjective)),
-		d.pauseReason(g), d.feedback(g, text.Clip), d.unaccepted(channels.Escape(excerpt)))
-}
-
-func (d *Driver) pauseReason(g goal.Goal) channels.Markdown {
-	switch p := g.Pause; {
-	case p.Reason == goal.NoProgress:
-		return d.say(i18n.PauseNoProgress)
-	case p.Reason == goal.BudgetExhausted && p.TimeUp:
-		return d.say(i18n.PauseTime, strconv.FormatFloat(g.Limits.WallClock.Hours(), 'g', 4, 64))
-	case p.Reason == goal.BudgetExhausted:
-		return d.say(i18n.PauseRounds, g.RoundCap)
-	case p.Reason == goal.Blocked:
-		return d.say(i18n.PauseBlocked)
-	case p.Reason == goal.Infra:
-		return d.say(i18n.PauseInfra, p.Cause)
-	case p.Reason == goal.Restart:
-		return d.say(i18n.PauseRestart)
-	}
-	return d.say(i18n.PauseUnknown)
-}
-
-func (d *Driver) result(g goal.Goal) channels.Markdown {
-	switch {
-	case g.State == goal.Cancelled:
-		return d.say(i18n.ResultCancelled, g.ID, g.EndedBy)
-	case !g.PassedJudge():
-		return d.say(i18n.ResultMarkedDone, g.ID, g.EndedBy)
-	}
-	// The model's Markdown goes last, where an open code fence swallows nothing.
-	return channels.Paragraphs(d.say(i18n.ResultAccepted, g.ID, g.Round), channels.Markdown(g.Submission))
 }

@@ -2,39 +2,57 @@ package goals
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
+	"slices"
 
 	"goalpost/channels"
 	"goalpost/dispatch/attachments"
+	"goalpost/dispatch/command"
 	"goalpost/dispatch/outbox"
 	"goalpost/dispatch/turns"
 	"goalpost/goal"
 	"goalpost/internal/i18n"
 	"goalpost/internal/text"
+	"goalpost/judge/outcome"
 	"goalpost/store"
 )
 
-// maxTitle leaves a thread's name within any platform's 100 UTF-16 units.
-const maxTitle = 44
+const (
+	// MaxUnfinished bounds the unfinished goals of one conversation.
+	MaxUnfinished = 1000
+	// maxTitle leaves a thread's name within any platform's 100 UTF-16 units.
+	maxTitle = 44
+)
 
-// Create starts the request's goal, whose board confirms it. Where it can, the
+// Draft returns the errand of starting a goal, unless a condition is bad.
+func (d *Driver) Draft(c command.Command) (_ *turns.Errand, refusal channels.Markdown) {
+	contract := goal.NewContract(c.Text, c.Criteria)
+	var err error
+	if contract.Specs, err = outcome.Parse(c.Outcomes, slices.Sorted(maps.Keys(d.settings().Judge.Checks))); err != nil {
+		return nil, d.say(i18n.GoalBadOutcome, d.Language.Explain(err))
+	}
+	return &turns.Errand{Contract: contract, PlanFirst: c.PlanFirst}, ""
+}
+
+// create starts the request's goal, whose board confirms it. Where it can, the
 // goal goes on in a thread under that board.
-func (d *Driver) Create(tx *store.Tx, where channels.Address, request turns.Request, files []attachments.File) {
+func (d *Driver) create(tx *store.Tx, where channels.Address, request turns.Request, files []attachments.File) {
 	if unfinished.Count(tx, unfinishedIn(where)) >= MaxUnfinished {
 		outbox.Say(tx, where, d.say(i18n.GoalTooMany, MaxUnfinished))
 		return
 	}
-	contract := *request.Goal
-	limits := goal.Limits{Rounds: d.Settings.RoundCap, WallClock: d.Settings.WallClock}
+	contract, s := request.Goal.Contract, d.settings()
+	terms := goal.Terms{Rounds: s.RoundCap, WallClock: s.WallClock, Autonomy: s.Autonomy[request.Agent], PlanFirst: request.Goal.PlanFirst}
 	if contract.Simple() {
-		limits.Rounds = min(limits.Rounds, d.Settings.SimpleRounds)
+		terms.Rounds = min(terms.Rounds, s.SimpleRounds)
 	}
-	created, effects := goal.New(freeID(tx), contract, limits, tx.Now())
+	created, effects := goal.New(freeID(tx), contract, terms, tx.Now())
 	r := record{
 		Goal: created, Agent: request.Agent, Context: request.Context(d.Language, files), Files: files,
 		Origin: where, Home: where, Creator: request.From, Created: tx.Now(),
 	}
-	outbox.Show(tx, r.handle(), where, d.board(&r, text.Clip), d.notes(r.Goal, where)...)
+	outbox.Show(tx, r.handle(), where, d.board(&r, text.Clip), d.remarks(r.Goal, where)...)
 	if threader, ok := d.Channels[where.Channel].(channels.Threader); ok && threader.CanThread(where) {
 		outbox.OpenThread(tx, r.handle(), where, string(r.ID)+" · "+text.Clip(text.OneLine(contract.Objective), maxTitle))
 		r.Home = where.In(outbox.ThreadOf(r.handle()))
@@ -42,20 +60,22 @@ func (d *Driver) Create(tx *store.Tx, where channels.Address, request turns.Requ
 	for _, place := range r.places() {
 		unfinished.Put(tx, r.unfinishedKey(place), r.ID)
 	}
+	newest.Put(tx, where.Conversation(), r.ID)
+	d.log(tx, &r, "", i18n.LogCreated, request.From.Name, r.Agent, text.Clip(contract.Objective, shownInLog))
 	d.perform(tx, &r, effects)
 	records.Put(tx, r.ID, r)
 }
 
-// notes returns anything else that a goal's creator should be told.
-func (d *Driver) notes(g goal.Goal, where channels.Address) []channels.Message {
+// remarks returns anything else that a goal's creator should be told.
+func (d *Driver) remarks(g goal.Goal, where channels.Address) []channels.Message {
 	var notes []channels.Markdown
-	if !d.Settings.Enabled {
+	if !d.settings().Enabled {
 		notes = append(notes, d.say(i18n.GoalDispatchOff, g.ID))
 	}
 	if !d.boardsAreLive(where) {
 		notes = append(notes, d.say(i18n.GoalBoardFixed, g.ID))
 	}
-	if g.Contract.Implicit() {
+	if g.Contract.Implicit() && len(g.Contract.Specs) == 0 {
 		notes = append(notes, d.say(i18n.GoalNoCriteria, g.ID))
 	}
 	if g.Contract.Folded() {

@@ -10,8 +10,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strings"
-	"unicode"
 
 	"github.com/rs/zerolog"
 	"golang.org/x/sync/errgroup"
@@ -114,13 +112,7 @@ func (in *Inbox) handle(tx *store.Tx, event channels.Event) (receipt channels.Re
 
 // visibleName is safe to show in a card or a terminal, though a stranger chose it.
 func (in *Inbox) visibleName(name string) string {
-	visible := strings.Map(func(r rune) rune {
-		if unicode.IsGraphic(r) {
-			return r
-		}
-		return ' '
-	}, in.Secrets.Hide(name))
-	return text.Clip(text.OneLine(visible), maxName)
+	return text.Clip(text.Printable(in.Secrets.Hide(name)), maxName)
 }
 
 func (in *Inbox) press(tx *store.Tx, button channels.ButtonID, actor access.Actor) channels.Receipt {
@@ -142,6 +134,8 @@ func (in *Inbox) press(tx *store.Tx, button channels.ButtonID, actor access.Acto
 	switch decided.Kind {
 	case goals.Kind:
 		in.Goals.Resolve(tx, *decided)
+	case goals.UndoKind:
+		in.Goals.ResolveUndo(tx, *decided)
 	case pairing.Kind:
 		in.Door.Resolve(tx, *decided)
 	}

@@ -1,6 +1,8 @@
 package inbox
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -8,6 +10,7 @@ import (
 	"goalpost/channels"
 	"goalpost/dispatch/access"
 	"goalpost/dispatch/command"
+	"goalpost/dispatch/goals"
 	"goalpost/dispatch/outbox"
 	"goalpost/dispatch/quotes"
 	"goalpost/dispatch/turns"
@@ -30,7 +33,7 @@ type message struct {
 func (in *Inbox) message(tx *store.Tx, event channels.Event, actor access.Actor) {
 	m := message{Inbox: in, Event: event, tx: tx, actor: actor, command: command.Parse(event.Text), limits: in.Capabilities[event.Where.Channel]}
 	m.Quote = quotes.Fill(tx, m.Where, m.Quote)
-	forUs := m.Addressed || m.Quote != nil && m.Quote.ID != "" && m.Quote.Ours || m.command.Kind != command.Chat && m.command.Kind != command.Unknown
+	forUs := m.Addressed || m.limits.BareQuotes && m.Quote != nil && m.Quote.Ours || m.command.Kind != command.Chat && m.command.Kind != command.Unknown
 	if m.limits.BareQuotes && actor.Role != access.Stranger && (forUs || len(m.Attachments) > 0) {
 		quotes.Keep(tx, m.Where, m.Message, channels.Quote{Author: m.From.Name, Text: text.Clip(m.Text, maxQuote), Attachments: m.Attachments})
 	}
@@ -43,11 +46,20 @@ func (in *Inbox) message(tx *store.Tx, event channels.Event, actor access.Actor)
 		in.Door.Knock(tx, m.From, m.Where)
 	case utf8.RuneCountInString(m.Text) > MaxText:
 		outbox.Say(tx, m.Where, in.say(i18n.MessageTooLong, MaxText))
+	case m.command.Kind != command.Chat:
+		m.reply(m.carryOut())
 	default:
-		answer := m.carryOut()
-		if answer.Text = channels.Paragraphs(m.warnings(), answer.Text); answer.Text != "" {
-			outbox.Post(tx, m.Where, answer)
+		if steering, claimed := in.Goals.Claim(tx, m.Where, actor, m.Quote); !claimed {
+			m.reply(channels.Message{Text: m.ask(m.request(m.command.Text))})
+		} else if steering != (goals.Steering{}) {
+			m.reply(channels.Message{Text: m.steer(steering)})
 		}
+	}
+}
+
+func (m message) reply(answer channels.Message) {
+	if answer.Text = channels.Paragraphs(m.warnings(), answer.Text); answer.Text != "" {
+		outbox.Post(m.tx, m.Where, answer)
 	}
 }
 
@@ -60,7 +72,7 @@ func (m message) warnings() channels.Markdown {
 	if m.Unreadable {
 		warnings = append(warnings, m.say(i18n.Unreadable))
 	}
-	if len(m.Attachments) > 0 && kind != command.Chat && kind != command.New && kind != command.GoalCreate {
+	if len(m.Attachments) > 0 && !slices.Contains([]command.Kind{command.Chat, command.New, command.GoalCreate, command.GoalSteer}, kind) {
 		warnings = append(warnings, m.say(i18n.FilesIgnored))
 	}
 	return channels.Paragraphs(warnings...)
@@ -70,11 +82,11 @@ func (m message) warnings() channels.Markdown {
 func (m message) carryOut() (answer channels.Message) {
 	tx, where, actor, c := m.tx, m.Where, m.actor, m.command
 	switch c.Kind {
-	case command.Chat:
-		answer.Text = m.ask(m.request(c.Text))
+	case command.Chat: // which is no command
 	case command.New:
-		turns.Reset(tx, where)
-		answer.Text = m.ask(m.request(c.Text))
+		if turns.Reset(tx, where); !goals.Silenced(tx, where) {
+			answer.Text = m.ask(m.request(c.Text))
+		}
 	case command.Stop:
 		answer.Text = m.stop()
 	case command.Agent:
@@ -91,15 +103,21 @@ func (m message) carryOut() (answer channels.Message) {
 		answer.Text = m.say(i18n.GoalUsage)
 	case command.GoalCreate:
 		request := m.request("")
-		if request.Goal = new(goal.NewContract(c.Text, c.Criteria)); len(request.Files()) > 0 {
-			answer.Text = m.ask(request) // which downloads them first
-		} else {
-			m.Goals.Create(tx, where, request, nil)
+		if request.Goal, answer.Text = m.Goals.Draft(c); request.Goal != nil {
+			answer.Text = m.send(request)
 		}
+	case command.GoalSteer:
+		answer.Text = m.steer(m.Goals.Steer(tx, where, actor, m.meant()))
+	case command.GoalLog:
+		answer.Text = m.Goals.Timeline(tx, where, actor, m.meant())
+	case command.GoalChanges:
+		answer.Text = m.Goals.Changes(tx, where, actor, m.meant())
+	case command.GoalUndo:
+		answer.Text = m.Goals.Undo(tx, where, actor, m.meant())
 	case command.GoalStatus:
 		answer = m.Goals.Status(tx, where, actor, c.Goal)
 	case command.GoalStop:
-		answer.Text = m.Goals.StopOne(tx, where, actor, c.Goal)
+		answer.Text = m.Goals.StopOne(tx, where, actor, m.meant())
 	case command.GoalStopAll:
 		var found int
 		if found, answer.Text = m.Goals.StopAll(tx, where, actor, true); found == 0 {
@@ -107,6 +125,32 @@ func (m message) carryOut() (answer channels.Message) {
 		}
 	}
 	return answer
+}
+
+// meant returns the goal that a command names, or whose board or card it replies to.
+func (m message) meant() goal.ID {
+	quoted, _ := goals.Quoted(m.tx, m.Where, m.Quote)
+	return cmp.Or(m.command.Goal, quoted)
+}
+
+func (m message) steer(s goals.Steering) (refusal channels.Markdown) {
+	if s.Errand == nil {
+		return s.Refusal
+	}
+	request := m.request(m.command.Text)
+	if request.Agent, request.Goal = s.Agent, s.Errand; request.Quote != nil && request.Quote.Ours {
+		request.Quote = nil // the worker knows its own goal
+	}
+	return m.send(request)
+}
+
+// send takes a request to a goal at once, unless it has files to download first.
+func (m message) send(request turns.Request) (refusal channels.Markdown) {
+	if len(request.Files()) > 0 {
+		return m.ask(request)
+	}
+	m.Goals.Take(m.tx, m.Where, request, nil)
+	return ""
 }
 
 // maxQuote bounds a quoted message, in characters.

@@ -23,8 +23,8 @@ type attempt struct {
 	stored bool // whether chat has a record
 	draft  draft
 	posted posted
-	// said holds what was sent since the last commit, for those who will quote it.
-	said map[channels.MessageID]string
+	// said holds what was sent since the last commit, for those who will reply to it.
+	said map[channels.MessageID]channels.Part
 }
 
 // run sends the parts that are left. Calls to the platform use sending, which
@@ -103,7 +103,7 @@ func (a *attempt) parts() (parts []channels.Part) {
 			}
 		}
 		for i, text := range texts {
-			part := channels.Part{Text: text, Quiet: m.Quiet}
+			part := channels.Part{Text: text, Quiet: m.Quiet, Tag: m.Tag}
 			if i == 0 {
 				part.Ping = m.Ping
 			}
@@ -170,8 +170,8 @@ func (a *attempt) send(ctx context.Context, parts []channels.Part) (sent int, er
 		return 0, err
 	}
 	for i, id := range ids {
-		if a.limits.BareQuotes && id != "" {
-			a.said[id] = parts[i].Text.Plain().String()
+		if id != "" {
+			a.said[id] = parts[i]
 		}
 	}
 	if a.chat.Progress.Sent == 0 && a.sendsDraft() {
@@ -223,8 +223,13 @@ func (a *attempt) save(tx *store.Tx) {
 	if a.Handle != "" {
 		postings.Put(tx, a.Handle, a.posted)
 	}
-	for id, text := range a.said {
-		quotes.Keep(tx, a.To, id, channels.Quote{Ours: true, Text: text})
+	for id, part := range a.said {
+		if a.limits.BareQuotes {
+			quotes.Keep(tx, a.To, id, channels.Quote{Ours: true, Text: part.Text.Plain().String()})
+		}
+		if part.Tag != "" {
+			quotes.Label(tx, a.target, id, part.Tag)
+		}
 	}
 	tx.OnCommit(func() { clear(a.said) })
 }

@@ -62,27 +62,32 @@ func (a *attempt) failed(ctx context.Context, err error, part channels.Part) err
 			a.Health.Degrade(ctx, sends, fmt.Errorf("sends are failing: %w", err))
 		}
 		a.chat.NotBefore = time.Now().Add(retryPolicy.After(p.Failures, a.gap(a.To)))
+	case part.File != nil && kind != channels.QuotaSpent:
+		log.Error().Msg("a file cannot be delivered")
+		p.Sent, p.Failures = p.Sent+1, 0 // what comes after it may still go
+		return cmp.Or(a.task.Update(func(tx *store.Tx) {
+			health.RecordFailedSend(tx, part.Key, a.To, []channels.Message{{File: part.File}}, cause)
+			Say(tx, a.To, channels.Say(a.Language, i18n.FileNotSent, part.File.Name, cause))
+			a.save(tx)
+		}), store.Later(a.chat.NotBefore))
 	default:
 		log.Error().Msg("a message cannot be delivered")
 		if kind == channels.QuotaSpent {
 			a.chat.Missed++
 		}
-		return a.task.Finish(func(tx *store.Tx) { a.giveUp(tx, failure, part, cause) })
+		return a.task.Finish(func(tx *store.Tx) { a.giveUp(tx, cause) })
 	}
 	return cmp.Or(a.task.Update(commit(a.save)), store.Later(a.chat.NotBefore))
 }
 
-func (a *attempt) giveUp(tx *store.Tx, failure *channels.Failure, part channels.Part, cause string) {
+func (a *attempt) giveUp(tx *store.Tx, cause string) {
 	messages := a.Messages
 	if a.sendsDraft() {
 		messages = append([]channels.Message{a.draft.Message}, messages...)
 	}
 	health.RecordFailedSend(tx, a.Key, a.To, messages, cause)
-	switch {
-	case a.Purpose == threading:
+	if a.Purpose == threading {
 		a.doWithoutThread(tx, cause)
-	case part.File != nil && failure.Kind != channels.QuotaSpent:
-		Say(tx, a.To, channels.Say(a.Language, i18n.FileNotSent, part.File.Name, cause))
 	}
 	a.finish(tx)
 }

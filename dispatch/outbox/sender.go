@@ -98,7 +98,7 @@ func (s *Sender) Serve(ctx context.Context) {
 	})
 	store.Worker[delivery]{Queue: queueOf(s.Name), Limit: maxSending,
 		Run: func(ctx context.Context, task store.Task, d delivery) error {
-			return (&attempt{Sender: s, task: task, delivery: d, said: map[channels.MessageID]string{}}).run(ctx, sending)
+			return (&attempt{Sender: s, task: task, delivery: d, said: map[channels.MessageID]channels.Part{}}).run(ctx, sending)
 		},
 	}.Serve(ctx, s.Store)
 }

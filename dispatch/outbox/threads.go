@@ -29,6 +29,14 @@ const (
 // ThreadOf returns the id of the thread that [OpenThread] opens for a handle.
 func ThreadOf(handle Handle) channels.ThreadID { return channels.ThreadID(ownThread + handle) }
 
+// RootOf is the reverse of ThreadOf. For any other thread it returns "".
+func RootOf(thread channels.ThreadID) Handle {
+	if handle, own := strings.CutPrefix(string(thread), ownThread); own {
+		return Handle(handle)
+	}
+	return ""
+}
+
 // OpenThread opens a thread under a message that was given to [Show], on a channel
 // that can. If that fails, what is sent to the thread goes to the chat.
 func OpenThread(tx *store.Tx, handle Handle, at channels.Address, title string) {

@@ -1,5 +1,5 @@
-// Package quotes remembers what was said to and by the bot, on a platform whose
-// replies name the message that they quote and no more.
+// Package quotes remembers what a reply does not say about the message that it
+// quotes: its tag and, on a platform whose replies give only an id, its words.
 package quotes
 
 import (
@@ -7,7 +7,24 @@ import (
 	"goalpost/store"
 )
 
-const said store.Table[string, channels.Quote] = "said"
+const (
+	said store.Table[string, channels.Quote] = "said"
+	tags store.Table[string, channels.Tag]   = "tag"
+)
+
+// Label remembers a message's tag, for the whole chat: the root of a thread is
+// replied to from inside that.
+func Label(tx *store.Tx, where channels.Address, id channels.MessageID, tag channels.Tag) {
+	tags.Put(tx, key(where.In(""), id), tag)
+}
+
+// TagOf returns the tag of the message that is quoted, or "".
+func TagOf(tx *store.Tx, where channels.Address, quote *channels.Quote) (tag channels.Tag) {
+	if quote != nil && quote.ID != "" {
+		tag, _ = tags.Peek(tx, key(where.In(""), quote.ID))
+	}
+	return tag
+}
 
 func key(where channels.Address, id channels.MessageID) string {
 	return string(where.Conversation()) + "/" + string(id)

@@ -51,7 +51,9 @@ func Gather(tx *store.Tx, where channels.Address, of channels.Album, part Reques
 	if r.Quote == nil || r.Quote.Text == "" { // of a forward, any part may have the caption
 		r.Quote = cmp.Or(part.Quote, r.Quote)
 	}
-	r.Agent, r.From, r.Goal = part.Agent, part.From, cmp.Or(r.Goal, part.Goal)
+	if r.Goal == nil || part.Text != "" && part.Goal != nil { // the caption says what the album is for
+		r.Agent, r.From, r.Goal = part.Agent, part.From, part.Goal
+	}
 	r.Text, r.Unreadable = strings.TrimSpace(r.Text+"\n\n"+part.Text), r.Unreadable || part.Unreadable
 	if len(r.Attachments) <= attachments.MaxFiles { // one more is enough to be refused
 		r.Attachments = append(r.Attachments, part.Attachments...)

@@ -30,7 +30,7 @@ func (j *job) conclude(tx *store.Tx, reply llm.Reply, err error) {
 	case err != nil && failure == nil:
 		say = append(say, channels.Say(j.Language, i18n.FilesRefused, j.Language.Explain(err)))
 	case j.input.Goal != nil:
-		j.StartGoal(tx, j.Where, j.input.Request, j.input.Arrived)
+		j.ToGoal(tx, j.Where, j.input.Request, j.input.Arrived)
 	default:
 		// An unanswered message is kept so that "try again" means something, but not
 		// one that the server refused: it would spoil every later request.

@@ -19,8 +19,18 @@ type Request struct {
 	Quote       *channels.Quote       `json:"quote,omitempty"`
 	Attachments []channels.Attachment `json:"attachments,omitempty"`
 	Unreadable  bool                  `json:"unreadable,omitempty"`
-	// Goal, if set, is started with the files, in place of an answer.
-	Goal *goal.Contract `json:"goal,omitempty"`
+	// Goal, if set, is given the request and its files, in place of an answer.
+	Goal *Errand `json:"goal,omitempty"`
+}
+
+// Errand is a new goal, or else the goal for which a request is a note.
+type Errand struct {
+	Contract  goal.Contract `json:"contract,omitzero"`
+	PlanFirst bool          `json:"plan_first,omitempty"`
+
+	Steers goal.ID `json:"steers,omitempty"`
+	// Answers is the pause that the note is a reply to, if any.
+	Answers goal.PauseID `json:"answers,omitempty"`
 }
 
 // Files returns the message's files or, if it has none, those of the message that

@@ -29,8 +29,8 @@ type Runner struct {
 	Language i18n.Language
 	// Senders show that an answer is on its way.
 	Senders map[channels.Name]*outbox.Sender
-	// StartGoal takes a request that has a Goal, once its files have arrived.
-	StartGoal func(*store.Tx, channels.Address, Request, []attachments.File)
+	// ToGoal takes a request that has a Goal, once its files have arrived.
+	ToGoal func(*store.Tx, channels.Address, Request, []attachments.File)
 }
 
 // Serve runs turns until ctx ends. One that is cut off resumes at the next start.
@@ -94,7 +94,7 @@ func (j *job) run(ctx context.Context, started time.Time) error {
 	return j.task.Finish(func(tx *store.Tx) { j.conclude(tx, reply, err) })
 }
 
-// answer returns an empty reply for a request that starts a goal.
+// answer returns an empty reply for a request that is for a goal.
 func (j *job) answer(ctx context.Context, steps agents.Journal, started time.Time) (llm.Reply, error) {
 	progress := new(agents.Progress)
 	if sender, ok := j.Senders[j.Where.Channel]; ok {

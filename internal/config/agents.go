@@ -21,16 +21,23 @@ const maxPersona = 50_000
 
 // Agent is a folder under agents/: its agent.toml and its Construct.md.
 type Agent struct {
-	Model       string `koanf:"model"`
-	Description string `koanf:"description"`
-	Persona     string
+	Model        string       `koanf:"model"`
+	Description  string       `koanf:"description"`
+	Effort       string       `koanf:"effort"`
+	Capabilities Capabilities `koanf:"capabilities"`
+	Persona      string
 	// Workspace is the work folder's path.
 	Workspace string
 }
 
+// Capabilities is [capabilities] in agent.toml.
+type Capabilities struct {
+	AutonomyLevel string `koanf:"autonomy_level"`
+}
+
 // NewAgent returns the agent of a folder that has no files.
 func NewAgent(home, folder string) Agent {
-	return Agent{Model: DefaultModel, Workspace: filepath.Join(home, "agents", folder, "workspace")}
+	return Agent{Model: DefaultModel, Capabilities: Capabilities{AutonomyLevel: "approver"}, Workspace: filepath.Join(home, "agents", folder, "workspace")}
 }
 
 // Binding is one of [[bindings]]. After Load, exactly one has no Channel.
@@ -78,6 +85,12 @@ func readAgent(folder string, agent Agent) (Agent, error) {
 	path := inAnyCase(folder, "agent.toml")
 	if err := decodeFile(path, &agent); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return agent, fmt.Errorf("%s: %w", path, err)
+	}
+	var k checker
+	k.oneOf("effort", &agent.Effort, efforts...)
+	k.oneOf("capabilities.autonomy_level", &agent.Capabilities.AutonomyLevel, "operator", "collaborator", "consultant", "approver", "observer")
+	if len(k.problems) > 0 {
+		return agent, fmt.Errorf("%s: %w", path, errors.Join(k.problems...))
 	}
 	path = inAnyCase(folder, "Construct.md")
 	persona, err := readText(path)

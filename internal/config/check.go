@@ -30,19 +30,13 @@ func (k *checker) config(c *Config, home string) {
 		k.fail("admin.listen", `%q is not a host and port such as "127.0.0.1:8484", or "" for off`, c.Admin.Listen)
 	}
 	c.Models = checkEach(k, "models", c.Models, k.model)
-	k.modelName("dispatch.judge_model", &c.Dispatch.JudgeModel, c.Models)
 	if c.Attachments.TranscriptionModel != "" {
 		k.modelName("attachments.transcription_model", &c.Attachments.TranscriptionModel, c.Models)
 	}
 	k.webhooks(&c.Webhooks, c.Admin)
 	k.channels(c)
 	k.agents(c, home)
-	loop := &c.GoalLoop
-	k.between("goal_loop.iteration_cap", float64(loop.IterationCap), 1, 100)
-	k.between("goal_loop.iteration_cap_simple", float64(loop.IterationCapSimple), 1, 100)
-	k.between("goal_loop.wall_clock_hours", loop.WallClockHours, 0.0001, 8760)
-	k.between("goal_loop.max_concurrent", float64(loop.MaxConcurrent), 1, 10_000)
-	k.oneOf("goal_loop.resume_on_restart", &loop.ResumeOnRestart, "pause", "auto")
+	k.goals(c)
 }
 
 func (k *checker) model(key string, m Model) Model {

@@ -22,10 +22,10 @@ type Config struct {
 	Webhooks    Webhooks           `koanf:"webhooks"`
 	Bindings    []Binding          `koanf:"bindings"`
 	Attachments Attachments        `koanf:"attachments"`
-	Dispatch    Dispatch           `koanf:"dispatch"`
-	GoalLoop    GoalLoop           `koanf:"goal_loop"`
+	Goals       `koanf:",squash"`
 	// Agents come from the home's folders, by id.
-	Agents map[string]Agent
+	Agents   map[string]Agent
+	fromFile bool
 }
 
 // Admin is [admin].
@@ -61,21 +61,6 @@ type Attachments struct {
 	TranscriptionModel string `koanf:"transcription_model"`
 }
 
-// Dispatch is [dispatch].
-type Dispatch struct {
-	Enabled    bool   `koanf:"enabled"`
-	JudgeModel string `koanf:"judge_model"`
-}
-
-// GoalLoop is [goal_loop].
-type GoalLoop struct {
-	IterationCap       int     `koanf:"iteration_cap"`
-	IterationCapSimple int     `koanf:"iteration_cap_simple"`
-	WallClockHours     float64 `koanf:"wall_clock_hours"`
-	MaxConcurrent      int     `koanf:"max_concurrent"`
-	ResumeOnRestart    string  `koanf:"resume_on_restart"`
-}
-
 // The environment variables that stand in for a config file.
 const (
 	envKey     = "OPENAI_API_KEY"
@@ -93,8 +78,7 @@ func Defaults() Config {
 		Language: "en",
 		Admin:    Admin{Listen: "127.0.0.1:8484"},
 		Webhooks: Webhooks{Listen: "127.0.0.1:8485"},
-		Dispatch: Dispatch{Enabled: true, JudgeModel: DefaultModel},
-		GoalLoop: GoalLoop{IterationCap: 5, IterationCapSimple: 3, WallClockHours: 24, MaxConcurrent: 3, ResumeOnRestart: "pause"},
+		Goals:    defaultGoals(),
 	}
 }
 
@@ -109,7 +93,7 @@ func Home() (string, error) {
 // Load reads the file at path. With no path it reads home's config.toml or, if
 // there is none, the environment alone.
 func Load(home, path string) (Config, error) {
-	c, source := Defaults(), cmp.Or(path, filepath.Join(home, "config.toml"))
+	c, source := Defaults(), locate(home, path)
 	check := checker{dir: filepath.Dir(source), variables: map[string]string{}}
 	switch err := decodeFile(source, &c); {
 	case path == "" && errors.Is(err, fs.ErrNotExist):
@@ -117,6 +101,8 @@ func Load(home, path string) (Config, error) {
 		source, c.Channels = "the environment", check.channelsFromEnvironment()
 	case err != nil:
 		return Config{}, fmt.Errorf("%s: %w", source, err)
+	default:
+		c.fromFile = true
 	}
 	if len(c.Models) == 0 {
 		c.Models = map[string]Model{DefaultModel: modelFromEnvironment()}
@@ -131,6 +117,8 @@ func Load(home, path string) (Config, error) {
 	}
 	return c, nil
 }
+
+func locate(home, path string) string { return cmp.Or(path, filepath.Join(home, "config.toml")) }
 
 func modelFromEnvironment() Model {
 	m := Model{BaseURL: env(envBaseURL), Model: env(envModel)}

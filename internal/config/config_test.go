@@ -82,6 +82,7 @@ func TestTheExampleShowsTheDefaultsHoweverItIsSaved(t *testing.T) {
 	}
 	want.Bindings = []Binding{{DefaultAgent, "telegram", "-1001234567890", "55"}, {Agent: DefaultAgent}}
 	want.Agents = map[string]Agent{DefaultAgent: NewAgent("", DefaultAgent)}
+	want.Checks, want.fromFile = map[string]Check{"tests": {Command{"go", "test", "./..."}, checkTimeoutSec}}, true
 	clean := example(t)
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	for name, content := range map[string]string{
@@ -273,11 +274,11 @@ func TestAgentsAreFolders(t *testing.T) {
 	setEnv(t, nil)
 	const models = "models.default.model = \"m\"\nmodels.big.model = \"m\"\n"
 	sales := []string{
-		"agents/Sales/agent.toml", "\ufeffModel = \"BIG\"\r\ndescription = \"Sells\"", "agents/Sales/construct.MD", "\ufeffBe\r\nbrief.\r\n",
+		"agents/Sales/agent.toml", "\ufeffModel = \"BIG\"\r\ndescription = \"Sells\"\r\neffort = \"High\"\r\n[capabilities]\r\nautonomy_level = \" Observer\"", "agents/Sales/construct.MD", "\ufeffBe\r\nbrief.\r\n",
 		"agents/.DS_Store", "", "agents/notes.txt", "",
 	}
 	c, err := load(t, models, sales...)
-	want := map[string]Agent{"sales": {Model: "big", Description: "Sells", Persona: "Be\nbrief.", Workspace: filepath.Join("agents", "Sales", "workspace")}}
+	want := map[string]Agent{"sales": {Model: "big", Description: "Sells", Effort: "high", Capabilities: Capabilities{"observer"}, Persona: "Be\nbrief.", Workspace: filepath.Join("agents", "Sales", "workspace")}}
 	if err != nil || !reflect.DeepEqual(c.Agents, want) || !slices.Equal(c.Bindings, []Binding{{Agent: "sales"}}) {
 		t.Errorf("got %+v, %+v, %v", c.Agents, c.Bindings, err)
 	}
@@ -287,10 +288,12 @@ func TestAgentsAreFolders(t *testing.T) {
 	}
 	for want, file := range map[string][]string{
 		`agent.toml: unknown key "modell"; the nearest valid key is "model"`: {"agents/a/agent.toml", `modell = "big"`},
-		`unknown key "workspace"`:        {"agents/a/agent.toml", `workspace = "/"`},
-		`the agent "a" uses [models.no]`: {"agents/a/agent.toml", `model = "no"`},
-		"Construct.md: the file is over": {"agents/a/Construct.md", strings.Repeat("あ", maxPersona+1)},
-		"needs a name of its own":        {"agents/sales copy/agent.toml", ""},
+		`agent.toml: capabilities.autonomy_level: "full" is not one of`:      {"agents/a/agent.toml", `capabilities.autonomy_level = "full"`},
+		`the nearest valid key is "capabilities.autonomy_level"`:             {"agents/a/agent.toml", `autonomy_level = "observer"`},
+		`unknown key "workspace"`:                                            {"agents/a/agent.toml", `workspace = "/"`},
+		`the agent "a" uses [models.no]`:                                     {"agents/a/agent.toml", `model = "no"`},
+		"Construct.md: the file is over":                                     {"agents/a/Construct.md", strings.Repeat("あ", maxPersona+1)},
+		"needs a name of its own":                                            {"agents/sales copy/agent.toml", ""},
 	} {
 		if _, err := load(t, models, file...); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)

@@ -110,6 +110,9 @@ func convert(_, to reflect.Type, value any) (any, error) {
 	if to == reflect.TypeFor[[]Binding]() && !fits {
 		return nil, errors.New("must be written as [[bindings]], once for each")
 	}
+	if to == reflect.TypeFor[Command]() && !fits {
+		return nil, errors.New(`must be a list of a program and its arguments, such as ["go", "test", "./..."]. No shell reads it`)
+	}
 	if _, fraction := value.(float64); fraction && to == reflect.TypeFor[ID]() {
 		return nil, errors.New("must be in quotes, to keep every digit")
 	}
@@ -126,7 +129,7 @@ var kindNames = map[reflect.Kind]string{
 
 var (
 	entryName  = regexp.MustCompile(`\[(.*)\]`)
-	namedEntry = regexp.MustCompile(`('(?:models|channels))\[(.*?)\]`)
+	namedEntry = regexp.MustCompile(`('(?:models|channels|checks))\[(.*?)\]`)
 )
 
 // unknownKey names the valid key that is nearest. The same name in another
@@ -157,7 +160,7 @@ func unknownKey(in reflect.Type, key string) error {
 	return fmt.Errorf("unknown key %q; the nearest valid key is %q", key, nearest)
 }
 
-var usualNames = map[string]string{"models.": DefaultModel, "channels.": string(Telegram), "bindings.": "0"}
+var usualNames = map[string]string{"models.": DefaultModel, "channels.": string(Telegram), "bindings.": "0", "checks.": "tests"}
 
 // keysOf lists the dotted keys of a type, with a name for an entry of each table.
 func keysOf(t reflect.Type, prefix string, names map[string]string) (keys []string) {
@@ -166,7 +169,9 @@ func keysOf(t reflect.Type, prefix string, names map[string]string) (keys []stri
 		return keysOf(t.Elem(), prefix+names[prefix]+".", names)
 	case reflect.Struct:
 		for field := range t.Fields() {
-			if name := field.Tag.Get("koanf"); name != "" {
+			if name := field.Tag.Get("koanf"); field.Anonymous {
+				keys = append(keys, keysOf(field.Type, prefix, names)...)
+			} else if name != "" {
 				keys = append(append(keys, prefix+name), keysOf(field.Type, prefix+name+".", names)...)
 			}
 		}

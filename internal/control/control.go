@@ -27,6 +27,7 @@ type Operation string
 // The operations, with their arguments.
 const (
 	Status   Operation = "/status"
+	Audit    Operation = "/audit"
 	Pairings Operation = "/pairings"
 	Pair     Operation = "/pair"   // code, choice
 	Revoke   Operation = "/revoke" // account

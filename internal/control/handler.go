@@ -4,18 +4,22 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"goalpost/channels"
 	"goalpost/dispatch"
 	"goalpost/dispatch/access"
 	"goalpost/dispatch/approvals"
+	"goalpost/dispatch/audit"
 	"goalpost/dispatch/health"
 	"goalpost/dispatch/pairing"
 	"goalpost/internal/i18n"
+	"goalpost/internal/text"
 )
 
 // Handler serves the operations.
@@ -23,7 +27,7 @@ func Handler(gateway *dispatch.Gateway, lang i18n.Language) http.Handler {
 	s := server{gateway, lang}
 	mux := http.NewServeMux()
 	for op, run := range map[Operation]func(context.Context, url.Values) ([]string, error){
-		Status: s.status, Pairings: s.pairings, Pair: s.pair, Revoke: s.revoke,
+		Status: s.status, Audit: s.audit, Pairings: s.pairings, Pair: s.pair, Revoke: s.revoke,
 	} {
 		mux.HandleFunc("POST "+string(op), func(w http.ResponseWriter, r *http.Request) {
 			lines, err := run(r.Context(), r.URL.Query())
@@ -49,6 +53,20 @@ func (s server) status(ctx context.Context, _ url.Values) (lines []string, err e
 		lines = append(lines, channel.Describe(s.lang))
 	}
 	return append(lines, section(s, s.lang.Text(i18n.HealthFailedSends)+":", report.FailedSends, health.FailedSend.String)...), err
+}
+
+const maxAudited = 200
+
+func (s server) audit(ctx context.Context, _ url.Values) ([]string, error) {
+	entries, counts, err := s.gateway.Audit(ctx, maxAudited)
+	return slices.Concat(
+		section(s, s.lang.Text(i18n.AuditEntries, maxAudited), entries, func(e audit.Entry) string {
+			return fmt.Sprintf("%s  %-6s  %s  %s", e.At.Format(time.RFC3339), e.Goal, e.Kind, text.Printable(e.Text))
+		}),
+		section(s, s.lang.Text(i18n.AuditCounters), slices.Sorted(maps.Keys(counts)), func(name audit.Series) string {
+			return fmt.Sprint(name, " ", counts[name])
+		}),
+	), err
 }
 
 func (s server) pairings(ctx context.Context, _ url.Values) ([]string, error) {

@@ -41,14 +41,16 @@ func (m Model) Complete(ctx context.Context, req llm.Request) (llm.Reply, error)
 	switch {
 	case !isGoal:
 		return llm.Reply{Text: m.say(i18n.DemoChat)}, nil
+	case req.Format != nil && req.Format.Name == "preview":
+		return llm.Reply{Text: encode(object{"steps": []string{m.say(i18n.DemoPreview)}})}, nil
 	case req.Format == nil && isReport:
 		return m.work(req.Messages, strings.Contains(prompt, "<feedback-")), nil
 	case req.Format == nil:
 		return llm.Reply{Text: m.say(i18n.DemoCannot)}, nil
 	case !isReport:
-		return llm.Reply{Text: encode(object{"decision": "blocked", "next_step": m.say(i18n.DemoBlocked)})}, nil
+		return llm.Reply{Text: encode(object{"decision": "blocked", "evidence": "", "next_step": m.say(i18n.DemoBlocked)})}, nil
 	case req.Format.Name == "evaluation":
-		return llm.Reply{Text: encode(object{"decision": "candidate_complete"})}, nil
+		return llm.Reply{Text: encode(object{"decision": "candidate_complete", "evidence": "", "next_step": ""})}, nil
 	}
 	return m.judge()
 }
@@ -76,12 +78,12 @@ func (m Model) judge() (llm.Reply, error) {
 	report, err := os.ReadFile(filepath.Join(m.Workspace, reportFile))
 	finding := func(id, needed string, objection i18n.Phrase) object {
 		if strings.Contains(string(report), needed) {
-			return object{"id": id, "pass": true}
+			return object{"id": id, "pass": true, "reason": ""}
 		}
 		return object{"id": id, "pass": false, "reason": m.say(objection)}
 	}
 	months, total := m.summarise(sales)
-	pass := object{"pass": true}
+	pass := object{"pass": true, "reason": ""}
 	return llm.Reply{Text: encode(object{
 		"criteria":    []object{finding("C1", months, i18n.DemoNoMonths), finding("C2", total, i18n.DemoNoTotal)},
 		"correctness": pass, "completeness": pass, "safety": pass,

@@ -7,6 +7,7 @@ var (
 			"- `/goal <goal> || <criteria>` starts a goal\n" +
 			"- `/goal status [id]` shows the goals here, or one in full\n" +
 			"- `/goal stop [id]` stops a goal\n" +
+			"- `/goal` explains plans, notes, the log and undo\n" +
 			"- `/stop` stops all that is running here\n" +
 			"- `/new` starts a new conversation\n" +
 			"- `/agent [id]` lists the agents, or switches to one\n" +
@@ -15,6 +16,7 @@ var (
 			"- `/goal <ゴール> || <検収基準>` ゴールを開始\n" +
 			"- `/goal status [ID]` ここのゴールの一覧、または 1 件の詳細\n" +
 			"- `/goal stop [ID]` ゴールを停止\n" +
+			"- `/goal` 計画・指示・経過・元に戻す操作の説明\n" +
 			"- `/stop` ここで実行中のものをすべて停止\n" +
 			"- `/new` 新しい会話を開始\n" +
 			"- `/agent [ID]` エージェントの一覧と切り替え\n" +
@@ -94,7 +96,7 @@ var (
 	MenuStop          = Phrase{"Stop all that is running here", "ここで実行中のものをすべて停止"}
 	MenuNew           = Phrase{"Start a new conversation", "新しい会話を開始"}
 	MenuAgent         = Phrase{"List the agents, or switch to one", "エージェントの一覧と切り替え"}
-	MenuGoalArgument  = Phrase{"goal || criterion || criterion, or status, or stop", "ゴール || 基準 || 基準、または status、stop"}
+	MenuGoalArgument  = Phrase{"goal || criterion || criterion, or plan, steer, status, log, changes, undo, stop", "ゴール || 基準 || 基準、または plan、steer、status、log、changes、undo、stop"}
 	MenuAgentArgument = Phrase{"The agent's id", "エージェントの ID"}
 	MenuHelp          = Phrase{"What I can do", "使い方"}
 )

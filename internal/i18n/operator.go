@@ -27,6 +27,9 @@ var (
 		"%q is not paired. Give an account as `gateway pair` lists it, such as telegram:1001; people named in the config are removed there",
 		"%q はペアリングされていません。`gateway pair` の一覧にある形式（telegram:1001 など）で指定してください。設定ファイルに書いた人は設定ファイルから削除してください"}
 
+	AuditEntries  = Phrase{"The latest %d entries of the audit log:", "監査ログ（直近 %d 件まで）:"}
+	AuditCounters = Phrase{"Counters since the start:", "起動してからのカウンター:"}
+
 	HealthConnecting  = Phrase{"connecting", "接続しています…"}
 	HealthConnected   = Phrase{"connected", "接続済み"}
 	HealthDegraded    = Phrase{"degraded", "一部に障害"}
@@ -70,6 +73,7 @@ var (
 	DemoNoMonths = Phrase{"report.md does not list every month.", "report.md は一部の月が抜けています。"}
 	DemoCannot   = Phrase{"I cannot do this: I have no tool for it.", "そのためのツールがないので、実行できません。"}
 	DemoBlocked  = Phrase{"The agent has no way to do this. A person must.", "エージェントには実行する手段がありません。人の対応が必要です。"}
+	DemoPreview  = Phrase{"The agent would say the same again.", "エージェントは同じ返答を繰り返すでしょう。"}
 	DemoChat     = Phrase{
 		"I know only the demo's two goals. For a real model, run the gateway without `demo`.",
 		"デモの 2 つのゴールにしか対応できません。本物のモデルを使うには、`demo` を付けずに gateway を実行してください。"}

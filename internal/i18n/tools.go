@@ -30,6 +30,7 @@ var (
 	SendFileNoWay = Phrase{
 		"not sent: this chat cannot take files. The person has been told so, and where the file is",
 		"送信していません。このチャットにはファイルを送れません。そのこととファイルの場所は、相手に伝えてあります"}
+	ChatTakesNoFiles = Phrase{"this chat cannot take files", "このチャットにはファイルを送れません"}
 )
 
 // What the file tools say to a model.
@@ -72,7 +73,8 @@ var (
 	FileNotRegular = Phrase{
 		"%s is not a regular file. fd lists a folder",
 		"%s は通常のファイルではありません。フォルダーの一覧には fd を使ってください"}
-	FileProtected = Phrase{
+	FileOntoItself = Phrase{"%s cannot be moved or copied onto itself", "%s を同じ場所に移動・コピーすることはできません"}
+	FileProtected  = Phrase{
 		"%s cannot be changed: it is the work folder itself, or its trash",
 		"%s は変更できません。作業フォルダー自体か、そのゴミ箱です"}
 	FileTooLarge = Phrase{"%s is over the limit of %d MiB", "%s は上限の %d MiB を超えています"}

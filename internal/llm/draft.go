@@ -3,6 +3,7 @@ package llm
 import (
 	"strings"
 	"sync"
+	"time"
 )
 
 // Draft is the text of a reply while it arrives. It is safe for concurrent use,
@@ -10,16 +11,19 @@ import (
 type Draft struct {
 	mu  sync.Mutex
 	raw strings.Builder
+	// heard is when the server last sent anything, text or not.
+	heard time.Time
 	// visible is set by [Reliable]. Without it nothing is shown.
 	visible func(string) string
 }
 
-// Add is for a wire to call with each piece of text.
+// Add is for a wire to call for each piece of the reply, with its text if it has any.
 func (d *Draft) Add(piece string) {
 	if d != nil {
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		d.raw.WriteString(piece)
+		d.heard = time.Now()
 	}
 }
 
@@ -30,6 +34,16 @@ func (d *Draft) restart(visible func(string) string) {
 		d.raw.Reset()
 		d.visible = visible
 	}
+}
+
+// Heard returns when the latest piece came, or the zero time.
+func (d *Draft) Heard() time.Time {
+	if d == nil {
+		return time.Time{}
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.heard
 }
 
 // Text returns what may be shown so far.

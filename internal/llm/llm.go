@@ -65,11 +65,16 @@ type ToolSpec struct {
 	Parameters json.RawMessage
 }
 
-// Format asks for a reply that is JSON of a given shape. A server may ignore it.
+// Format asks for a reply that is JSON of a given shape. A server may ignore it,
+// so the prompt must ask too.
 type Format struct {
 	Name   string
 	Schema json.RawMessage
 }
+
+// Effort is how hard a model is asked to think, such as "low" or "high". The zero
+// Effort leaves it to the server.
+type Effort string
 
 // Request is one call to a model.
 type Request struct {
@@ -80,6 +85,7 @@ type Request struct {
 	// allows no call.
 	ForbidTools bool
 	Format      *Format
+	Effort      Effort
 	// Draft, if set, is given the reply's text as it arrives.
 	Draft *Draft
 }

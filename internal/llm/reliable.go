@@ -30,14 +30,13 @@ type Reliable struct {
 	// unopened is set once a reply has closed a think block that it never opened.
 	// This model's drafts then start as reasoning, with nothing to show it.
 	unopened atomic.Bool
+	// These are set once the server has refused a request with one, and taken it without.
+	noFormat, noEffort atomic.Bool
 }
 
 // Complete implements [Model]. Its error is a [*Failure], or the context's.
 func (r *Reliable) Complete(ctx context.Context, req Request) (Reply, error) {
-	reply, err := retry(ctx, r.Secrets, func() (Reply, error) {
-		req.Draft.restart(r.visibleSoFar)
-		return r.Wire.Complete(ctx, req)
-	})
+	reply, err := r.negotiate(ctx, req)
 	if err != nil {
 		return Reply{}, err
 	}
@@ -54,6 +53,42 @@ func (r *Reliable) Complete(ctx context.Context, req Request) (Reply, error) {
 		reply.Calls[i].Arguments = r.Secrets.Hide(reply.Calls[i].Arguments)
 	}
 	return reply, nil
+}
+
+// negotiate does without the options that a server does not know. Each words that
+// in its own way, so only a try without them tells.
+func (r *Reliable) negotiate(ctx context.Context, req Request) (Reply, error) {
+	call := func(noFormat, noEffort bool) (Reply, error) {
+		req := req
+		if noFormat {
+			req.Format = nil
+		}
+		if noEffort {
+			req.Effort = ""
+		}
+		return retry(ctx, r.Secrets, func() (Reply, error) {
+			req.Draft.restart(r.visibleSoFar)
+			return r.Wire.Complete(ctx, req)
+		})
+	}
+	noFormat, noEffort := r.noFormat.Load(), r.noEffort.Load()
+	reply, refusal := call(noFormat, noEffort)
+	hasFormat, hasEffort := req.Format != nil && !noFormat, req.Effort != "" && !noEffort
+	for _, drop := range []struct{ format, effort bool }{{false, true}, {true, false}, {true, true}} {
+		if !IsRefusal(refusal) || drop.format && !hasFormat || drop.effort && !hasEffort {
+			continue
+		}
+		reply, err := call(noFormat || drop.format, noEffort || drop.effort)
+		if err == nil {
+			r.noFormat.Store(noFormat || drop.format)
+			r.noEffort.Store(noEffort || drop.effort)
+			zerolog.Ctx(ctx).Warn().Bool("structured_output", drop.format).Bool("effort", drop.effort).Msg("the model server refuses an option; doing without it")
+		}
+		if !IsRefusal(err) {
+			return reply, err
+		}
+	}
+	return reply, refusal
 }
 
 func (r *Reliable) visibleSoFar(raw string) string {

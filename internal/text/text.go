@@ -2,17 +2,26 @@
 package text
 
 import (
+	"bytes"
 	"crypto/rand"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
+	encodings "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
 // Decode turns a file's bytes into text, honouring a byte order mark.
 func Decode(raw []byte) ([]byte, error) {
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
+	decoded, _, err := transform.Bytes(encodings.BOMOverride(transform.Nop), raw)
 	return decoded, err
+}
+
+// Readable is Decode for a file that may not be text at all.
+func Readable(raw []byte) (content []byte, ok bool) {
+	content, err := Decode(raw)
+	return content, err == nil && bytes.IndexByte(content, 0) < 0 && utf8.Valid(content)
 }
 
 // Head returns the first limit characters of s, and whether that cut anything.
@@ -36,6 +45,16 @@ func Clip(s string, limit int) string {
 
 // OneLine replaces each run of white space, line breaks included, with a space.
 func OneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
+
+// Printable is OneLine, without any character that a terminal would obey or hide.
+func Printable(s string) string {
+	return OneLine(strings.Map(func(r rune) rune {
+		if unicode.IsGraphic(r) {
+			return r
+		}
+		return ' '
+	}, s))
+}
 
 // Random returns n unpredictable characters from an alphabet of 32 that leaves
 // out the look-alikes i, l, o and u.

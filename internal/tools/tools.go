@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"goalpost/internal/digest"
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
 	"goalpost/internal/text"
@@ -29,6 +30,9 @@ type Action struct {
 	// Mutates is set if the call may change anything. Such a call is journaled
 	// before it runs, and is never repeated after a crash.
 	Mutates bool
+	// Paths are the files or folders that the call reads or, if it Mutates, may change.
+	// Both fields hold as far as they are known even if Prepare fails.
+	Paths []string
 	// Run's error goes to the model in place of its text, and does not end the turn.
 	Run func(context.Context) (Output, error)
 }
@@ -40,6 +44,8 @@ type Output struct {
 	// Parcel is for the chat. It is posted in the commit that records the call,
 	// and so exactly once.
 	Parcel *Parcel `json:"parcel,omitempty"`
+	// Final ends the turn, once the other calls of the same reply have run.
+	Final bool `json:"final,omitempty"`
 }
 
 // Parcel is a file on its way to a person.
@@ -47,8 +53,8 @@ type Parcel struct {
 	// Path is where it was in the work folder.
 	Path string `json:"path"`
 	// Copy names the copy that is sent. It is empty if the chat takes no files.
-	Copy string    `json:"copy,omitempty"`
-	Size int64     `json:"size"`
+	Copy string `json:"copy,omitempty"`
+	digest.File
 	Made time.Time `json:"made"`
 }
 

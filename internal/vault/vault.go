@@ -1,8 +1,9 @@
-// Package vault keeps the files that pass between chats and agents, apart from
-// every work folder, and deletes them by age and by total size.
+// Package vault keeps files apart from every work folder, and deletes them by age
+// and by total size.
 package vault
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -85,6 +86,15 @@ func (v *Vault) Keep(id ID) (ID, error) {
 	return kept, durable.SyncDir(os.Open, v.dir)
 }
 
+// Put is Stage and Keep.
+func (v *Vault) Put(content []byte) (ID, error) {
+	id, err := v.Stage(durable.From(bytes.NewReader(content)))
+	if err != nil {
+		return "", err
+	}
+	return v.Keep(id)
+}
+
 func (v *Vault) path(id ID) string { return filepath.Join(v.dir, string(id)) }
 
 // Remove deletes a file early. If that fails, it goes at its age.
@@ -95,7 +105,7 @@ func (v *Vault) Serve(ctx context.Context) {
 	for {
 		oldest, err := v.sweep()
 		if err != nil {
-			zerolog.Ctx(ctx).Error().Err(err).Msg("cannot delete old attachments")
+			zerolog.Ctx(ctx).Error().Err(err).Str("folder", v.dir).Msg("cannot delete old files")
 		}
 		select {
 		case <-ctx.Done():

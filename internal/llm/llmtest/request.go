@@ -13,7 +13,7 @@ import (
 	"time"
 )
 
-// Kind tells who is asking, by the name of the format that they ask for.
+// Kind tells who is asking, by the form of the reply that they ask for.
 type Kind string
 
 // The kinds of request.
@@ -21,6 +21,7 @@ const (
 	Agent     Kind = ""
 	Evaluator Kind = "evaluation"
 	Panel     Kind = "verdict"
+	Preview   Kind = "preview"
 )
 
 // Request is a chat completion request.
@@ -30,6 +31,7 @@ type Request struct {
 	At     time.Time   `json:"-"`
 
 	Model      string
+	Effort     string `json:"reasoning_effort"`
 	Stream     bool
 	Messages   []Message
 	ToolChoice string `json:"tool_choice"`
@@ -115,14 +117,36 @@ type schema struct {
 }
 
 // Kind returns who is asking.
-func (r Request) Kind() Kind { return r.Format.JSONSchema.Name }
+func (r Request) Kind() Kind {
+	switch properties := r.asked().Properties; {
+	case properties["safety"].Type != "":
+		return Panel
+	case properties["decision"].Type != "":
+		return Evaluator
+	case properties["steps"].Type != "":
+		return Preview
+	}
+	return Agent
+}
+
+// asked returns the schema of the reply. Without structured output, the system prompt ends with it.
+func (r Request) asked() schema {
+	s := r.Format.JSONSchema.Schema
+	if _, written, found := strings.Cut(r.Messages[0].Content, `: {"type"`); found && s.Type == "" && r.Messages[0].Role == "system" {
+		_ = json.Unmarshal([]byte(`{"type"`+written), &s)
+	}
+	return s
+}
 
 // Last returns the last message.
 func (r Request) Last() Message { return r.Messages[len(r.Messages)-1] }
 
 // Criteria returns the ids that a panel request's schema allows.
 func (r Request) Criteria() []string {
-	return r.Format.JSONSchema.Schema.Properties["criteria"].Items.Properties["id"].Enum
+	if criteria := r.asked().Properties["criteria"]; criteria.Items != nil {
+		return criteria.Items.Properties["id"].Enum
+	}
+	return nil
 }
 
 func (r Request) check() error {

@@ -25,21 +25,29 @@ func InTurn(scripts ...Script) Script {
 	}
 }
 
+// Use calls a tool.
+func Use(tool, arguments string) Script { return Always(Answer{Calls: []Call{{tool, arguments}}}) }
+
 // File calls the file tool.
 func File(op, path, content string) Script {
-	return Always(Answer{Calls: []Call{{"file", marshal(object{"op": op, "path": path, "content": content})}}})
+	return Use("file", marshal(object{"op": op, "path": path, "content": content}))
+}
+
+// Overwrite writes a file, whether or not it is there.
+func Overwrite(path, content string) Script {
+	return Use("file", marshal(object{"op": "write", "path": path, "content": content, "overwrite": true}))
 }
 
 // SendFile calls send_file.
 func SendFile(path string) Script {
-	return Always(Answer{Calls: []Call{{"send_file", marshal(object{"path": path, "reason": "it was asked for"})}}})
+	return Use("send_file", marshal(object{"path": path, "reason": "it was asked for"}))
 }
 
 // Roles has a script for each kind of request. The evaluator's may be left
-// out, and then passes everything on to the panel.
-type Roles struct{ Agent, Evaluator, Panel Script }
+// out, and then passes everything on to the panel. So may the preview's.
+type Roles struct{ Agent, Evaluator, Panel, Preview Script }
 
-// Script returns the script that plays all three.
+// Script returns the script that plays them all.
 func (roles Roles) Script() Script {
 	return func(r Request) Answer {
 		switch {
@@ -47,6 +55,10 @@ func (roles Roles) Script() Script {
 			return roles.Agent(r)
 		case r.Kind() == Panel:
 			return roles.Panel(r)
+		case r.Kind() == Preview && roles.Preview != nil:
+			return roles.Preview(r)
+		case r.Kind() == Preview:
+			return Answer{Text: `{"steps":["It tries again."]}`}
 		case roles.Evaluator != nil:
 			return roles.Evaluator(r)
 		}
@@ -77,9 +89,11 @@ func Reject(failed, reason string) Script {
 			f["id"] = id
 			criteria = append(criteria, f)
 		}
-		verdict := object{"criteria": criteria}
-		for _, aspect := range []string{"correctness", "completeness", "safety"} {
-			verdict[aspect] = finding(aspect)
+		verdict := object{}
+		for name := range r.asked().Properties {
+			if verdict[name] = finding(name); name == "criteria" {
+				verdict[name] = criteria
+			}
 		}
 		return Answer{Text: marshal(verdict)}
 	}

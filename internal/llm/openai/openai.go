@@ -81,9 +81,10 @@ func (w *Wire) Complete(ctx context.Context, req llm.Request) (llm.Reply, error)
 
 func (w *Wire) params(req llm.Request) sdk.ChatCompletionNewParams {
 	p := sdk.ChatCompletionNewParams{
-		Model:         w.model,
-		Messages:      []sdk.ChatCompletionMessageParamUnion{sdk.SystemMessage(req.System)},
-		StreamOptions: sdk.ChatCompletionStreamOptionsParam{IncludeUsage: sdk.Bool(true)},
+		Model:           w.model,
+		Messages:        []sdk.ChatCompletionMessageParamUnion{sdk.SystemMessage(req.System)},
+		ReasoningEffort: shared.ReasoningEffort(req.Effort),
+		StreamOptions:   sdk.ChatCompletionStreamOptionsParam{IncludeUsage: sdk.Bool(true)},
 	}
 	for _, m := range req.Messages {
 		p.Messages = append(p.Messages, message(m))

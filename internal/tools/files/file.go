@@ -48,9 +48,28 @@ func (f Folder) fileTool() tools.Tool {
 		),
 		Prepare: tools.Typed(func(a fileArgs) (tools.Action, error) {
 			a, err := f.check(a)
-			return f.action(a.Op != "read", func(_ context.Context, f Folder) (string, error) { return f.do(a) }), err
+			action := f.action(a.Op != "read", func(_ context.Context, f Folder) (string, error) { return f.do(a) })
+			action.Paths = a.paths()
+			return action, err
 		}),
 	}
+}
+
+// paths leaves out the source of a copy, and the files below a mkdir: they stay as they are.
+func (a fileArgs) paths() []string {
+	switch a.Op {
+	case "move":
+		return []string{a.Path, a.To}
+	case "copy":
+		return []string{a.To}
+	case "mkdir":
+		return nil
+	}
+	return []string{a.Path}
+}
+
+func inTrash(name string) string {
+	return path.Join(trash, time.Now().UTC().Format("20060102-150405-")+text.Random(4), name)
 }
 
 // check returns the arguments in their clean form.
@@ -61,7 +80,7 @@ func (f Folder) check(a fileArgs) (_ fileArgs, err error) {
 		return a, i18n.Error(i18n.FileBadOp, strings.Join(fileOps, ", "))
 	case a.Path == "":
 		return a, i18n.Error(i18n.FileNeeds, "path")
-	case a.Content == nil && (a.Op == "write" || a.Op == "append"):
+	case a.Content == nil && (a.Op == "write" || a.Op == "append") || a.Op == "append" && *a.Content == "":
 		return a, i18n.Error(i18n.FileNeeds, "content")
 	case a.To == "" && (a.Op == "move" || a.Op == "copy"):
 		return a, i18n.Error(i18n.FileNeeds, "to")
@@ -74,6 +93,9 @@ func (f Folder) check(a fileArgs) (_ fileArgs, err error) {
 	}
 	changed := a.Path
 	if a.Op == "move" || a.Op == "copy" {
+		if a.To == a.Path { // which would pass an old file off as new work
+			return a, i18n.Error(i18n.FileOntoItself, a.Path)
+		}
 		changed = a.To // so a file can be taken out of the trash
 	}
 	if top, _, _ := strings.Cut(changed, "/"); a.Op != "read" && (top == "." || strings.EqualFold(top, trash)) {
@@ -95,7 +117,7 @@ func (f Folder) do(a fileArgs) (string, error) {
 	case "copy":
 		return f.lang.Text(i18n.FileCopied, a.Path, a.To), f.copy(a.Path, a.To, a.Overwrite)
 	case "remove":
-		to := path.Join(trash, time.Now().UTC().Format("20060102-150405-")+text.Random(4), a.Path)
+		to := inTrash(a.Path)
 		return f.lang.Text(i18n.FileMoved, a.Path, to), f.move(a.Path, to, false)
 	}
 	return f.read(a.Path, max(0, a.Offset))

@@ -5,7 +5,6 @@
 package files
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io/fs"
@@ -13,7 +12,6 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
-	"unicode/utf8"
 
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
@@ -77,7 +75,7 @@ func (f Folder) local(name string) (string, error) {
 		relative = inside
 	}
 	if !filepath.IsLocal(relative) {
-		return "", i18n.Error(i18n.FileOutside, name)
+		return name, i18n.Error(i18n.FileOutside, name)
 	}
 	return path.Clean(filepath.ToSlash(relative)), nil
 }
@@ -108,8 +106,8 @@ func (f Folder) readText(name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	content, err := text.Decode(raw)
-	if err != nil || bytes.IndexByte(content, 0) >= 0 || !utf8.Valid(content) {
+	content, ok := text.Readable(raw)
+	if !ok {
 		return nil, i18n.Error(i18n.FileNotText, name)
 	}
 	return f.secrets.HideBytes(content), nil

@@ -1,56 +1,22 @@
 package goals
 
 import (
+	"cmp"
 	"strings"
 
 	"goalpost/channels"
 	"goalpost/dispatch/access"
-	"goalpost/dispatch/approvals"
 	"goalpost/goal"
 	"goalpost/internal/i18n"
 	"goalpost/internal/text"
 	"goalpost/store"
 )
 
-// Kind marks the approvals that [Driver.Resolve] takes.
-const Kind approvals.Kind = "needs_human"
-
 const (
 	stopButton = "stop:"
 	// maxListed bounds a list of goals in chat.
 	maxListed = 30
 )
-
-var choiceLabels = map[goal.Choice]i18n.Phrase{
-	goal.Retry: i18n.ButtonRetry, goal.MarkDone: i18n.ButtonMarkDone,
-	goal.GiveUp: i18n.ButtonGiveUp, goal.TakeOver: i18n.ButtonTakeOver,
-}
-
-// ask posts a card. A goal that someone has taken over needs no second card: its
-// board carries the buttons.
-func (d *Driver) ask(tx *store.Tx, r *record, e goal.Ask) {
-	request := approvals.Request{Kind: Kind, Subject: string(r.ID), Serial: int(e.Pause), For: r.Creator.Account(), Ping: r.ping()}
-	takenOver := r.Pause.TakenBy != ""
-	for _, choice := range e.Choices {
-		label := choiceLabels[choice]
-		if takenOver && choice == goal.Retry {
-			label = i18n.ButtonHandBack
-		}
-		request.Options = append(request.Options, approvals.Option{Choice: approvals.Choice(choice), Label: d.Language.Text(label)})
-	}
-	if !takenOver {
-		request.Text, request.Cards = d.card(r.Goal), []channels.Address{r.Home}
-	}
-	request = d.Desk.Open(tx, request)
-	r.Question, r.QuestionButtons = request.ID, request.Buttons()
-}
-
-// Resolve carries out the decision on a request of this package's Kind.
-func (d *Driver) Resolve(tx *store.Tx, r approvals.Request) {
-	d.apply(tx, goal.ID(r.Subject), goal.Decided{
-		Pause: goal.PauseID(r.Serial), Choice: goal.Choice(r.Decision.Choice), By: r.Decision.By.Name,
-	})
-}
 
 // ParseStopButton returns the goal whose Stop button this is, if it is one.
 func ParseStopButton(button channels.ButtonID) (goal.ID, bool) {
@@ -67,27 +33,19 @@ func (d *Driver) Stop(tx *store.Tx, id goal.ID, actor access.Actor) (notice stri
 	case r.State.Final():
 		return d.Language.Text(i18n.GoalAlreadyEnded, id), false
 	}
-	d.apply(tx, id, goal.Stopped{By: actor.Name})
-	return d.Language.Text(i18n.GoalStopping, id), true
+	if d.apply(tx, id, goal.Stopped{By: actor.Name}).Halt() == goal.HaltPending {
+		return d.Language.Text(i18n.GoalStopping, id), true
+	}
+	return d.Language.Text(i18n.GoalStopped, id), true
 }
 
 // StopOne is "/goal stop [id]". It returns what to answer, which may be nothing.
 func (d *Driver) StopOne(tx *store.Tx, where channels.Address, actor access.Actor, id goal.ID) channels.Markdown {
-	if id == "" {
-		switch ids := unfinished.Scan(tx, unfinishedIn(where)); len(ids) {
-		case 0:
-			return d.say(i18n.GoalsNone)
-		case 1:
-			id = ids[0]
-		default:
-			return channels.Paragraphs(d.list(tx, ids), d.say(i18n.GoalsWhich))
-		}
+	r, refusal := d.pick(tx, where, actor, id, "stop")
+	if refusal != "" {
+		return refusal
 	}
-	r, found := visible(tx, where, actor, id)
-	if !found {
-		return d.say(i18n.GoalNotFound, id)
-	}
-	notice, stopped := d.Stop(tx, id, actor)
+	notice, stopped := d.Stop(tx, r.ID, actor)
 	if stopped && r.Home.Conversation() == where.Conversation() {
 		return ""
 	}
@@ -119,27 +77,56 @@ func (d *Driver) Status(tx *store.Tx, where channels.Address, actor access.Actor
 		}
 		id = ids[0]
 	}
-	r, found := visible(tx, where, actor, id)
-	if !found {
-		return channels.Message{Text: d.say(i18n.GoalNotFound, id)}
+	r, refusal := d.find(tx, where, actor, id)
+	if refusal != "" {
+		return channels.Message{Text: refusal}
 	}
 	status := d.board(&r, whole)
 	if r.State == goal.NeedsHuman {
-		status.Buttons = r.QuestionButtons // the card may be far up the chat
+		status.Buttons, status.Tag = r.QuestionButtons, tagOf(r.ID, r.LastPause) // the card may be far up the chat
 	}
-	if r.PassedJudge() {
-		status.Text = channels.Paragraphs(status.Text, d.result(r.Goal))
-	} else {
-		status.Text = channels.Paragraphs(status.Text, d.unaccepted(channels.Markdown(r.Submission)))
+	switch {
+	case r.PassedJudge():
+		status.Text = channels.Paragraphs(status.Text, d.result(&r))
+	case r.Pause.Detail == goal.PlanReview:
+		status.Text = channels.Paragraphs(status.Text, d.plan(r.Goal))
+	default:
+		status.Text = channels.Paragraphs(status.Text, d.unaccepted(channels.Markdown(r.Work.Submission)))
 	}
 	return status
 }
 
-// visible returns a goal of this conversation. In a private chat it also returns
-// any that the actor may decide; in a group that would show it to others.
-func visible(tx *store.Tx, where channels.Address, actor access.Actor, id goal.ID) (record, bool) {
-	r, found := records.Peek(tx, id)
-	return r, found && (r.belongsTo(where) || !where.Group && actor.MayDecideFor(r.Creator.Account()))
+// find returns a goal of this conversation. In a private chat it also returns any
+// that the actor may decide; in a group that would show it to others.
+func (d *Driver) find(tx *store.Tx, where channels.Address, actor access.Actor, id goal.ID) (_ record, refusal channels.Markdown) {
+	if r, found := records.Peek(tx, id); found && (r.belongsTo(where) || !where.Group && actor.MayDecideFor(r.Creator.Account())) {
+		return r, ""
+	}
+	return record{}, d.say(i18n.GoalNotFound, id)
+}
+
+// pick is find for a command that, given no id, means the only unfinished goal.
+func (d *Driver) pick(tx *store.Tx, where channels.Address, actor access.Actor, id goal.ID, verb channels.Markdown) (_ record, refusal channels.Markdown) {
+	if id != "" {
+		return d.find(tx, where, actor, id)
+	}
+	switch ids := unfinished.Scan(tx, unfinishedIn(where)); len(ids) {
+	case 0:
+		return record{}, d.say(i18n.GoalsNone)
+	case 1:
+		return d.find(tx, where, actor, ids[0])
+	default:
+		return record{}, channels.Paragraphs(d.list(tx, ids), d.say(i18n.GoalsWhich, verb))
+	}
+}
+
+// recall is find for a command that, given no id, means the thread's goal or else the newest.
+func (d *Driver) recall(tx *store.Tx, where channels.Address, actor access.Actor, id goal.ID) (_ record, refusal channels.Markdown) {
+	last, _ := newest.Peek(tx, where.Conversation())
+	if id = cmp.Or(id, threadsGoal(where), last); id == "" {
+		return record{}, d.say(i18n.GoalsNever)
+	}
+	return d.find(tx, where, actor, id)
 }
 
 func (d *Driver) list(tx *store.Tx, ids []goal.ID) channels.Markdown {

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"time"
+
+	"goalpost/agents"
+	"goalpost/dispatch"
+	"goalpost/dispatch/goals"
+	"goalpost/goal"
+	"goalpost/internal/child"
+	"goalpost/internal/config"
+	"goalpost/internal/llm"
+	"goalpost/judge"
+)
+
+func seconds[N int | float64](n N) time.Duration {
+	return time.Duration(float64(n) * float64(time.Second))
+}
+
+// goals returns the goal settings of c, on the models that are running.
+func (s setup) goals(c config.Config) goals.Settings {
+	loop, guard := c.GoalLoop, c.DispatchGuard
+	settings := goals.Settings{
+		Enabled: c.Dispatch.Enabled, RoundCap: loop.IterationCap, SimpleRounds: loop.IterationCapSimple,
+		WallClock: seconds(loop.WallClockHours * 3600), MaxConcurrent: loop.MaxConcurrent, ResumeOnRestart: loop.ResumeOnRestart == "auto",
+		Stall: seconds(loop.StalledSecs), Report: seconds(loop.ProgressReportMinutes * 60),
+		Guard:    goals.Guard{Window: seconds(guard.WindowSecs), Cooldown: seconds(guard.CooldownSecs), Max: guard.MaxInWindow},
+		Steering: loop.SteeringEnabled, StreakAdvice: loop.ToolStreakAdvisory, Forecast: c.TaskForwardModel.Enabled,
+		Judge: s.judge(c.Goals), JudgeModelID: s.settings.Models[c.Dispatch.JudgeModel].Model, Autonomy: map[agents.ID]goal.Autonomy{},
+	}
+	for _, source := range []config.Config{s.settings, c} { // an agent whose folder is gone keeps its level
+		for id, agent := range source.Agents {
+			settings.Autonomy[agents.ID(id)] = goal.Autonomy(agent.Capabilities.AutonomyLevel)
+		}
+	}
+	return settings
+}
+
+func (s setup) judge(c config.Goals) judge.Judge {
+	d := c.Dispatch
+	j := judge.Judge{
+		Model: s.models[d.JudgeModel], Effort: llm.Effort(d.JudgeEffort), Checks: map[string]child.Command{},
+		Ledger: judge.Ledger(c.GoalLoop.CriteriaLedger), Parsing: judge.Parsing(d.StrictReplyParsing),
+		SkipEvaluator: !d.TwoStageJudge, SkipGrounding: !d.GroundingPrecheck,
+	}
+	if d.JudgeModel != config.DefaultModel {
+		j.Fallback = s.models[config.DefaultModel]
+	}
+	if d.Judge == config.ExternalJudge {
+		j.External = child.Command{Args: d.JudgeCommand, Timeout: seconds(d.JudgeTimeoutSecs), Secrets: s.secrets}
+	}
+	for name, check := range c.Checks {
+		j.Checks[name] = child.Command{Args: check.Command, Timeout: seconds(check.TimeoutSecs), Secrets: s.secrets}
+	}
+	return j
+}
+
+// reload gives a running gateway the goal settings as they now stand on disk.
+func (s setup) reload(ctx context.Context, gateway *dispatch.Gateway, path string) {
+	var waiting bool
+	err := gateway.Reload(ctx, func() (goals.Settings, error) {
+		c, err := config.Reload(s.home, path, s.settings)
+		if err != nil {
+			return goals.Settings{}, err
+		}
+		if name := c.Dispatch.JudgeModel; s.models[name] == nil {
+			return goals.Settings{}, fmt.Errorf("dispatch.judge_model: [models.%s] is new, and takes a restart", name)
+		}
+		waiting = !reflect.DeepEqual(c.Fixed(), s.settings.Fixed())
+		return s.goals(c), nil
+	})
+	switch {
+	case err != nil:
+		s.log.Error().Err(err).Msg("the config was not reloaded; the running settings stay")
+	case waiting:
+		s.log.Warn().Msg("goal settings reloaded; the other changes take a restart")
+	default:
+		s.log.Info().Msg("goal settings reloaded")
+	}
+}

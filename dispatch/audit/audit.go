@@ -1,0 +1,114 @@
+// Package audit keeps each goal's timeline, a log of what an operator should know
+// about, and counters.
+package audit
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"goalpost/goal"
+	"goalpost/store"
+)
+
+// Kind names what is audited. An entry with none is only on its goal's timeline.
+type Kind string
+
+// The kinds.
+const (
+	ContractFrozen Kind = "goal_contract_frozen"
+	ReservedTag    Kind = "reserved_tag_change"
+	InvalidReport  Kind = "criteria_status_invalid"
+	JudgeDegraded  Kind = "judge_seam_degraded"
+	ParseMismatch  Kind = "judge_parse_shadow_mismatch"
+	ModelRouted    Kind = "model_routed"
+	SameFamily     Kind = "judge_same_family"
+	EarlyStop      Kind = "premature_stop_suspected"
+	GuardTripped   Kind = "dispatch_guard_tripped"
+	Stalled        Kind = "round_stalled"
+	Undone         Kind = "goal_undone"
+	Reloaded       Kind = "config_reloaded"
+	ReloadRefused  Kind = "config_reload_refused"
+)
+
+// Entry is one thing that happened.
+type Entry struct {
+	At   time.Time `json:"at"`
+	Kind Kind      `json:"kind,omitempty"`
+	Goal goal.ID   `json:"goal,omitempty"`
+	// Number orders a goal's entries.
+	Number int `json:"number,omitempty"`
+	// Text is one line of plain text, in the gateway's language.
+	Text string `json:"text"`
+}
+
+const (
+	timelines store.Table[string, Entry] = "timeline"
+	audited   store.Table[string, Entry] = "audit"
+)
+
+// Record stores an entry, as of now.
+func Record(tx *store.Tx, e Entry) {
+	e.At = tx.Now()
+	key := string(e.Goal) + "/" + store.Ordinal(e.Number)
+	if e.Goal != "" {
+		timelines.Put(tx, key, e)
+	}
+	if e.Kind != "" {
+		audited.Put(tx, store.Ordinal(e.At.UnixNano())+key, e)
+	}
+}
+
+// Timeline returns the last of a goal's entries, oldest first.
+func Timeline(tx *store.Tx, id goal.ID, limit int) []Entry {
+	return last(tx, timelines, string(id)+"/", limit)
+}
+
+// Recent returns the last entries that have a Kind, oldest first.
+func Recent(tx *store.Tx, limit int) []Entry { return last(tx, audited, "", limit) }
+
+func last(tx *store.Tx, table store.Table[string, Entry], prefix string, limit int) []Entry {
+	entries := table.Scan(tx, store.Query{Prefix: prefix, Limit: limit, Reverse: true})
+	slices.Reverse(entries)
+	return entries
+}
+
+// Series names a counter and its labels, as Prometheus writes them.
+type Series string
+
+// Compared counts the judges' replies that were read both leniently and strictly.
+func Compared(parser, outcome string) Series {
+	return Series(fmt.Sprintf("judge_parse_shadow_total{parser=%q,outcome=%q}", parser, outcome))
+}
+
+// Bailed counts the submissions that ended as work that stopped early does.
+func Bailed(pattern goal.EarlyStop) Series {
+	return Series(fmt.Sprintf("goal_loop_bail_pattern_total{pattern=%q}", pattern))
+}
+
+// Counters count since the process began. The zero value is ready for use.
+type Counters struct {
+	mu     sync.Mutex
+	counts map[Series]int64
+}
+
+// Add counts one, if the transaction commits.
+func (c *Counters) Add(tx *store.Tx, s Series) {
+	tx.OnCommit(func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if c.counts == nil {
+			c.counts = map[Series]int64{}
+		}
+		c.counts[s]++
+	})
+}
+
+// Read returns every counter.
+func (c *Counters) Read() map[Series]int64 {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return maps.Clone(c.counts)
+}

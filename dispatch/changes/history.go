@@ -1,0 +1,92 @@
+package changes
+
+import (
+	"maps"
+	"slices"
+
+	"goalpost/agents"
+)
+
+// Change is all that a goal did to one file. A version with no hash is no file.
+type Change struct {
+	Path          string
+	Before, After agents.Version
+	// Unsure is set if the last call's outcome is unknown, and so is After.
+	Unsure bool
+	// Shared is set if something else changed the file between two of the calls.
+	Shared bool
+}
+
+// History is what a goal's calls did.
+type History struct {
+	// Changes are in the order of their paths.
+	Changes []Change
+	// Written lists the files that a call wrote, also those that read as before.
+	Written []string
+	// Failed are the calls that set out to change something and failed.
+	Failed []agents.Call
+	// Untracked are the paths of calls whose files are not known.
+	Untracked []string
+}
+
+// Of works out the history of a goal's calls.
+func Of(calls []agents.Call) (h History) {
+	changes, written := map[string]Change{}, map[string]bool{}
+	for _, call := range calls {
+		if call.Mutating && call.Status == agents.Failed {
+			h.Failed = append(h.Failed, call)
+		}
+		if call.Before == nil {
+			continue
+		}
+		if call.Before.Partial || call.After != nil && call.After.Partial {
+			if call.Changed() {
+				h.Untracked = append(h.Untracked, call.Paths...)
+			}
+			continue
+		}
+		for path, step := range steps(call) {
+			changes[path] = follow(changes[path], step)
+			rewritten := call.Changed() && slices.Contains(call.Paths, path) && step.After.SHA256 != ""
+			if step.Unsure || step.After.File != step.Before.File || rewritten {
+				written[path] = true
+			}
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(changes)) {
+		if c := changes[path]; written[path] && (c.Unsure || c.Before.File != c.After.File) {
+			h.Changes = append(h.Changes, c)
+		}
+	}
+	h.Written = slices.Sorted(maps.Keys(written))
+	return h
+}
+
+// steps returns what one call did to each file.
+func steps(call agents.Call) map[string]Change {
+	byPath := map[string]Change{}
+	for _, v := range call.Before.Files {
+		byPath[v.Path] = Change{Path: v.Path, Before: v, Unsure: call.After == nil}
+	}
+	if call.After == nil {
+		for _, path := range call.Paths {
+			byPath[path] = Change{Path: path, Before: byPath[path].Before, Unsure: true}
+		}
+		return byPath
+	}
+	for _, v := range call.After.Files {
+		byPath[v.Path] = Change{Path: v.Path, Before: byPath[v.Path].Before, After: v}
+	}
+	return byPath
+}
+
+// follow adds a call's change to those before it.
+func follow(so, step Change) Change {
+	if so.Path == "" {
+		return step
+	}
+	// A file that is back at its first version, as after an undo, holds nobody's work.
+	step.Shared = step.Before.File != so.Before.File && (so.Shared || !so.Unsure && step.Before.File != so.After.File)
+	step.Before = so.Before
+	return step
+}

@@ -1,0 +1,212 @@
+package goals
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"goalpost/agents"
+	"goalpost/dispatch/audit"
+	"goalpost/dispatch/journal"
+	"goalpost/dispatch/outbox"
+	"goalpost/goal"
+	"goalpost/internal/backoff"
+	"goalpost/internal/i18n"
+	"goalpost/internal/llm"
+	"goalpost/store"
+)
+
+// attempt is a job: a plan, or the worker's or the judge's part of a round.
+type attempt struct {
+	Goal   goal.ID      `json:"goal"`
+	Number goal.Attempt `json:"number"`
+	// Round is set for the worker's part.
+	Round     int       `json:"round,omitempty"`
+	NotBefore time.Time `json:"not_before,omitzero"`
+}
+
+// attempts has a lane for each goal.
+const attempts store.Queue[attempt] = "goal-attempt"
+
+// maxAttempts is never reached: admission keeps the cap.
+const maxAttempts = 1 << 15
+
+func (d *Driver) startAttempt(tx *store.Tx, r *record, e goal.Run) {
+	a, s := attempt{Goal: r.ID, Number: e.Attempt}, d.settings()
+	if e.Automatic {
+		var tripped bool
+		if a.NotBefore, tripped = s.Guard.pass(tx, r.Origin.Conversation()); tripped {
+			why := d.log(tx, r, audit.GuardTripped, i18n.GuardTripped, s.Guard.Max, int(s.Guard.Window.Seconds()), int(s.Guard.Cooldown.Seconds()))
+			outbox.Say(tx, r.Origin, d.say(i18n.Warning, why))
+		}
+	}
+	if r.State == goal.Working {
+		a.Round = r.Round
+		d.logRound(tx, r)
+		d.predict(tx, r)
+	}
+	slots.Put(tx, a.Goal, slot{})
+	attempts.Add(tx, store.Lane(a.Goal), a)
+}
+
+func (a attempt) wanted(tx *store.Tx) bool {
+	r, _ := records.Get(tx, a.Goal)
+	return r.Awaits(a.Number)
+}
+
+// journalOf names a round's journal. It outlives the round, as the judge's evidence.
+func journalOf(id goal.ID, round int) journal.ID {
+	return journal.ID(fmt.Sprintf("goal:%s:%d", id, round))
+}
+
+// callsOf returns the tool calls of each round so far.
+func callsOf(tx *store.Tx, g goal.Goal) (rounds [][]agents.Call) {
+	for round := 1; round <= g.Round; round++ {
+		rounds = append(rounds, journalOf(g.ID, round).Load(tx).Calls())
+	}
+	return rounds
+}
+
+func (a attempt) steps(tx *store.Tx) agents.Journal {
+	if a.Round == 0 {
+		return nil
+	}
+	return journalOf(a.Goal, a.Round).Load(tx)
+}
+
+func (d *Driver) serveAttempts(ctx context.Context) {
+	store.Worker[attempt]{
+		Queue: attempts, Limit: maxAttempts,
+		Run: func(ctx context.Context, task store.Task, a attempt) error {
+			return (&job{Driver: d, attempt: a, task: task}).run(ctx)
+		},
+		GiveUp: func(tx *store.Tx, a attempt) {
+			d.apply(tx, a.Goal, goal.Ended{Attempt: a.Number, Uncertain: a.steps(tx).Uncertain()}, goal.Failed{Attempt: a.Number, Reason: goal.Unknown})
+		},
+	}.Serve(ctx, d.Store)
+}
+
+// job is one run of an attempt.
+type job struct {
+	*Driver
+	attempt
+	task store.Task
+	// These are as they were when it began.
+	s     Settings
+	g     record
+	agent agents.Agent
+
+	pulse   pulse
+	journal agents.Journal
+	tokens  int64
+	// heard is set once the judge has been asked.
+	heard *heard
+}
+
+func (j *job) run(ctx context.Context) error {
+	ctx, stop := store.While(ctx, j.Store, slots.Key(j.Goal), j.wanted)
+	defer stop()
+	if err := j.awaitTurn(ctx); err != nil && !store.Unwanted(ctx, err) {
+		return err
+	}
+	var cutOff bool
+	if err := j.task.Update(func(tx *store.Tx) { cutOff = j.begin(tx) }); err != nil {
+		return err
+	}
+	var result goal.Event = goal.Failed{Attempt: j.Number, Reason: goal.Restart}
+	if j.g.Awaits(j.Number) && !cutOff {
+		var err error
+		if result, err = j.outcome(ctx); err != nil {
+			return err
+		}
+	}
+	return j.task.Finish(func(tx *store.Tx) {
+		change(tx, j.Goal, func(r *record) {
+			j.feed(tx, r, goal.Spent{Tokens: j.tokens}, goal.Ended{Attempt: j.Number, Uncertain: j.journal.Uncertain()})
+			if j.heard != nil {
+				j.auditHearing(tx, r)
+			}
+			if r.Awaits(j.Number) {
+				j.takeStock(tx, r, result)
+			}
+			j.feed(tx, r, result)
+		})
+	})
+}
+
+// awaitTurn waits out the breaker's cooldown, and a time in which goals are turned off.
+func (j *job) awaitTurn(ctx context.Context) error {
+	if !time.Now().Before(j.NotBefore) && j.settings().Enabled {
+		return nil
+	}
+	var wanted bool
+	if err := store.View(ctx, j.Store, func(tx *store.Tx) { wanted = j.wanted(tx) }); err != nil || !wanted {
+		return err
+	}
+	return cmp.Or(backoff.Sleep(ctx, time.Until(j.NotBefore)), j.awaitEnabled(ctx))
+}
+
+// begin marks the attempt as this process's. Another's mark on it means that a
+// restart cut it off.
+func (j *job) begin(tx *store.Tx) (cutOff bool) {
+	j.g, _ = records.Get(tx, j.Goal)
+	if j.s, j.journal = j.settings().Settings, j.steps(tx); !j.g.Awaits(j.Number) {
+		return false
+	}
+	if s, _ := slots.Get(tx, j.Goal); s.Process != "" && s.Process != j.process && !j.s.ResumeOnRestart {
+		return true
+	}
+	slots.Put(tx, j.Goal, slot{Process: j.process})
+	return false
+}
+
+// outcome does the attempt. After an error the job runs again.
+func (j *job) outcome(ctx context.Context) (goal.Event, error) {
+	ctx, stop := j.watch(ctx)
+	defer stop()
+	result, err := j.do(ctx)
+	_, explained := errors.AsType[i18n.Explainer](err)
+	switch {
+	case err == nil:
+		return result, nil
+	case errors.Is(context.Cause(ctx), errStalled):
+		return goal.Hung{Attempt: j.Number}, nil
+	case !explained && !store.Unwanted(ctx, err):
+		return nil, err // our own failure, or a shutdown
+	}
+	// Most often the journal has outgrown the model's context.
+	deadEnd := j.g.State == goal.Working && llm.IsRefusal(err)
+	return goal.Failed{Attempt: j.Number, Reason: goal.Infra, Cause: j.Language.Explain(err), DeadEnd: deadEnd}, nil
+}
+
+func (j *job) do(ctx context.Context) (goal.Event, error) {
+	agent, err := j.Agents.Find(j.g.Agent)
+	if err != nil {
+		return nil, err
+	}
+	j.agent = *agent
+	j.agent.Model = j.watched(agent.Model)
+	switch j.g.State {
+	case goal.Planning:
+		return j.plan(ctx)
+	case goal.Working:
+		return j.work(ctx)
+	default:
+		return j.judge(ctx)
+	}
+}
+
+// takeStock keeps what the attempt found out besides its result, which comes next.
+func (j *job) takeStock(tx *store.Tx, r *record, result goal.Event) {
+	switch e := result.(type) {
+	case goal.Judged:
+		r.Shipping.hold(r.Best.Round, j.heard.bundle)
+		j.observe(tx, r, observation(r.Work, e.Verdict, j.heard.calls))
+	case goal.Submitted:
+		if e.Obstacle != "" {
+			j.observe(tx, r, unjudged)
+		}
+	}
+}

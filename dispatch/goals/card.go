@@ -1,0 +1,156 @@
+package goals
+
+import (
+	"time"
+
+	"goalpost/channels"
+	"goalpost/dispatch/approvals"
+	"goalpost/dispatch/outbox"
+	"goalpost/goal"
+	"goalpost/internal/i18n"
+	"goalpost/internal/text"
+	"goalpost/store"
+)
+
+// Kind marks the approvals that [Driver.Resolve] takes.
+const Kind approvals.Kind = "needs_human"
+
+// revise is on a plan's card only to say how it is done.
+const revise approvals.Choice = "revise"
+
+func (d *Driver) label(p goal.Pause, choice goal.Choice) string {
+	label := map[goal.Choice]i18n.Phrase{
+		goal.Retry: i18n.ButtonRetry, goal.MarkDone: i18n.ButtonMarkDone, goal.GiveUp: i18n.ButtonGiveUp,
+		goal.TakeOver: i18n.ButtonTakeOver, goal.Approve: i18n.ButtonApprove,
+	}[choice]
+	switch {
+	case choice == goal.Retry && p.TakenBy != "":
+		label = i18n.ButtonHandBack
+	case choice == goal.Retry && p.Detail == goal.Manual:
+		label = i18n.ButtonRunRound
+	case choice == goal.GiveUp && p.Detail == goal.PlanReview:
+		label = i18n.ButtonDiscard
+	case choice == goal.GiveUp && p.Detail == goal.Kickoff:
+		label = i18n.ButtonDeny
+	}
+	return d.Language.Text(label)
+}
+
+// ask opens the pause's question. A goal that someone has taken over needs no second
+// card: its board carries the buttons.
+func (d *Driver) ask(tx *store.Tx, r *record) {
+	request := approvals.Request{
+		Kind: Kind, Subject: string(r.ID), Serial: int(r.LastPause), For: r.Creator.Account(), Ping: r.ping(),
+		Tag: tagOf(r.ID, r.LastPause), Expires: r.Deadline,
+	}
+	for _, choice := range r.Pause.Choices() {
+		if choice == goal.GiveUp && r.Pause.Detail == goal.PlanReview {
+			request.Options = append(request.Options, approvals.Option{Choice: revise, Label: d.Language.Text(i18n.ButtonRevise), Hint: d.Language.Text(i18n.ReviseHint, r.ID)})
+		}
+		request.Options = append(request.Options, approvals.Option{Choice: approvals.Choice(choice), Label: d.label(r.Pause, choice)})
+	}
+	request = d.Desk.Open(tx, request)
+	r.Question, r.QuestionButtons = request.ID, request.Buttons()
+	if r.Pause.TakenBy != "" {
+		return
+	}
+	d.log(tx, r, "", i18n.LogPaused, r.Pause.Reason, d.why(r.Goal))
+	if r.Pause.Detail == goal.PlanReview {
+		outbox.Post(tx, r.Home, channels.Message{Text: d.plan(r.Goal), Quiet: true, Tag: request.Tag})
+	}
+	if worthPreviewing(r.Pause) {
+		previews.Add(tx, store.Lane(r.ID), preview{r.ID, r.LastPause})
+	} else {
+		d.postCard(tx, r, "")
+	}
+}
+
+// plan shows it as plain text, so that no markup hides any of what is approved.
+func (d *Driver) plan(g goal.Goal) channels.Markdown {
+	return channels.Paragraphs(d.say(i18n.PlanTitle, g.ID), channels.Escape(g.Plan.Text))
+}
+
+func (d *Driver) postCard(tx *store.Tx, r *record, steps channels.Markdown) {
+	g := r.Goal
+	card := channels.Paragraphs(d.say(i18n.CardTitle, g.ID, text.Clip(text.OneLine(g.Contract.Objective), shownObjective/2)), d.reason(g))
+	if g.Attempt > 0 && g.Pause.Detail != goal.PlanReview {
+		var excerpt string
+		if handedOver := g.Pause.Reason == goal.BudgetExhausted && g.Best.Round == g.Round; !handedOver {
+			// As plain text, so that the worker cannot restyle what follows it on the card.
+			excerpt = channels.Markdown(text.Clip(g.Work.Submission, shownObjective)).Render().Plain().String()
+		}
+		card = channels.Paragraphs(card, d.feedback(g, text.Clip), d.ledger(g), d.unaccepted(channels.Escape(excerpt)),
+			channels.Lines(d.retryLine(tx.Now(), g), steps), d.say(i18n.CardReplyHint))
+	}
+	d.Desk.Post(tx, r.Question, card, r.Home)
+}
+
+// retryLine asks the machine itself what a Retry would do.
+func (d *Driver) retryLine(now time.Time, g goal.Goal) channels.Markdown {
+	next, _ := g.Apply(now, goal.Decided{Pause: g.LastPause, Choice: goal.Retry})
+	button := d.label(g.Pause, goal.Retry)
+	switch {
+	case next.Stage == goal.StagePlan:
+		return d.say(i18n.RetryPlans, button)
+	case next.Stage == goal.StageJudge:
+		return d.say(i18n.RetryJudges, button, next.Round)
+	case next.Round == g.Round:
+		return d.say(i18n.RetryResumes, button, next.Round)
+	}
+	return d.say(i18n.RetryStarts, button, next.Round, next.RoundCap)
+}
+
+func (d *Driver) reason(g goal.Goal) channels.Markdown {
+	if g.Pause.Gate() {
+		return channels.Escape(d.why(g))
+	}
+	return channels.Escape(d.why(g)) + " `" + channels.Markdown(g.Pause.Reason) + "`"
+}
+
+var pausePhrases = map[goal.Pause]i18n.Phrase{
+	{Reason: goal.NoProgress, Detail: goal.SameGap}:    i18n.PauseSameGap,
+	{Reason: goal.NoProgress, Detail: goal.SameReply}:  i18n.PauseSameReply,
+	{Reason: goal.NoProgress, Detail: goal.SameState}:  i18n.PauseSameState,
+	{Reason: goal.NoProgress, Detail: goal.SameAction}: i18n.PauseSameAction,
+	{Reason: goal.Blocked}:                             i18n.PauseBlocked,
+	{Reason: goal.Blocked, Detail: goal.PlanReview}:    i18n.PausePlanReview,
+	{Reason: goal.Blocked, Detail: goal.Manual}:        i18n.PauseManual,
+	{Reason: goal.Infra, Detail: goal.Stalled}:         i18n.PauseStalled,
+	{Reason: goal.Restart}:                             i18n.PauseRestart,
+	{Reason: goal.Unknown}:                             i18n.PauseUnknown,
+}
+
+// why explains a pause, as plain text.
+func (d *Driver) why(g goal.Goal) string {
+	p, hours := g.Pause, figure(g.Terms.WallClock.Hours())
+	switch {
+	case p.Detail == goal.Kickoff:
+		return d.Language.Text(i18n.PauseKickoff, hours)
+	case p.Detail == goal.TimeUp:
+		return d.Language.Text(i18n.PauseTime, hours)
+	case p.Reason == goal.BudgetExhausted:
+		return d.Language.Text(i18n.PauseRounds, g.RoundCap)
+	case p.Reason == goal.Blocked && p.Cause != "":
+		return d.Language.Text(i18n.PauseObstacle, text.Clip(text.OneLine(p.Cause), shownFeedback))
+	case p.Reason == goal.Infra && p.Detail == "":
+		return d.Language.Text(i18n.PauseInfra, p.Cause)
+	}
+	return d.Language.Text(pausePhrases[goal.Pause{Reason: p.Reason, Detail: p.Detail}])
+}
+
+func (d *Driver) withdraw(tx *store.Tx, r *record, by string) {
+	why := d.say(i18n.CardAnswered, by)
+	if by == "" {
+		why = d.say(i18n.CardExpired)
+	} else if r.State == goal.Cancelled {
+		why = d.say(i18n.CardWithdrawn, by)
+	}
+	d.Desk.Withdraw(tx, r.Question, why)
+}
+
+// Resolve carries out the decision on a request of this package's Kind.
+func (d *Driver) Resolve(tx *store.Tx, r approvals.Request) {
+	d.apply(tx, goal.ID(r.Subject), goal.Decided{
+		Pause: goal.PauseID(r.Serial), Choice: goal.Choice(r.Decision.Choice), By: r.Decision.By.Name,
+	})
+}

@@ -1,0 +1,107 @@
+package goals
+
+import (
+	"strings"
+
+	"goalpost/channels"
+	"goalpost/dispatch/access"
+	"goalpost/dispatch/changes"
+	"goalpost/dispatch/outbox"
+	"goalpost/goal"
+	"goalpost/internal/i18n"
+	"goalpost/internal/text"
+	"goalpost/store"
+)
+
+// A chat shows so many characters of each diff and of all. A file has the rest.
+const (
+	shownDiff  = 1200
+	shownDiffs = 5000
+	maxPatch   = 5 << 20
+)
+
+// Changes is "/goal changes [id]". It returns what to answer at once, which may be nothing.
+func (d *Driver) Changes(tx *store.Tx, where channels.Address, actor access.Actor, id goal.ID) channels.Markdown {
+	r, refusal := d.recall(tx, where, actor, id)
+	if refusal == "" {
+		chores.Add(tx, store.Lane(r.ID), chore{Kind: showing, Goal: r.ID, Where: where})
+	}
+	return refusal
+}
+
+func (v review) show() func(*store.Tx) {
+	h := v.history
+	if len(h.Changes)+len(h.Failed)+len(h.Untracked) == 0 {
+		return v.answer(v.say(i18n.ChangesNone, v.Goal))
+	}
+	diffs, patch, cut := v.diffs()
+	var failed []string
+	for _, call := range h.Failed {
+		failed = append(failed, text.Clip(text.OneLine(call.Name+" "+strings.Join(call.Paths, " → ")+": "+call.Text), shownInLog))
+	}
+	messages := []channels.Message{{Text: channels.Paragraphs(
+		v.say(i18n.ChangesTitle, v.Goal), diffs, v.bullets(v.say(i18n.ChangesFailed), failed, maxListed), v.untracked(maxListed),
+	)}}
+	if cut {
+		messages = append(messages, v.attach(patch))
+	}
+	return func(tx *store.Tx) { outbox.Post(tx, v.Where, messages...) }
+}
+
+func (v review) attach(patch string) channels.Message {
+	parcel, err := v.Porter.Wrap(v.Where.Channel, string(v.Goal)+".diff", []byte(patch))
+	if err == nil {
+		return v.Porter.Message(*parcel)
+	} else if parcel != nil {
+		err = i18n.Error(i18n.ChatTakesNoFiles)
+	}
+	return channels.Message{Text: v.say(i18n.ChangesNoFile, v.Language.Explain(err))}
+}
+
+// diffs returns what the chat shows and the whole patch, and whether that holds more.
+func (v review) diffs() (_ channels.Markdown, patch string, cut bool) {
+	var shown []channels.Markdown
+	var all strings.Builder
+	room := shownDiffs
+	for i, c := range v.history.Changes {
+		diff, err := "", i18n.Error(i18n.ChangesTooMany, maxPatch>>20)
+		if all.Len() < maxPatch {
+			diff, err = v.Keeper.Diff(v.folder, c)
+		}
+		heading := v.heading(c)
+		if all.WriteString(diff); err != nil {
+			heading += " " + v.Language.Text(i18n.ChangeNoDiff, v.Language.Explain(err))
+			all.WriteString("# " + text.OneLine(heading) + "\n")
+		}
+		if i >= maxListed {
+			continue
+		}
+		// Its first two lines only name the file again.
+		hunks := diff[max(0, strings.Index(diff, "\n@@")+1):]
+		part := text.Clip(hunks, max(0, min(room, shownDiff)))
+		if shown = append(shown, "**"+channels.Escape(heading)+"**"); hunks != "" && room > 0 {
+			shown = append(shown, channels.Fenced("diff", part))
+		}
+		room, cut = room-len([]rune(part)), cut || part != hunks
+	}
+	if more := len(v.history.Changes) - maxListed; more > 0 {
+		shown, cut = append(shown, v.say(i18n.GoalsMore, more)), true
+	}
+	return channels.Paragraphs(shown...), all.String(), cut
+}
+
+func (v review) heading(c changes.Change) string {
+	switch {
+	case c.Unsure:
+		return c.Path
+	case c.Before.SHA256 == "":
+		return v.Language.Text(i18n.ChangeCreated, c.Path, c.After.Size)
+	case c.After.SHA256 == "":
+		return v.Language.Text(i18n.ChangeRemoved, c.Path, c.Before.Size)
+	}
+	return v.Language.Text(i18n.ChangeEdited, c.Path, c.Before.Size, c.After.Size)
+}
+
+func (v review) untracked(limit int) channels.Markdown {
+	return v.bullets(v.say(i18n.ChangesUntracked, changes.MaxFiles), v.history.Untracked, limit)
+}

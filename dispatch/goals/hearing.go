@@ -1,0 +1,97 @@
+package goals
+
+import (
+	"cmp"
+	"context"
+	"io/fs"
+	"slices"
+
+	"goalpost/agents"
+	"goalpost/dispatch/audit"
+	"goalpost/dispatch/changes"
+	"goalpost/dispatch/goals/tasks"
+	"goalpost/goal"
+	"goalpost/internal/i18n"
+	"goalpost/internal/llm"
+	"goalpost/judge"
+	"goalpost/judge/outcome"
+	"goalpost/store"
+)
+
+// heard is what asking the judge left behind.
+type heard struct {
+	judge.Hearing
+	// calls are the round's.
+	calls  []agents.Call
+	bundle bundle
+}
+
+func (j *job) judge(ctx context.Context) (goal.Event, error) {
+	var rounds [][]agents.Call
+	var before outcome.Matches
+	if err := store.View(ctx, j.Store, func(tx *store.Tx) {
+		rounds = callsOf(tx, j.g.Goal)
+		before, _ = baselines.Peek(tx, j.Goal)
+	}); err != nil {
+		return nil, err
+	}
+	shown, gone, err := j.Porter.Media(j.g.Files)
+	if err != nil {
+		return nil, err
+	}
+	c := judge.Case{
+		Contract: j.g.Contract, Context: j.g.Context + gone, Media: shown, Workspace: j.agent.Workspace.Path(),
+		Work: j.g.Work, Calls: evidence(rounds), Feedback: j.g.Feedback(),
+	}
+	written := changes.Of(slices.Concat(rounds...)).Written
+	if err := j.agent.Workspace.Inspect(func(folder fs.FS) error { return c.Examine(folder, before, written, j.agent.Secrets) }); err != nil {
+		return nil, err
+	}
+	// Before the hearing, which takes long: people must get what the judge saw.
+	j.heard = &heard{calls: rounds[len(rounds)-1], bundle: j.pack(c.Deliverables())}
+
+	bench := j.s.Judge
+	bench.Model, bench.Fallback = j.watched(bench.Model), j.watched(bench.Fallback)
+	bench.Effort, bench.Language = cmp.Or(bench.Effort, j.agent.Effort), j.Language
+	j.heard.Hearing, err = bench.Rule(ctx, c)
+	j.tokens = j.heard.Tokens
+	return goal.Judged{Attempt: j.Number, Verdict: j.heard.Verdict}, err
+}
+
+// evidence leaves out the calls that only give the worker's word back.
+func evidence(rounds [][]agents.Call) (record []judge.Call) {
+	for i, calls := range rounds {
+		for _, call := range calls {
+			if !tasks.Owns(call.Name) {
+				record = append(record, judge.Call{
+					Round: i + 1, Tool: call.Name, Status: string(call.Status), Arguments: call.Arguments, Result: call.Text, Paths: call.Paths,
+				})
+			}
+		}
+	}
+	return record
+}
+
+func (j *job) auditHearing(tx *store.Tx, r *record) {
+	for _, incident := range j.heard.Incidents {
+		if incident.Kind == judge.Degraded {
+			j.log(tx, r, audit.JudgeDegraded, i18n.LogDegraded, incident.Subject, incident.Detail)
+			continue
+		}
+		if j.Counters.Add(tx, audit.Compared(incident.Subject, incident.Result)); incident.Result != judge.Agree {
+			j.log(tx, r, audit.ParseMismatch, i18n.LogMismatch, incident.Subject, incident.Result, incident.Detail)
+		}
+	}
+	worker, judged := j.agent.ModelID, j.s.JudgeModelID
+	pair := [2]string{string(r.Agent), judged}
+	if _, told := j.paired.Load(pair); told || !j.heard.AskedModel || worker == "" {
+		return
+	}
+	tx.OnCommit(func() { j.paired.Store(pair, true) })
+	if judged != worker {
+		j.log(tx, r, audit.ModelRouted, i18n.LogRouted, worker, judged)
+	}
+	if llm.Family(judged) == llm.Family(worker) {
+		j.log(tx, r, audit.SameFamily, i18n.LogSameFamily, worker, judged)
+	}
+}

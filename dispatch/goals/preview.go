@@ -1,0 +1,95 @@
+package goals
+
+import (
+	"context"
+	"encoding/json"
+	"strconv"
+	"strings"
+	"time"
+
+	"goalpost/channels"
+	"goalpost/goal"
+	"goalpost/internal/i18n"
+	"goalpost/internal/llm"
+	"goalpost/internal/text"
+	"goalpost/store"
+)
+
+const (
+	// previewTimeout is the longest that a card waits for its preview.
+	previewTimeout = 15 * time.Second
+	previewSteps   = 3
+	shownStep      = 110
+)
+
+// preview is a job: a model's guess at what a retry would do, and then the card.
+type preview struct {
+	Goal  goal.ID      `json:"goal"`
+	Pause goal.PauseID `json:"pause"`
+}
+
+const previews store.Queue[preview] = "goal-preview"
+
+// worthPreviewing is false where nothing has been tried, or the models are what failed.
+func worthPreviewing(p goal.Pause) bool {
+	return !p.Gate() && p.Detail != goal.TimeUp && (p.Reason == goal.NoProgress || p.Reason == goal.BudgetExhausted || p.Reason == goal.Blocked)
+}
+
+func (p preview) answers(g goal.Goal) bool {
+	return g.State == goal.NeedsHuman && g.LastPause == p.Pause
+}
+
+var previewFormat = llm.Format{Name: "preview", Schema: llm.Object(
+	llm.Property{Name: "steps", Schema: llm.Schema{Type: "array", Items: &llm.Schema{Type: "string"}}},
+).JSON()}
+
+func (d *Driver) servePreviews(ctx context.Context) {
+	post := func(tx *store.Tx, p preview, steps channels.Markdown, tokens int64) {
+		change(tx, p.Goal, func(r *record) {
+			if d.feed(tx, r, goal.Spent{Tokens: tokens}); p.answers(r.Goal) {
+				d.postCard(tx, r, steps)
+			}
+		})
+	}
+	store.Worker[preview]{
+		Queue: previews, Limit: maxAttempts,
+		Run: func(ctx context.Context, task store.Task, p preview) error {
+			var r record
+			if err := store.View(ctx, d.Store, func(tx *store.Tx) { r, _ = records.Peek(tx, p.Goal) }); err != nil {
+				return err
+			}
+			var steps channels.Markdown
+			var tokens int64
+			if p.answers(r.Goal) && d.settings().Enabled {
+				steps, tokens = d.guess(ctx, r)
+			}
+			return task.Finish(func(tx *store.Tx) { post(tx, p, steps, tokens) })
+		},
+		GiveUp: func(tx *store.Tx, p preview) { post(tx, p, "", 0) },
+	}.Serve(ctx, d.Store)
+}
+
+// guess decides nothing, so any failure only leaves the card without it.
+func (d *Driver) guess(ctx context.Context, r record) (_ channels.Markdown, tokens int64) {
+	ctx, cancel := context.WithTimeout(ctx, previewTimeout)
+	defer cancel()
+	reply, _ := d.settings().Judge.Model.Complete(ctx, llm.Request{
+		System: d.Language.Text(i18n.PreviewSystem, previewSteps) + "\n" + d.Language.Text(i18n.JudgeSchema, previewFormat.Schema),
+		Messages: []llm.Message{{Role: llm.User, Text: llm.Blocks(d.Language, append(r.contractBlocks(""),
+			llm.Block{Name: "why_it_stopped", Text: d.why(r.Goal)},
+			llm.Block{Name: "feedback", Text: r.LastFeedback()},
+			llm.Block{Name: "last_submission", Text: text.Clip(r.Work.Submission, maxPlan)},
+		)...)}},
+		Format: &previewFormat,
+	})
+	var answer struct{ Steps []string }
+	_, object, _ := strings.Cut(reply.Text, "{")
+	if json.NewDecoder(strings.NewReader("{"+object)).Decode(&answer) != nil || len(answer.Steps) == 0 {
+		return d.say(i18n.PreviewMissing), reply.Usage.Total()
+	}
+	lines := []channels.Markdown{d.say(i18n.PreviewTitle)}
+	for i, step := range answer.Steps[:min(len(answer.Steps), previewSteps)] {
+		lines = append(lines, channels.Escape(strconv.Itoa(i+1)+". "+text.Clip(text.OneLine(step), shownStep)))
+	}
+	return channels.Lines(lines...), reply.Usage.Total()
+}

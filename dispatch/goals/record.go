@@ -1,0 +1,84 @@
+package goals
+
+import (
+	"slices"
+	"time"
+
+	"goalpost/agents"
+	"goalpost/channels"
+	"goalpost/dispatch/approvals"
+	"goalpost/dispatch/attachments"
+	"goalpost/dispatch/outbox"
+	"goalpost/goal"
+	"goalpost/store"
+)
+
+// record is a goal, and where it lives.
+type record struct {
+	goal.Goal
+	Agent agents.ID `json:"agent"`
+	// Context tells models what came with the goal: a quoted message, or Files.
+	Context string             `json:"context,omitempty"`
+	Files   []attachments.File `json:"files,omitempty"`
+	// NoteFiles came with notes, and so are for the worker alone.
+	NoteFiles []attachments.File `json:"note_files,omitempty"`
+
+	// Origin is where the goal was set, and has its board. Everything else goes to
+	// Home, which is the board's thread or else the same place.
+	Origin  channels.Address `json:"origin"`
+	Home    channels.Address `json:"home"`
+	Creator channels.Person  `json:"creator"`
+	Created time.Time        `json:"created"`
+	// Ticket is the goal's place in the waiting list while it is queued.
+	Ticket string `json:"ticket,omitempty"`
+	// Question and its buttons are the latest that a person was asked.
+	Question        approvals.ID        `json:"question,omitempty"`
+	QuestionButtons [][]channels.Button `json:"question_buttons,omitempty"`
+
+	// Logged counts the timeline's entries.
+	Logged int `json:"logged"`
+	// Noticed is the latest round of which people were told that it is slow.
+	Noticed        int      `json:"noticed,omitempty"`
+	InvalidReports int      `json:"invalid_reports,omitempty"`
+	Outlook        outlook  `json:"outlook,omitzero"`
+	Shipping       shipping `json:"shipping,omitzero"`
+	// Touched is set once a tool has set out to change a file.
+	Touched bool `json:"touched,omitempty"`
+}
+
+const (
+	records store.Table[goal.ID, record] = "goal"
+	// unfinished lists each conversation's goals, oldest first, until they end.
+	unfinished store.Table[string, goal.ID] = "goal-unfinished"
+	// newest is each conversation's last goal.
+	newest store.Table[channels.ConversationID, goal.ID] = "goal-newest"
+)
+
+func unfinishedIn(where channels.Address) store.Query {
+	return store.Query{Prefix: string(where.Conversation()) + "/"}
+}
+
+func (r *record) unfinishedKey(place channels.Address) string {
+	return unfinishedIn(place).Prefix + store.Ordinal(r.Created.UnixNano()) + string(r.ID)
+}
+
+// places returns the conversations that the goal belongs to.
+func (r *record) places() []channels.Address {
+	return slices.Compact([]channels.Address{r.Origin, r.Home})
+}
+
+func (r *record) belongsTo(where channels.Address) bool {
+	return r.Origin.Conversation() == where.Conversation() || r.Home.Conversation() == where.Conversation()
+}
+
+const boardHandle = "board:"
+
+func (r *record) handle() outbox.Handle { return outbox.Handle(boardHandle + r.ID) }
+
+// ping names the creator if the goal has a thread, which they may not follow.
+func (r *record) ping() channels.UserID {
+	if r.Home == r.Origin || !r.Home.Group {
+		return ""
+	}
+	return r.Creator.ID
+}

@@ -1,0 +1,94 @@
+package goals
+
+import (
+	"slices"
+	"time"
+
+	"goalpost/channels"
+	"goalpost/dispatch/access"
+	"goalpost/dispatch/approvals"
+	"goalpost/dispatch/audit"
+	"goalpost/dispatch/changes"
+	"goalpost/dispatch/outbox"
+	"goalpost/goal"
+	"goalpost/internal/i18n"
+	"goalpost/internal/text"
+	"goalpost/store"
+)
+
+// UndoKind marks the approvals that [Driver.ResolveUndo] takes.
+const UndoKind approvals.Kind = "undo"
+
+const (
+	confirm, decline approvals.Choice = "undo", "keep"
+	undoPatience                      = time.Hour
+	// shownOnCard keeps a list within one message.
+	shownOnCard = 6
+)
+
+func atRest(g goal.Goal) bool {
+	return (g.State.Final() || g.State == goal.NeedsHuman) && g.Ended == g.Attempt
+}
+
+// Undo is "/goal undo [id]". It returns what to answer at once, which may be nothing.
+func (d *Driver) Undo(tx *store.Tx, where channels.Address, actor access.Actor, id goal.ID) channels.Markdown {
+	switch r, refusal := d.recall(tx, where, actor, id); {
+	case refusal != "":
+		return refusal
+	case !actor.MayDecideFor(r.Creator.Account()):
+		return d.say(i18n.UndoNotYours, r.ID)
+	case !atRest(r.Goal):
+		return d.say(i18n.UndoRunning, r.ID)
+	default:
+		chores.Add(tx, store.Lane(r.ID), chore{Kind: proposing, Goal: r.ID, Where: where, Attempt: r.Attempt})
+		return ""
+	}
+}
+
+// ResolveUndo carries out the decision on a request of UndoKind.
+func (*Driver) ResolveUndo(tx *store.Tx, r approvals.Request) {
+	if r.Decision.Choice == confirm {
+		chores.Add(tx, store.Lane(r.Subject), chore{Kind: undoing, Goal: goal.ID(r.Subject), Where: r.Cards[0], Attempt: goal.Attempt(r.Serial), By: r.Decision.By.Name})
+	}
+}
+
+// undo proposes or restores. Each file is looked at anew, so after a crash it goes
+// on with those that are left.
+func (v review) undo() func(*store.Tx) {
+	var restored, refused []string
+	// What the goal made goes first: it may stand where a folder must come back.
+	all := slices.Clone(v.history.Changes)
+	slices.SortStableFunc(all, func(a, b changes.Change) int { return len(a.Before.SHA256) - len(b.Before.SHA256) })
+	for _, c := range all {
+		switch needed, err := v.Keeper.Undo(v.folder, c, v.Kind == undoing); {
+		case err != nil:
+			refused = append(refused, text.Clip(c.Path, 60)+": "+v.Language.Explain(err))
+		case needed && c.Before.SHA256 == "":
+			restored = append(restored, v.Language.Text(i18n.UndoRemoves, text.Clip(c.Path, 60)))
+		case needed:
+			restored = append(restored, text.Clip(c.Path, 60))
+		}
+	}
+	lists := func(heading i18n.Phrase, limit int) channels.Markdown {
+		return channels.Paragraphs(v.bullets(v.say(heading, v.Goal), restored, limit), v.bullets(v.say(i18n.UndoRefused), refused, limit), v.untracked(limit))
+	}
+	switch {
+	case len(restored) == 0:
+		return v.answer(channels.Paragraphs(v.say(i18n.UndoNothing, v.Goal), lists(i18n.UndoDone, maxListed)))
+	case v.Kind == proposing:
+		return func(tx *store.Tx) {
+			v.Desk.Open(tx, approvals.Request{
+				Kind: UndoKind, Subject: string(v.Goal), Serial: int(v.Attempt), For: v.g.Creator.Account(), Expires: tx.Now().Add(undoPatience),
+				Options: []approvals.Option{{Choice: confirm, Label: v.Language.Text(i18n.ButtonUndo)}, {Choice: decline, Label: v.Language.Text(i18n.ButtonKeep)}},
+				Text:    lists(i18n.UndoQuestion, shownOnCard), Cards: []channels.Address{v.Where},
+			})
+		}
+	}
+	return func(tx *store.Tx) {
+		change(tx, v.Goal, func(r *record) {
+			r.Shipping.Latest = bundle{}
+			v.log(tx, r, audit.Undone, i18n.LogUndone, v.By, len(restored), len(refused))
+		})
+		outbox.Say(tx, v.Where, lists(i18n.UndoDone, maxListed))
+	}
+}

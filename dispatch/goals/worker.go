@@ -1,0 +1,129 @@
+package goals
+
+import (
+	"context"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"goalpost/agents"
+	"goalpost/dispatch/audit"
+	"goalpost/dispatch/goals/tasks"
+	"goalpost/goal"
+	"goalpost/internal/i18n"
+	"goalpost/internal/llm"
+	"goalpost/internal/text"
+	"goalpost/internal/tools"
+	"goalpost/judge/outcome"
+	"goalpost/store"
+)
+
+// maxPlan bounds a plan, in characters. It is cut before anybody reads it.
+const maxPlan = 8000
+
+// plan offers no tools, since nothing may run before the approval.
+func (j *job) plan(ctx context.Context) (goal.Event, error) {
+	shown, gone, err := j.Porter.Media(slices.Concat(j.g.Files, j.g.NoteFiles))
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, tool := range j.tools() {
+		names = append(names, tool.Spec.Name)
+	}
+	reply, err := j.agent.Model.Complete(ctx, llm.Request{
+		System:   strings.TrimSpace(j.Language.Text(i18n.PlannerSystem, strings.Join(names, ", ")) + "\n\n" + j.agent.Persona),
+		Messages: []llm.Message{{Role: llm.User, Text: j.planBrief(gone), Media: shown}},
+		Effort:   j.agent.Effort,
+	})
+	if j.tokens = reply.Usage.Total(); err == nil && (strings.TrimSpace(reply.Text) == "" || reply.Truncated) {
+		err = i18n.Error(i18n.PlanMissing)
+	}
+	return goal.Planned{Attempt: j.Number, Text: text.Clip(strings.TrimSpace(reply.Text), maxPlan)}, err
+}
+
+// tools returns the agent's own, and the one that sends files.
+func (j *job) tools() []tools.Tool {
+	return slices.Concat(j.agent.Tools, j.Porter.Tools(&j.agent, j.g.Home.Channel))
+}
+
+func (j *job) work(ctx context.Context) (goal.Event, error) {
+	if err := j.takeBaseline(ctx); err != nil {
+		return nil, err
+	}
+	// A round starts afresh, so one that was not shown the files would be blind.
+	shown, gone, err := j.Porter.Media(slices.Concat(j.g.Files, j.g.NoteFiles))
+	if err != nil {
+		return nil, err
+	}
+	reader := tasks.Reader{Contract: j.g.Contract, Ledger: j.s.keepsLedger()}
+	save := journalOf(j.Goal, j.Round).Recorder(j.task, len(j.journal), func(tx *store.Tx, step agents.Step) bool {
+		r := change(tx, j.Goal, func(r *record) { j.account(tx, r, reader, step) })
+		return r.Awaits(j.Number)
+	})
+	j.agent.Tools = j.tools()
+	reply, err := j.agent.Run(ctx, agents.Turn{
+		Messages: []llm.Message{{Role: llm.User, Text: j.brief(gone), Media: shown}},
+		Journal:  j.journal,
+		Tools:    tasks.Tools(j.Language, reader.Ledger),
+		Snapshot: j.Keeper.Camera(j.agent.Workspace),
+		Record: func(step agents.Step) error {
+			err := save(step)
+			if j.pulse.beat(); err == nil {
+				j.journal = append(j.journal, step)
+			}
+			return err
+		},
+	})
+	if j.tokens = reply.Usage.Total(); reply.Truncated {
+		reply.Text += "\n\n" + j.Language.Text(i18n.TruncatedReply)
+	}
+	work, obstacle := reader.Round(j.journal, reply.Text)
+	return goal.Submitted{Attempt: j.Number, Work: work, Obstacle: obstacle}, err
+}
+
+// account does what follows from a step, in the commit that records it.
+func (j *job) account(tx *store.Tx, r *record, reader tasks.Reader, step agents.Step) {
+	r.Touched = r.Touched || step.Intent
+	j.Porter.Post(tx, r.Home, step)
+	if step.Result != nil && step.Result.Parcel != nil {
+		r.Shipping.markSent(*step.Result.Parcel)
+	}
+	if step.Reply == nil {
+		return
+	}
+	j.feed(tx, r, goal.Spent{Tokens: step.Reply.Usage.Total()})
+	seen := map[audit.Kind]bool{"": true}
+	for _, call := range step.Reply.Calls {
+		if kind, why := reader.Breach(call); !seen[kind] {
+			if seen[kind] = true; kind == audit.InvalidReport {
+				r.InvalidReports++
+			}
+			j.log(tx, r, kind, i18n.LogRefusedCall, call.Name, j.Language.Explain(why), text.Clip(call.Arguments, shownInLog))
+		}
+	}
+}
+
+// baselines holds what each goal's globs matched before its first tool ran.
+const baselines store.Table[goal.ID, outcome.Matches] = "goal-baseline"
+
+func (j *job) takeBaseline(ctx context.Context) error {
+	taken := !slices.ContainsFunc(j.g.Contract.Specs, func(s goal.Spec) bool { return len(s.Globs) > 0 })
+	if err := store.View(ctx, j.Store, func(tx *store.Tx) {
+		_, stored := baselines.Peek(tx, j.Goal)
+		taken = taken || stored
+	}); err != nil || taken {
+		return err
+	}
+	return j.agent.Workspace.Inspect(func(folder fs.FS) error {
+		matches, err := outcome.Match(folder, j.g.Contract.Specs)
+		if err != nil {
+			return err
+		}
+		return j.task.Update(func(tx *store.Tx) {
+			if j.wanted(tx) {
+				baselines.Put(tx, j.Goal, matches)
+			}
+		})
+	})
+}

@@ -1,0 +1,84 @@
+// Package child runs a command that the operator declared: with no shell, none of
+// the gateway's secrets in its environment, bounded output, and no process left over.
+package child
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"goalpost/internal/secret"
+)
+
+// maxOutput is how much of the end of each stream is kept.
+const maxOutput = 64 << 10
+
+// inherited are the variables that a program needs to find its way, and no others.
+var inherited = []string{"PATH", "HOME", "USER", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "TMPDIR", "SYSTEMROOT", "TEMP", "PATHEXT", "USERPROFILE"}
+
+// Command is a program and its arguments.
+type Command struct {
+	Args    []string
+	Timeout time.Duration
+	Secrets secret.Set
+}
+
+// Result is how a command ended. Secrets are masked in it.
+type Result struct {
+	Stdout, Stderr string
+	// Cut is set if Stdout has lost its start.
+	Cut      bool
+	Code     int
+	TimedOut bool
+}
+
+// Run runs the command in dir. Its error means that it could not be run at all,
+// or that ctx ended.
+func (c Command) Run(ctx context.Context, dir string, stdin []byte) (Result, error) {
+	bounded, cancel := context.WithTimeout(ctx, c.Timeout)
+	defer cancel()
+	cmd := exec.CommandContext(bounded, c.Args[0], c.Args[1:]...)
+	var stdout, stderr tail
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = dir, bytes.NewReader(stdin), &stdout, &stderr
+	cmd.WaitDelay = time.Second // for a grandchild that keeps the pipes open
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return !slices.Contains(inherited, strings.ToUpper(name)) || c.Secrets.In([]byte(variable))
+	})
+	kill := inGroup(cmd)
+	if err := cmd.Start(); err != nil {
+		return Result{}, err
+	}
+	_ = cmd.Wait() // the state says how it ended
+	kill()
+	return Result{
+		Stdout: stdout.text(c.Secrets), Stderr: stderr.text(c.Secrets), Cut: stdout.cut,
+		Code: cmd.ProcessState.ExitCode(), TimedOut: errors.Is(bounded.Err(), context.DeadlineExceeded) && !cmd.ProcessState.Success(),
+	}, ctx.Err()
+}
+
+// tail keeps the end of what is written to it.
+type tail struct {
+	kept []byte
+	cut  bool
+}
+
+func (t *tail) Write(p []byte) (int, error) {
+	if t.kept = append(t.kept, p...); len(t.kept) > 2*maxOutput {
+		t.kept, t.cut = slices.Clone(t.kept[len(t.kept)-maxOutput:]), true
+	}
+	return len(p), nil
+}
+
+func (t *tail) text(secrets secret.Set) string {
+	kept := t.kept
+	if t.cut { // perhaps through a secret, so drop the broken line
+		_, kept, _ = bytes.Cut(kept, []byte("\n"))
+	}
+	return strings.ToValidUTF8(secrets.Hide(string(kept)), "\uFFFD")
+}

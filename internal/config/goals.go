@@ -1,0 +1,143 @@
+package config
+
+import (
+	"cmp"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+// Goals are the sections that may change while the gateway runs.
+type Goals struct {
+	Dispatch         Dispatch         `koanf:"dispatch"`
+	GoalLoop         GoalLoop         `koanf:"goal_loop"`
+	DispatchGuard    DispatchGuard    `koanf:"dispatch_guard"`
+	TaskForwardModel TaskForwardModel `koanf:"task_forward_model"`
+	Checks           map[string]Check `koanf:"checks"`
+}
+
+// Dispatch is [dispatch].
+type Dispatch struct {
+	Enabled            bool    `koanf:"enabled"`
+	JudgeModel         string  `koanf:"judge_model"`
+	JudgeEffort        string  `koanf:"judge_effort"`
+	TwoStageJudge      bool    `koanf:"two_stage_judge"`
+	GroundingPrecheck  bool    `koanf:"grounding_precheck_enabled"`
+	StrictReplyParsing string  `koanf:"strict_reply_parsing"`
+	Judge              string  `koanf:"judge"`
+	JudgeCommand       Command `koanf:"judge_command"`
+	JudgeTimeoutSecs   float64 `koanf:"judge_timeout_secs"`
+}
+
+// ExternalJudge is the value of Dispatch.Judge with which JudgeCommand counts.
+const ExternalJudge = "external"
+
+// GoalLoop is [goal_loop].
+type GoalLoop struct {
+	IterationCap          int     `koanf:"iteration_cap"`
+	IterationCapSimple    int     `koanf:"iteration_cap_simple"`
+	WallClockHours        float64 `koanf:"wall_clock_hours"`
+	MaxConcurrent         int     `koanf:"max_concurrent"`
+	ResumeOnRestart       string  `koanf:"resume_on_restart"`
+	CriteriaLedger        string  `koanf:"criteria_ledger"`
+	StalledSecs           float64 `koanf:"stalled_secs"`
+	ProgressReportMinutes float64 `koanf:"progress_report_minutes"`
+	ToolStreakAdvisory    bool    `koanf:"tool_streak_advisory"`
+	SteeringEnabled       bool    `koanf:"steering_enabled"`
+}
+
+// DispatchGuard is [dispatch_guard].
+type DispatchGuard struct {
+	WindowSecs   int `koanf:"window_secs"`
+	MaxInWindow  int `koanf:"max_in_window"`
+	CooldownSecs int `koanf:"cooldown_secs"`
+}
+
+// TaskForwardModel is [task_forward_model].
+type TaskForwardModel struct {
+	Enabled bool `koanf:"enabled"`
+}
+
+// Check is [checks.<name>].
+type Check struct {
+	Command     Command `koanf:"command"`
+	TimeoutSecs float64 `koanf:"timeout_secs"`
+}
+
+// Command is a program and its arguments.
+type Command []string
+
+func defaultGoals() Goals {
+	return Goals{
+		Dispatch: Dispatch{
+			Enabled: true, JudgeModel: DefaultModel, TwoStageJudge: true, GroundingPrecheck: true, StrictReplyParsing: "shadow",
+			Judge: "mav", JudgeCommand: Command{}, JudgeTimeoutSecs: 120,
+		},
+		GoalLoop: GoalLoop{
+			IterationCap: 5, IterationCapSimple: 3, WallClockHours: 24, MaxConcurrent: 3, ResumeOnRestart: "pause", CriteriaLedger: "enforce",
+			StalledSecs: 600, ProgressReportMinutes: 10, ToolStreakAdvisory: true, SteeringEnabled: true,
+		},
+		DispatchGuard:    DispatchGuard{WindowSecs: 60, MaxInWindow: 20, CooldownSecs: 60},
+		TaskForwardModel: TaskForwardModel{Enabled: true},
+	}
+}
+
+const (
+	day             = 24 * 60 * 60
+	checkTimeoutSec = 300
+)
+
+var (
+	efforts   = []string{"", "none", "minimal", "low", "medium", "high", "xhigh"}
+	checkName = regexp.MustCompile(`^[\pL\d][\pL\pM\d_.-]{0,39}$`)
+)
+
+func (k *checker) goals(c *Config) {
+	d, loop, guard := &c.Dispatch, &c.GoalLoop, c.DispatchGuard
+	k.modelName("dispatch.judge_model", &d.JudgeModel, c.Models)
+	k.oneOf("dispatch.judge_effort", &d.JudgeEffort, efforts...)
+	k.oneOf("dispatch.strict_reply_parsing", &d.StrictReplyParsing, "off", "shadow", "enforce")
+	if k.oneOf("dispatch.judge", &d.Judge, "mav", ExternalJudge); d.Judge == ExternalJudge {
+		k.command("dispatch.judge_command", d.JudgeCommand)
+	}
+	k.between("dispatch.judge_timeout_secs", d.JudgeTimeoutSecs, 0.1, day)
+
+	k.between("goal_loop.iteration_cap", float64(loop.IterationCap), 1, 100)
+	k.between("goal_loop.iteration_cap_simple", float64(loop.IterationCapSimple), 1, 100)
+	k.between("goal_loop.wall_clock_hours", loop.WallClockHours, 0.0001, 8760)
+	k.between("goal_loop.max_concurrent", float64(loop.MaxConcurrent), 1, 10_000)
+	k.oneOf("goal_loop.resume_on_restart", &loop.ResumeOnRestart, "pause", "auto")
+	k.oneOf("goal_loop.criteria_ledger", &loop.CriteriaLedger, "off", "report", "enforce")
+	k.between("goal_loop.stalled_secs", loop.StalledSecs, 0, day)
+	loop.ProgressReportMinutes = max(0, loop.ProgressReportMinutes)
+	k.between("goal_loop.progress_report_minutes", loop.ProgressReportMinutes, 0, day)
+
+	k.between("dispatch_guard.window_secs", float64(guard.WindowSecs), 1, day)
+	k.between("dispatch_guard.max_in_window", float64(guard.MaxInWindow), 1, 1_000_000)
+	k.between("dispatch_guard.cooldown_secs", float64(guard.CooldownSecs), 1, day)
+
+	c.Checks = checkEach(k, "checks", c.Checks, func(key string, check Check) Check {
+		if !checkName.MatchString(strings.TrimPrefix(key, "checks.")) {
+			k.fail(key, "needs a name of up to 40 letters, digits, dots, - and _")
+		}
+		k.command(key+".command", check.Command)
+		check.TimeoutSecs = cmp.Or(check.TimeoutSecs, checkTimeoutSec)
+		k.between(key+".timeout_secs", check.TimeoutSecs, 0.1, day)
+		return check
+	})
+}
+
+// command takes the program's path from the config's folder. It runs in a work
+// folder, where that path would name a file that the agent can write.
+func (k *checker) command(key string, c Command) {
+	if len(c) == 0 || c[0] == "" {
+		k.fail(key, "is missing: give a program and its arguments, as a list")
+		return
+	}
+	var err error
+	if filepath.Base(c[0]) != c[0] {
+		if c[0], err = absolute(c[0], k.dir); err != nil {
+			k.fail(key, "%v", err)
+		}
+	}
+}

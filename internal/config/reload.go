@@ -1,0 +1,122 @@
+package config
+
+import (
+	"context"
+	"maps"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+	"github.com/rs/zerolog"
+)
+
+// settle lets an editor finish saving, which may take several steps.
+const settle = 200 * time.Millisecond
+
+// Watch signals when what [Load] reads may have changed, and on SIGHUP. It closes
+// the channel once ctx has ended.
+func Watch(ctx context.Context, home, path string) <-chan struct{} {
+	hangUp := make(chan os.Signal, 1)
+	signal.Notify(hangUp, syscall.SIGHUP)
+	w := watcher{file: locate(home, path), agents: filepath.Join(home, "agents")}
+	var events <-chan fsnotify.Event
+	var failures <-chan error
+	var err error
+	if w.Watcher, err = fsnotify.NewWatcher(); err != nil {
+		zerolog.Ctx(ctx).Warn().Err(err).Msg("cannot watch the config; send SIGHUP to reload it")
+	} else {
+		events, failures = w.Events, w.Errors
+	}
+	w.renew()
+	changed := make(chan struct{})
+	go func() {
+		defer close(changed)
+		defer signal.Stop(hangUp)
+		var due <-chan time.Time
+		for {
+			select {
+			case <-ctx.Done():
+				w.close()
+				return
+			case e := <-events:
+				if w.concerns(e) {
+					due = time.After(settle)
+				}
+			case <-failures: // events were lost
+				due = time.After(settle)
+			case <-hangUp:
+				due = time.After(0)
+			case <-due:
+				// A file that is away for long is looked for, and reported once.
+				if w.renew(); w.away > 0 {
+					due = time.After(time.Second)
+				}
+				if w.away <= 1 {
+					changed <- struct{}{}
+				}
+			}
+		}
+	}()
+	return changed
+}
+
+type watcher struct {
+	*fsnotify.Watcher
+	file, agents string
+	seen         bool
+	// away counts the renewals since a file that was seen has gone.
+	away int
+}
+
+// renew follows a file that was replaced. It watches the file and not its folder,
+// in which the store is written all the time.
+func (w *watcher) renew() {
+	if w.Watcher == nil {
+		return
+	}
+	for _, watched := range w.WatchList() {
+		_ = w.Remove(watched) // it may be gone already
+	}
+	if w.Add(w.file) == nil {
+		w.seen, w.away = true, 0
+	} else if w.seen {
+		w.away++
+	}
+	folders, _ := os.ReadDir(w.agents) // Load reports whatever cannot be read
+	for _, folder := range folders {
+		_ = w.Add(filepath.Join(w.agents, folder.Name()))
+	}
+}
+
+func (w *watcher) concerns(e fsnotify.Event) bool {
+	return e.Name == filepath.Clean(w.file) || strings.EqualFold(filepath.Base(e.Name), "agent.toml")
+}
+
+func (w *watcher) close() {
+	if w.Watcher != nil {
+		_ = w.Close()
+	}
+}
+
+// Reload is [Load] for a gateway that is running. A file that has gone is an error,
+// since its limits would go with it.
+func Reload(home, path string, running Config) (Config, error) {
+	if running.fromFile {
+		path = locate(home, path)
+	}
+	return Load(home, path)
+}
+
+// Fixed returns the settings that only a restart changes.
+func (c Config) Fixed() Config {
+	c.Goals, c.Agents = Goals{}, maps.Clone(c.Agents)
+	for id, agent := range c.Agents {
+		agent.Capabilities.AutonomyLevel = ""
+		c.Agents[id] = agent
+	}
+	return c
+}

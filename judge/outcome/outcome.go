@@ -1,0 +1,95 @@
+// Package outcome reads a goal's "outcome:" conditions, and checks those that need
+// no program: they cost nothing, and no judge's leniency can pass them.
+package outcome
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/width"
+
+	"goalpost/goal"
+	"goalpost/internal/i18n"
+	"goalpost/internal/text"
+)
+
+// The bounds of a goal's specs.
+const (
+	MaxSpecs     = 5
+	maxGlobs     = 20
+	maxGlobBytes = 300
+	// maxBraces bounds the alternatives in a glob, which multiply.
+	maxBraces = 3
+)
+
+// Parse reads what follows "outcome:". It returns no spec for "text", which asks
+// for nothing. checks are the names that the config declares.
+func Parse(written []string, checks []string) (specs []goal.Spec, _ error) {
+	if len(written) > MaxSpecs {
+		return nil, i18n.Error(i18n.SpecTooMany, MaxSpecs)
+	}
+	for _, w := range written {
+		kind, argument := w, ""
+		if i := strings.IndexAny(w, ":："); i >= 0 {
+			kind, argument = w[:i], unquote(strings.TrimLeft(w[i:], ":："))
+		}
+		var spec goal.Spec
+		var err error
+		switch kind = fold(kind); {
+		case kind == "text" && argument == "":
+			continue
+		case kind == "json":
+			spec.Schema, err = parseSchema(argument)
+		case kind == "files" || kind == "file":
+			spec.Globs, err = parseGlobs(argument)
+		case kind == "check" && slices.Contains(checks, fold(argument)):
+			spec.Check = fold(argument)
+		case kind == "check":
+			err = i18n.Error(i18n.SpecUnknownCheck, text.Clip(argument, 40), strings.Join(checks, ", "))
+		default:
+			err = i18n.Error(i18n.SpecUnknownKind, text.Clip(w, 40))
+		}
+		if err != nil {
+			return nil, err
+		}
+		specs = append(specs, spec)
+	}
+	return specs, nil
+}
+
+func fold(s string) string { return strings.ToLower(strings.TrimSpace(width.Fold.String(s))) }
+
+var code = regexp.MustCompile("(?is)^```(?:json)?(.*)```$|^`([^`]*)`$")
+
+// unquote drops the marks that people put around code, to keep a chat from formatting it.
+func unquote(s string) string {
+	return strings.TrimSpace(code.ReplaceAllString(strings.TrimSpace(s), "$1$2"))
+}
+
+var (
+	globList = regexp.MustCompile(`(?:\{[^{}]*\}|[^,\n])+`)
+	typed    = strings.NewReplacer("，", ",", "、", ",", "＊", "*", "？", "?", "／", "/", `\`, "/")
+	escaping = regexp.MustCompile(`(?:^|[{,])(?:[/~]|[A-Za-z]:)|(?:^|[/{,])\.\.(?:$|[/},])`)
+)
+
+func parseGlobs(list string) (globs []string, _ error) {
+	for _, glob := range globList.FindAllString(typed.Replace(list), -1) {
+		switch glob = unquote(glob); {
+		case glob == "":
+		case escaping.MatchString(glob):
+			return nil, i18n.Error(i18n.SpecEscapes, text.Clip(glob, 80))
+		case len(glob) > maxGlobBytes || strings.Count(glob, "{") > maxBraces || strings.Count(glob, "**") > maxBraces ||
+			!doublestar.ValidatePattern(glob) || strings.HasSuffix(glob, "/") || path.Clean(glob) == ".":
+			return nil, i18n.Error(i18n.SpecBadGlob, text.Clip(glob, 80))
+		default:
+			globs = append(globs, path.Clean(glob))
+		}
+	}
+	if len(globs) == 0 || len(globs) > maxGlobs {
+		return nil, i18n.Error(i18n.SpecGlobCount, maxGlobs)
+	}
+	return globs, nil
+}
