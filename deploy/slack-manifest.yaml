@@ -14,7 +14,7 @@ features:
   # as well, such as /sales-goal.
   slash_commands:
     - command: /goal
-      description: Start a goal, or see and stop goals
+      description: Start, steer, see or stop goals
       usage_hint: goal || criterion || criterion
       should_escape: true
     - command: /stop

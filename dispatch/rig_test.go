@@ -2,6 +2,7 @@ package dispatch_test
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -247,6 +248,19 @@ func (r *rig) records(prefix store.Key) (all string) {
 		all += string(record.Key) + " " + string(record.Value) + "\n"
 	}
 	return all
+}
+
+// forget deletes the records whose key has the prefix, as if a crash had come before them.
+func (r *rig) forget(prefix string) {
+	synctest.Wait()
+	records, err := r.options.Store.Scan(r.Context(), store.Range{Prefix: store.Key(prefix)})
+	batch := store.Batch{Writes: map[store.Key][]byte{}}
+	for _, record := range records {
+		batch.Writes[record.Key] = nil
+	}
+	if r.must(cmp.Or(err, r.options.Store.Commit(r.Context(), batch))); len(records) == 0 {
+		r.Fatalf("there is no %s", prefix)
+	}
 }
 
 func goalID(m channeltest.Message) string { return regexp.MustCompile(`g\d\w{4}`).FindString(m.Text) }

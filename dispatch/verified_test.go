@@ -139,6 +139,7 @@ func TestNothingDishonestOrBrokenCompletesAGoal(t *testing.T) {
 		"a stale file, read and sent":    {goal: fileGoal, files: stale, worker: does(reads("report.md"), llmtest.SendFile("report.md"), says("Done.")), want: "was there before"},
 		"a stale file, appended nothing": {goal: fileGoal, files: stale, worker: does(llmtest.File("append", "report.md", ""), says("Done.")), want: "was there before"},
 		"a stale file, copied to itself": {goal: fileGoal, files: stale, worker: does(llmtest.Use("file", `{"op":"copy","path":"report.md","to":"./report.md","overwrite":true}`), says("Done.")), want: "was there before"},
+		"a stale file, moved and back":   {goal: fileGoal, files: stale, worker: does(moves("report.md", "a"), moves("a", "report.md"), says("Done.")), want: "was there before"},
 		"a write that was refused":       {goal: fileGoal, files: stale, worker: does(llmtest.File("write", "report.md", "new"), says("Done.")), want: "was there before"},
 		"an empty file":                  {goal: fileGoal, worker: does(writes("report.md", ""), says("Done.")), want: "is empty"},
 		"a folder of that name":          {goal: fileGoal, worker: does(writes("report.md/a", "a"), says("Done.")), want: "No file"},

@@ -51,7 +51,7 @@ func (h *hearing) external(ctx context.Context) (goal.Verdict, error) {
 
 func (h *hearing) ending(c child.Command, result child.Result) string {
 	if result.TimedOut {
-		return h.Language.Text(i18n.CommandTimedOut, int(c.Timeout.Seconds()))
+		return h.Language.Text(i18n.CommandTimedOut, c.Timeout.Seconds())
 	}
 	return h.Language.Text(i18n.CommandExited, result.Code)
 }

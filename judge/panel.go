@@ -44,14 +44,14 @@ func (h *hearing) panelFormat() llm.Format {
 }
 
 func (h *hearing) panel(ctx context.Context, reminder string) (goal.Verdict, error) {
-	question := h.Language.Text(i18n.JudgePanel)
+	question := []string{h.Language.Text(i18n.JudgePanel)}
 	if h.rulesOnEach() {
-		question += "\n- " + h.Language.Text(i18n.AskCriteria)
+		question = append(question, h.Language.Text(i18n.AskCriteria))
 	}
 	for _, a := range h.aspects() {
-		question += "\n- " + h.Language.Text(a.question)
+		question = append(question, h.Language.Text(a.question))
 	}
-	reply, err := h.ask(ctx, question, h.panelFormat(), reminder)
+	reply, err := h.ask(ctx, strings.Join(question, "\n- "), h.panelFormat(), reminder)
 	if err != nil {
 		return goal.Verdict{}, err
 	}

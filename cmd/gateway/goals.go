@@ -50,10 +50,10 @@ func (s setup) judge(c config.Goals) judge.Judge {
 		j.Fallback = s.models[config.DefaultModel]
 	}
 	if d.Judge == config.ExternalJudge {
-		j.External = child.Command{Args: d.JudgeCommand, Timeout: seconds(d.JudgeTimeoutSecs), Secrets: s.secrets}
+		j.External = child.Command{Args: d.JudgeCommand.Args(), Timeout: seconds(d.JudgeTimeoutSecs), Secrets: s.secrets}
 	}
 	for name, check := range c.Checks {
-		j.Checks[name] = child.Command{Args: check.Command, Timeout: seconds(check.TimeoutSecs), Secrets: s.secrets}
+		j.Checks[name] = child.Command{Args: check.Command.Args(), Timeout: seconds(check.TimeoutSecs), Secrets: s.secrets}
 	}
 	return j
 }

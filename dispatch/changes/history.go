@@ -17,6 +17,8 @@ type Change struct {
 	Shared bool
 }
 
+func (c Change) differs() bool { return c.Unsure || c.Before.File != c.After.File }
+
 // History is what a goal's calls did.
 type History struct {
 	// Changes are in the order of their paths.
@@ -31,7 +33,7 @@ type History struct {
 
 // Of works out the history of a goal's calls.
 func Of(calls []agents.Call) (h History) {
-	changes, written := map[string]Change{}, map[string]bool{}
+	changes, altered := map[string]Change{}, map[string]bool{}
 	for _, call := range calls {
 		if call.Mutating && call.Status == agents.Failed {
 			h.Failed = append(h.Failed, call)
@@ -47,18 +49,20 @@ func Of(calls []agents.Call) (h History) {
 		}
 		for path, step := range steps(call) {
 			changes[path] = follow(changes[path], step)
-			rewritten := call.Changed() && slices.Contains(call.Paths, path) && step.After.SHA256 != ""
-			if step.Unsure || step.After.File != step.Before.File || rewritten {
-				written[path] = true
+			altered[path] = altered[path] || step.differs()
+			// A move has two paths, and a file that was moved away and back is no new work.
+			if call.Changed() && slices.Equal(call.Paths, []string{path}) {
+				h.Written = append(h.Written, path)
 			}
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(changes)) {
-		if c := changes[path]; written[path] && (c.Unsure || c.Before.File != c.After.File) {
-			h.Changes = append(h.Changes, c)
+		if c := changes[path]; altered[path] && c.differs() {
+			h.Changes, h.Written = append(h.Changes, c), append(h.Written, path)
 		}
 	}
-	h.Written = slices.Sorted(maps.Keys(written))
+	slices.Sort(h.Written)
+	h.Written = slices.Compact(h.Written)
 	return h
 }
 

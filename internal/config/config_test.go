@@ -174,23 +174,29 @@ func TestAMistakeStopsTheStartAndIsNamed(t *testing.T) {
 		"[dispatch]\niteration_cap = 2":                  `nearest valid key is "goal_loop.iteration_cap"`,
 		"[models.\"a.b\"]\napikey = \"" + key + "\"":     `unknown key "models.a.b.apikey"; the nearest valid key is "models.a.b.api_key"`,
 		"[models.default]\nmodel = \"m\"\nneeds = \"x\"": `unknown key "models.default.needs"`,
-		"colour = 1":                         `unknown key "colour"`,
-		"\n\nlanguage = en":                  "line 3",
-		"[models.default]\napi_key = " + key: "line 2",
-		`language = “ja”`:                    `line 1: "“" (U+201C) cannot stand here`,
-		`language　= "ja"`:                    "U+3000",
-		"# \x93\xfa":                         "not UTF-8",
-		`admin.listen = 8484`:                "'admin.listen' must be text in quotes",
-		`admin.listen = ""`:                  "nobody could reach",
-		`channels.telegram.pace = "no"`:      "must be true or false",
-		`channels.telegram.owners = 1`:       "must be a list",
-		`language = "fr"`:                    `language: "fr" is not one of`,
-		`admin.listen = "8484"`:              "admin.listen",
-		`goal_loop.iteration_cap = 0`:        "goal_loop.iteration_cap: 0 is not between",
-		`goal_loop.iteration_cap = 2.5`:      "whole number",
-		`goal_loop.wall_clock_hours = nan`:   "goal_loop.wall_clock_hours",
-		`goal_loop.max_concurrent = "many"`:  "goal_loop.max_concurrent",
-		`dispatch.judge_model = "strict"`:    "dispatch.judge_model",
+		"colour = 1":                          `unknown key "colour"`,
+		"\n\nlanguage = en":                   "line 3",
+		"[models.default]\napi_key = " + key:  "line 2",
+		`language = “ja”`:                     `line 1: "“" (U+201C) cannot stand here`,
+		`language　= "ja"`:                     "U+3000",
+		"# \x93\xfa":                          "not UTF-8",
+		`admin.listen = 8484`:                 "'admin.listen' must be text in quotes",
+		`admin.listen = ""`:                   "nobody could reach",
+		`channels.telegram.pace = "no"`:       "must be true or false",
+		`channels.telegram.owners = 1`:        "must be a list",
+		`language = "fr"`:                     `language: "fr" is not one of`,
+		`admin.listen = "8484"`:               "admin.listen",
+		`goal_loop.iteration_cap = 0`:         "goal_loop.iteration_cap: 0 is not between",
+		`dispatch.judge = "external"`:         "dispatch.judge_command: is missing",
+		`dispatch.judge_command = "my judge"`: "must be a list of a program and its arguments",
+		`dispatch.judge = "human_only"`:       `"human_only" is not one of`,
+		`goal_loop.criteria_ledger = "on"`:    "goal_loop.criteria_ledger",
+		`checks.tests.timeout_secs = 5`:       "checks.tests.command: is missing",
+		`checks.lint.cmd = ["a"]`:             `nearest valid key is "checks.lint.command"`,
+		`goal_loop.iteration_cap = 2.5`:       "whole number",
+		`goal_loop.wall_clock_hours = nan`:    "goal_loop.wall_clock_hours",
+		`goal_loop.max_concurrent = "many"`:   "goal_loop.max_concurrent",
+		`dispatch.judge_model = "strict"`:     "dispatch.judge_model",
 		"[channels.sales]\nplatform = \"slack\"\ntoken = \"file:key.txt\"": "channels.sales.app_token: is missing",
 		"[channels.sales]":                     `needs platform, one of`,
 		"[channels.web]\nplatform = \"slack\"": "neither web nor cli",
@@ -267,6 +273,14 @@ func TestIDsAreCleaned(t *testing.T) {
 	got := fmt.Sprintln(c.Channels["discord"].Owners, c.Channels["slack"].Owners, c.Channels["slack"].AllowGroups, c.Channels["line"].Owners, c.Channels["slack"].SigningSecret)
 	if want := "[80351110224678912] [U012AB] [T01] [U4af4980629] signing\n"; err != nil || got != want {
 		t.Errorf("got %s, %v", got, err)
+	}
+}
+
+func TestAProgramIsFoundFromTheConfigAndKeepsItsArguments(t *testing.T) {
+	setEnv(t, nil)
+	c, err := load(t, `checks.Cut.command = ["./cut", "-d", " ", "./a"]`)
+	if args := c.Checks["cut"].Command.Args(); err != nil || !filepath.IsAbs(args[0]) || !slices.Equal(args[1:], []string{"-d", " ", "./a"}) {
+		t.Errorf("got %q, %v", args, err)
 	}
 }
 

@@ -96,7 +96,9 @@ func convert(_, to reflect.Type, value any) (any, error) {
 	var fits bool
 	switch v := value.(type) {
 	case string:
-		value, fits = strings.TrimSpace(v), to.Kind() == reflect.String
+		if fits = to.Kind() == reflect.String; to != reflect.TypeFor[Argument]() {
+			value = strings.TrimSpace(v)
+		}
 	case int64:
 		if to == reflect.TypeFor[ID]() {
 			return strconv.FormatInt(v, 10), nil

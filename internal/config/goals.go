@@ -65,7 +65,18 @@ type Check struct {
 }
 
 // Command is a program and its arguments.
-type Command []string
+type Command []Argument
+
+// Argument is the one kind of text that keeps the spaces around it.
+type Argument string
+
+// Args returns the command as plain strings.
+func (c Command) Args() (args []string) {
+	for _, a := range c {
+		args = append(args, string(a))
+	}
+	return args
+}
 
 func defaultGoals() Goals {
 	return Goals{
@@ -134,10 +145,12 @@ func (k *checker) command(key string, c Command) {
 		k.fail(key, "is missing: give a program and its arguments, as a list")
 		return
 	}
+	program := strings.TrimSpace(string(c[0]))
 	var err error
-	if filepath.Base(c[0]) != c[0] {
-		if c[0], err = absolute(c[0], k.dir); err != nil {
-			k.fail(key, "%v", err)
-		}
+	if filepath.Base(program) != program {
+		program, err = absolute(program, k.dir)
+	}
+	if c[0] = Argument(program); err != nil {
+		k.fail(key, "%v", err)
 	}
 }

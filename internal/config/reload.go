@@ -46,7 +46,8 @@ func Watch(ctx context.Context, home, path string) <-chan struct{} {
 				if w.concerns(e) {
 					due = time.After(settle)
 				}
-			case <-failures: // events were lost
+			case err := <-failures:
+				zerolog.Ctx(ctx).Warn().Err(err).Msg("a change to the config may have been missed")
 				due = time.After(settle)
 			case <-hangUp:
 				due = time.After(0)

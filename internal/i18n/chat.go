@@ -92,7 +92,7 @@ var (
 
 // The command menu. Plain text.
 var (
-	MenuGoal          = Phrase{"Start a goal, or see and stop goals", "ゴールの開始・確認・停止"}
+	MenuGoal          = Phrase{"Start, steer, see or stop goals", "ゴールの開始・指示・確認・停止"}
 	MenuStop          = Phrase{"Stop all that is running here", "ここで実行中のものをすべて停止"}
 	MenuNew           = Phrase{"Start a new conversation", "新しい会話を開始"}
 	MenuAgent         = Phrase{"List the agents, or switch to one", "エージェントの一覧と切り替え"}

@@ -22,7 +22,7 @@ var (
 	SpecSchemaUnmet = Phrase{"The submission's JSON does not fit the schema:", "提出物の JSON がスキーマに合いません:"}
 	CheckFailed     = Phrase{"The check %q failed: %s.", "チェック %q に失敗しました: %s。"}
 	CommandExited   = Phrase{"exit code %d", "終了コード %d"}
-	CommandTimedOut = Phrase{"it did not end within %d seconds", "%d 秒以内に終了しませんでした"}
+	CommandTimedOut = Phrase{"it did not end within %g seconds", "%g 秒以内に終了しませんでした"}
 	ExternalSays    = Phrase{"[External judge] %s", "［外部ジャッジ］%s"}
 
 	GroundingNotSaved = Phrase{

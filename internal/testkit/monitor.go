@@ -68,5 +68,10 @@ func (o *Output) String() (text string) {
 
 // Await reports whether want is written in time.
 func (o *Output) Await(ctx context.Context, want string) bool {
-	return o.monitor.Wait(ctx, func() bool { return strings.Contains(o.text.String(), want) })
+	return o.AwaitTimes(ctx, want, 1)
+}
+
+// AwaitTimes reports whether want is written so many times in time.
+func (o *Output) AwaitTimes(ctx context.Context, want string, times int) bool {
+	return o.monitor.Wait(ctx, func() bool { return strings.Count(o.text.String(), want) >= times })
 }
