@@ -90,7 +90,7 @@ func TestEveryChannelDeliversShowsAndUndoes(t *testing.T) {
 		r.equal(r.file("notes.txt"), "a\nB\nc\n")
 		r.holds(r.other.Press(card, "Undo"), "not allowed")
 		u.Press(card, "Undo")
-		u.Await("Put back as before", "edited.txt: it has changed since")
+		u.Await("These files are as they were", "edited.txt: it has changed since")
 		r.equal(r.file("notes.txt")+r.file("old.txt")+r.file("edited.txt"), "a\nb\nc\n\xff\x00theirs")
 		r.absent("report.md")
 		if kept, _ := filepath.Glob(filepath.Join(r.workspace, ".trash", "*", "*")); len(kept) != 3 {
@@ -124,7 +124,7 @@ func TestUndoRestoresFoldersAndLargeFilesOverRounds(t *testing.T) {
 		r.owner.Say("/goal undo " + id)
 		r.pass(time.Minute)
 		r.owner.Press(r.owner.Await("Put these files back"), "Undo")
-		r.lacks(r.owner.Await("Put back as before").Text, "Refused")
+		r.lacks(r.owner.Await("These files are as they were").Text, "Refused")
 		r.equal(r.file("table.csv")+r.file("docs/a/b.txt"), large+"b")
 		r.absent("archive/a/b.txt")
 	})
@@ -132,9 +132,10 @@ func TestUndoRestoresFoldersAndLargeFilesOverRounds(t *testing.T) {
 
 func TestUndoRefusesWhatItCannotBeSureOf(t *testing.T) {
 	script := accepting(llmtest.File("append", "shared.txt", "1"), after(time.Minute, llmtest.File("append", "shared.txt", "2")),
-		writes("key.txt", "gone"), moves("many", "moved"))
+		writes("wide.txt", "gone"), moves("key.txt", "kept.txt"), moves("many", "moved"))
 	scenario(t, script, func(r *rig) {
 		r.put("key.txt", []byte(apiKey))
+		r.put("wide.txt", []byte("\xff\xfe"+strings.Join(strings.Split(apiKey, ""), "\x00")+"\x00"))
 		for i := range 201 {
 			r.must(os.MkdirAll(filepath.Join(r.workspace, "many"), 0o700))
 			r.must(os.WriteFile(filepath.Join(r.workspace, "many", fmt.Sprint(i)), nil, 0o600))
@@ -146,7 +147,8 @@ func TestUndoRefusesWhatItCannotBeSureOf(t *testing.T) {
 		r.owner.Await("Stop it first")
 		r.owner.Await("is done")
 		r.owner.Say("/goal undo")
-		r.owner.Await("nothing that can be undone", "shared.txt: something else changed it too", "key.txt: no copy is kept", "not tracked", "• many")
+		r.owner.Await("nothing that can be undone", "shared.txt: something else changed it too", "key.txt: no copy is kept", "wide.txt: no copy is kept",
+			"kept.txt: it holds what was in key.txt", "not tracked", "• many")
 		r.lacks(r.records("journal/"), "c2sta2V5LWZvci10ZXN0") // the key, in base64
 	})
 }
@@ -183,6 +185,14 @@ func TestPeopleGetEachFileOnceAndAsItWasJudged(t *testing.T) {
 	})
 }
 
+func TestMarkDoneSendsWhatABrokenJudgeWasShown(t *testing.T) {
+	scenario(t, llmtest.Roles{Agent: llmtest.InTurn(writes("a.md", "a"), says("Done.")), Panel: says("?")}.Script(), func(r *rig) {
+		r.owner.Say("/goal work || done")
+		r.owner.Press(r.owner.Await("needs you"), "Mark done")
+		r.equal(r.received(r.owner, "a.md"), "a")
+	})
+}
+
 func TestAFileThatIsRefusedHoldsUpNoOther(t *testing.T) {
 	scenario(t, accepting(writes("a.md", "a"), writes("b.md", "b")), func(r *rig) {
 		r.platform.SetFault(once(channeltest.Refusal{Code: 400, Description: "Bad Request: wrong file"}, method("sendDocument")))
@@ -200,7 +210,7 @@ func TestTheBestRoundIsHandedOver(t *testing.T) {
 	}
 	scenario(t, roles.Script(), func(r *rig) {
 		r.owner.Say("/goal work || one\ntwo")
-		r.owner.Await("its best round, 1, which the judge did not accept: C2: Nearly.", "The first.")
+		r.owner.Await("its best attempt, round 1, which the judge did not accept: C2: Nearly.", "The first.")
 		r.equal(r.received(r.owner, "a.md"), "good")
 		r.owner.Press(r.owner.Await("needs you", "budget_exhausted"), "Mark done")
 		r.equal(r.received(r.owner, "a.md"), "worst")

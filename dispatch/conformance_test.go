@@ -114,7 +114,7 @@ func stuck() llmtest.Script {
 
 func TestEveryChannelHasEveryButton(t *testing.T) {
 	on(t, everywhere, stuck, func(r *rig) {
-		for i, c := range [][2]string{{"Mark done", "was marked done by User 2"}, {"Give up", "was cancelled by User 2"}, {"Take over", "has taken this goal over"}, {"Retry", "needs you"}} {
+		for i, c := range [][2]string{{"Mark done", "was marked done by User 2"}, {"Give up", "was cancelled by User 2"}, {"Take over", "is now with"}, {"Retry", "needs you"}} {
 			u := r.member.In(group-i, 0).Everywhere()
 			u.Say("/goal work || done")
 			card := u.Await("needs you")

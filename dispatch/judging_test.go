@@ -17,8 +17,8 @@ const report = `,"criteria":[{"id":"c1","status":"covered","evidence":["wrote it
 
 func TestTheLedger(t *testing.T) {
 	for mode, want := range map[judge.Ledger][]string{
-		judge.LedgerEnforce: {"❌ C1 one\n✅ C2 two\nThe agent's own report: 1 of 2 covered; C2 blocked (no mail).", "Ledger: The judge finds 1 of 2 met ❌ C1. The agent's own"},
-		judge.LedgerReport:  {"• C1 one\n• C2 two\nThe agent's own report", "Ledger: The judge has ruled on no criterion. The agent's own"},
+		judge.LedgerEnforce: {"❌ C1 one\n✅ C2 two\nThe agent's own report: 1 of 2 covered; C2 blocked (no mail).", "Ledger: The judge finds 1 of 2 met. Not met: C1. The agent's own"},
+		judge.LedgerReport:  {"• C1 one\n• C2 two\nThe agent's own report", "Ledger: The judge has not ruled on the latest work's criteria. The agent's own"},
 		judge.LedgerOff:     {"• C1 one\n• C2 two\n\n"},
 	} {
 		t.Run(string(mode), func(t *testing.T) {
@@ -78,7 +78,7 @@ func TestChecksComeBeforeTheJudgeAndTheirOutputIsTheFeedback(t *testing.T) {
 	script := accepting(says("One."), writes("a.txt", "41"), says("Two."), writes("a.txt", "42"))
 	scenario(t, script, func(r *rig) {
 		r.configure(checking(`grep -q 42 a.txt || { echo "want 42, got $(cat a.txt)" >&2; exit 2; }`))
-		for typed, refusal := range map[string]string{"files:../a": "leads out of the work folder", "check:rm": `no check "rm"`, "json:{": "cannot be used"} {
+		for typed, refusal := range map[string]string{"files:../a": "leads out of the work folder", "check:rm": `no check "rm"`, "json:{": "not valid JSON"} {
 			r.owner.Say("/goal work || outcome:" + typed)
 			r.owner.Await("No goal was started", refusal)
 		}
@@ -94,13 +94,13 @@ func TestChecksComeBeforeTheJudgeAndTheirOutputIsTheFeedback(t *testing.T) {
 
 func TestTheExternalJudge(t *testing.T) {
 	scenario(t, accepting(writes("a.txt", "a"), says("One."), says("Two.")), func(r *rig) {
-		r.configure(external(`cat > ../input.json; if grep -q Two ../input.json; then echo '{"pass":"pass"}'; else echo '{"pass":false,"feedback":"Too short."}'; fi`))
+		r.configure(external(`cd ` + r.workspace + `; cat > ../input.json; if grep -q Two ../input.json; then echo '{"pass":"pass"}'; else echo '{"pass":false,"feedback":"Too short."}'; fi`))
 		r.owner.Say("/goal work || done")
 		r.owner.Await("accepted round 2")
 		r.holds(r.asked(3).Content, "[External judge] Too short.")
 		var input map[string]any
 		r.must(json.Unmarshal([]byte(r.file("../input.json")), &input))
-		for key, want := range map[string]string{"schema": "goalpost.judge.v1", "task": "work", "acceptance_criteria": "C1: done", "result": "Two.", "tool_activity": "Wrote 1 bytes"} {
+		for key, want := range map[string]string{"schema": "goalpost.judge.v1", "task": "work", "work_folder": r.workspace, "acceptance_criteria": "C1: done", "result": "Two.", "tool_activity": "Wrote 1 bytes"} {
 			r.holds(fmt.Sprint(input[key]), want)
 		}
 		r.calls(llmtest.Panel, 0)

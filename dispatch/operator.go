@@ -30,11 +30,14 @@ func (g *Gateway) Audit(ctx context.Context, limit int) (entries []audit.Entry, 
 }
 
 // Reload takes new goal settings from load. If that fails, the running ones stay.
-// Either way it is audited.
-func (g *Gateway) Reload(ctx context.Context, load func() (goals.Settings, error)) error {
+// Either way it is audited, with whether other changes wait for a restart.
+func (g *Gateway) Reload(ctx context.Context, load func() (_ goals.Settings, othersWait bool, _ error)) error {
 	o := g.options
 	entry := audit.Entry{Kind: audit.Reloaded, Text: o.Language.Text(i18n.Reloaded)}
-	settings, err := load()
+	settings, othersWait, err := load()
+	if othersWait {
+		entry.Text = o.Language.Text(i18n.ReloadedPartly)
+	}
 	if err == nil {
 		err = g.goals.Configure(ctx, settings)
 	} else {

@@ -158,7 +158,7 @@ func (r *rig) restart() {
 // configure changes the goal settings of the running gateway.
 func (r *rig) configure(change func(*goals.Settings)) {
 	change(&r.options.Goals)
-	r.must(r.gateway.Reload(r.Context(), func() (goals.Settings, error) { return r.options.Goals, nil }))
+	r.must(r.gateway.Reload(r.Context(), func() (goals.Settings, bool, error) { return r.options.Goals, false, nil }))
 }
 
 // audit returns the audit log and the counters, once all has settled.

@@ -71,7 +71,7 @@ func TestEveryChannelRetriesOnAReplyToTheCard(t *testing.T) {
 		r.restart()
 		replyTo(u, card, "It is 2031.")
 		u.Await("accepted round 2")
-		r.holds(r.asked(2).Content, "User 2: It is 2031.")
+		r.holds(r.asked(2).Content, "You asked: Which year?\nUser 2: It is 2031.")
 		r.unseenByJudges("2031")
 		r.holds(u.Press(card, "Retry"), "withdrawn")
 	})
@@ -121,7 +121,7 @@ func TestEveryChannelFallsSilentWhileAGoalIsTakenOver(t *testing.T) {
 		u.Say("/goal work || done")
 		card := u.Await("needs you")
 		u.Press(card, "Take over")
-		board, home := u.Await("has taken this goal over"), u.In(card.Chat, card.Thread)
+		taken, home := u.Await("is now with User 2"), u.In(card.Chat, card.Thread)
 		r.restart()
 		said := len(u.Messages())
 		home.Say("@our_bot are you there?")
@@ -129,7 +129,7 @@ func TestEveryChannelFallsSilentWhileAGoalIsTakenOver(t *testing.T) {
 		if r.calls(llmtest.Agent, 1); len(u.Messages()) != said {
 			r.Errorf("the agent spoke: %q", u.Texts()[said:])
 		}
-		u.Press(board, "Hand back")
+		u.Press(taken, "Hand back")
 		u.Await("accepted round 2")
 		home.Say("@our_bot hello")
 		u.Await("echo: hello")
@@ -144,6 +144,30 @@ func TestANoteBringsItsFilesToTheWorkerAlone(t *testing.T) {
 		if r.holds(r.asked(2).Content, "Here.", "/sales.csv"); len(r.asked(2).Media) != 1 || len(r.model.Await(llmtest.Panel, 1).Last().Media) > 0 {
 			r.Error("want the picture shown to the worker, and not to the judge")
 		}
+	})
+}
+
+func TestARoundThatBlocksLosesNeitherThePlanNorItsFiles(t *testing.T) {
+	stuck := llmtest.Use("tasks_block", `{"obstacle":"Which year?"}`)
+	scenario(t, accepting(says("1. Translate."), writes("en/index.md", "a"), writes("ja/index.md", "あ"), writes("scratch.txt", "b"), stuck, stuck), func(r *rig) {
+		r.owner.Say("/goal plan work || outcome:files:*/index.md")
+		r.owner.Press(r.owner.Await("needs you"), "Approve")
+		r.owner.Press(r.owner.Await("needs you", "Which year?"), "Retry")
+		second := r.model.Await(llmtest.Agent, 6)
+		r.holds(block(second, "execution_plan")+block(second, "state"), "1. Translate.", "It said: Which year?", "ja/index.md")
+		r.owner.Press(r.owner.Await("needs you", "starts round 3"), "Mark done")
+		r.owner.Await("also wrote 1 file,")
+		r.holds(fmt.Sprint(r.filesIn(r.owner)), "en-index.md", "ja-index.md")
+	})
+}
+
+func TestACardShowsHowACheckEnded(t *testing.T) {
+	scenario(t, accepting(numbered(says)), func(r *rig) {
+		r.configure(checking(`seq 500; printf '\033[31m3 failed\033[0m.'; exit 1`))
+		r.owner.Say("/goal " + checkGoal)
+		r.owner.Await("needs you", "exit code 1", "3 failed.", "has all of it")
+		r.owner.Say("/stop")
+		r.owner.Await("Goals that wait for a person stay")
 	})
 }
 
@@ -195,7 +219,7 @@ func TestAutonomy(t *testing.T) {
 	at(goal.Operator, func(r *rig) {
 		for round := range 2 {
 			r.calls(llmtest.Agent, round)
-			r.member.Press(r.member.Await("needs you", "only when a person starts it"), "Run a round")
+			r.member.Press(r.member.Await("needs you", "only when a person starts it"), "Proceed")
 		}
 		r.calls(llmtest.Agent, 2)
 	})
@@ -203,7 +227,7 @@ func TestAutonomy(t *testing.T) {
 		card := r.member.Await("needs you", "starts only with approval", "24 hours")
 		r.calls(llmtest.Agent, 0)
 		r.member.Press(card, "Approve")
-		r.member.Await("needs you", "all 3 rounds are spent")
+		r.member.Await("needs you", "has had its 3 rounds")
 	})
 	at(goal.Consultant, func(r *rig) {
 		card := r.member.Await("needs you")
@@ -216,6 +240,6 @@ func TestAutonomy(t *testing.T) {
 	at(goal.Observer, func(r *rig) {
 		r.member.Await("has ended unfinished", "budget_exhausted")
 		r.lacks(r.transcript(r.member), "needs you", "is done")
-		r.holds(r.transcript(r.member), "its best round, 3")
+		r.holds(r.transcript(r.member), "its best attempt, round 3")
 	})
 }

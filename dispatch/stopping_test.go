@@ -45,7 +45,7 @@ func TestEarlierGoalsWarnAndTeach(t *testing.T) {
 		r.restart()
 		r.holds(briefs(), "Warning: 100% of the last 4 rounds", "Learnt from earlier goals: Before you submit, list the files")
 		r.owner.Say("/goal log")
-		r.owner.Await("a forecast of 100% to fail (alike)", "Evidence: full")
+		r.owner.Await("a 100% chance of failing", "Evidence: full")
 		briefs()
 		r.lacks(briefs(), "Learnt")
 		r.holds(r.records("timeline/"), "did not help, and is retired")
@@ -66,7 +66,16 @@ func TestAStalledRoundResumesAndThenAsks(t *testing.T) {
 		r.owner.Await("needs you", "fell silent three times", "Retry goes on with round 1 where it stopped")
 		r.calls(llmtest.Agent, 4)
 		r.equal(r.file("log.txt"), "once")
-		r.equal(fmt.Sprint(strings.Count(r.transcript(r.owner), "finished no step for 1 minutes")), "1")
+		r.equal(fmt.Sprint(strings.Count(r.transcript(r.owner), "finished no step for 1 minute,")), "1")
+	})
+}
+
+func TestAnEvaluatorThatHangsLeavesItToThePanel(t *testing.T) {
+	scenario(t, llmtest.Roles{Agent: says("Done."), Evaluator: hang, Panel: llmtest.Accept}.Script(), func(r *rig) {
+		r.owner.Say("/goal work || done")
+		r.pass(10 * time.Minute)
+		r.owner.Await("accepted round 1")
+		r.holds(r.audit(), "pre_evaluator failed", "sent nothing")
 	})
 }
 
@@ -87,7 +96,7 @@ func TestTheBreakerHoldsOneConversationBack(t *testing.T) {
 			s.SimpleRounds, s.Guard = 5, goals.Guard{Window: time.Minute, Max: 2, Cooldown: time.Hour}
 		})
 		r.owner.Say("/goal work || done")
-		r.owner.Await("further ones wait for 3600 seconds")
+		r.owner.Await("further ones wait for 1 hour")
 		r.restart()
 		r.calls(llmtest.Agent, 3)
 		r.member.Say("/goal other work || done")
@@ -95,7 +104,7 @@ func TestTheBreakerHoldsOneConversationBack(t *testing.T) {
 		r.member.Say("/stop")
 		r.member.Await("was cancelled", "(stopped)")
 		r.pass(time.Hour)
-		r.owner.Await("all 5 rounds are spent")
+		r.owner.Await("has had its 5 rounds")
 		r.holds(r.audit(), "dispatch_guard_tripped")
 	})
 }

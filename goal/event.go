@@ -19,8 +19,6 @@ type (
 	Submitted struct {
 		Attempt Attempt
 		Work    Work
-		// Obstacle, if set, is why the worker cannot go on. No judge is asked then.
-		Obstacle string
 	}
 
 	// Judged ends a round.

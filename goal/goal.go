@@ -50,6 +50,9 @@ const (
 	Observer     Autonomy = "observer"     // when it is stuck, it says so and ends
 )
 
+// NeedsKickoff reports whether a goal's start must be approved, and in time.
+func (a Autonomy) NeedsKickoff() bool { return a == Collaborator || a == Consultant }
+
 // Terms are what a goal is created with, besides its contract. A person's Retry
 // grants the rounds and the time anew.
 type Terms struct {
@@ -118,7 +121,7 @@ type Plan struct {
 	Text string `json:"text"`
 	// Requests are the changes that people have asked for.
 	Requests []string `json:"requests,omitempty"`
-	// Round is the one that is given Text. It is 0 until that is approved.
+	// Round is the one that is given Text: the first to be judged. It is 0 until that is approved.
 	Round int `json:"round,omitempty"`
 }
 
@@ -126,6 +129,8 @@ type Plan struct {
 type Note struct {
 	By   string `json:"by"`
 	Text string `json:"text"`
+	// Question is the worker's, if it was waiting for an answer.
+	Question string `json:"question,omitempty"`
 	// Round is the first that was given it, or 0 while it waits for one.
 	Round int `json:"round,omitempty"`
 }

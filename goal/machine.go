@@ -22,9 +22,8 @@ func New(id ID, contract Contract, terms Terms, now time.Time) (Goal, []Effect) 
 		m.enqueue()
 	case terms.Autonomy == Operator:
 		m.pause(Pause{Reason: Blocked, Detail: Manual})
-	case terms.Autonomy == Collaborator || terms.Autonomy == Consultant:
-		m.pause(Pause{Reason: Blocked, Detail: Kickoff})
-		m.setAlarm(terms.WallClock)
+	case terms.Autonomy.NeedsKickoff():
+		m.askToStart(Kickoff)
 	default:
 		m.enqueue()
 	}
@@ -46,7 +45,7 @@ func (g Goal) Apply(now time.Time, event Event) (Goal, []Effect) {
 	case Planned:
 		if m.Awaits(e.Attempt) && m.State == Planning {
 			m.Plan.Text = e.Text
-			m.pause(Pause{Reason: Blocked, Detail: PlanReview})
+			m.askToStart(PlanReview)
 		}
 	case Submitted:
 		if m.Awaits(e.Attempt) && m.State == Working {
@@ -103,9 +102,9 @@ func (m *machine) submitted(e Submitted) {
 	if len(e.Work.Claims) == 0 {
 		e.Work.Claims = m.Work.Claims // a round with no report changes none
 	}
-	if m.Work, m.Stage = e.Work, StageJudge; e.Obstacle != "" {
+	if m.Work, m.Stage = e.Work, StageJudge; e.Work.Obstacle != "" {
 		m.Stage = StageOver
-		m.pause(Pause{Reason: Blocked, Cause: e.Obstacle})
+		m.pause(Pause{Reason: Blocked, Cause: e.Work.Obstacle})
 	} else if !m.pauseIfTimeUp() {
 		m.run(false)
 	}
@@ -165,7 +164,7 @@ func (m *machine) alarmRang() {
 	case m.State == Cancelled:
 		m.clearAlarm()
 		m.emit(StillStopping{})
-	case m.State == NeedsHuman: // a kickoff that nobody approved
+	case m.State == NeedsHuman: // a start that nobody approved
 		m.withdraw("")
 		m.abandon(m.Pause)
 	default:
@@ -199,7 +198,11 @@ func (m *machine) noted(n Noted) {
 		m.enqueue()
 		return
 	}
-	m.Notes = append(slices.Clip(m.Notes), Note{By: n.By, Text: n.Text})
+	note := Note{By: n.By, Text: n.Text}
+	if m.Pause.Reason == Blocked {
+		note.Question = m.Pause.Cause
+	}
+	m.Notes = append(slices.Clip(m.Notes), note)
 	if m.State != NeedsHuman || n.Answers != m.LastPause || !slices.Contains(m.Pause.Choices(), Retry) {
 		m.emit(Redraw{})
 		return
@@ -221,7 +224,12 @@ func (m *machine) retry() {
 	m.enqueue()
 }
 
-func (m *machine) nextRound() { m.Round, m.Stage, m.Stalls = m.Round+1, StageWork, 0 }
+func (m *machine) nextRound() {
+	if m.Plan.Round == m.Round && len(m.Rejections) == 0 {
+		m.Plan.Round++ // nothing has come of it yet
+	}
+	m.Round, m.Stage, m.Stalls = m.Round+1, StageWork, 0
+}
 
 func (m *machine) enqueue() {
 	m.State, m.Pause = Queued, Pause{}
@@ -275,6 +283,12 @@ func (m *machine) pause(p Pause) {
 	m.halt()
 	m.State, m.Pause = NeedsHuman, p
 	m.ask()
+}
+
+func (m *machine) askToStart(gate Detail) {
+	if m.pause(Pause{Reason: Blocked, Detail: gate}); m.Terms.Autonomy.NeedsKickoff() {
+		m.setAlarm(m.Terms.WallClock)
+	}
 }
 
 func (m *machine) ask() {

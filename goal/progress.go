@@ -41,30 +41,36 @@ func digest(s string) string {
 const fileName = `([\w./\\-]*\w\.[a-z]\w{0,7})`
 
 var (
-	fileThenLine = regexp.MustCompile(fileName + "`?" + `(?::|,? \(?(?:at |on )?line | ?の ?| ?第 ?)(\d+)`)
+	fileThenLine = regexp.MustCompile(fileName + "`?" + `(?:(?::|,? \(?(?:at |on )?line )(\d+)| ?(?:の|第|的第) ?(\d+) ?行)`)
 	lineThenFile = regexp.MustCompile(`line (\d+) (?:of|in) ` + "`?" + fileName)
-	quotedWord   = regexp.MustCompile("`([^`\n]+)`")
-	scratchPath  = regexp.MustCompile(`^(?:/(?:private/)?(?:tmp|var/tmp|var/folders)|.*/(?:scratch|temp))/.*`)
+	bareFile     = regexp.MustCompile(`^[\pL\d_./\\ -]+\.[a-z]\w{0,7}$`)
+	// volatile is what differs between two runs of a check that fail alike.
+	volatile    = regexp.MustCompile(`\d[\d.:]* ?(?:[nµum]?s|sec|seconds)\b|\d+:\d\d:[\d.]+|0x[\da-f]+|/(?:tmp|var/folders)/\S+`)
+	quotedWord  = regexp.MustCompile("`([^`\n]+)`")
+	scratchPath = regexp.MustCompile(`^(?:/(?:private/)?(?:tmp|var/tmp|var/folders)|.*/(?:scratch|temp))/.*`)
 )
 
 // gap is the same for two verdicts that point at the same places, however they are
 // worded. One that points at none has only its words to go by.
 func (c Contract) gap(v Verdict) string {
 	feedback, contract := strings.ToLower(width.Fold.String(v.Feedback)), strings.ToLower(c.Objective+c.Checklist())
+	if v.Source == ByCheck { // where nine failures and three may name the same lines
+		return digest(volatile.ReplaceAllString(feedback, ""))
+	}
 	var marks []string
 	mark := func(file, line string) {
 		marks = append(marks, scratchPath.ReplaceAllString(strings.TrimPrefix(strings.ReplaceAll(file, `\`, "/"), "./"), "<scratch>")+":"+line)
 	}
 	for _, m := range fileThenLine.FindAllStringSubmatch(feedback, -1) {
-		mark(m[1], m[2])
+		mark(m[1], m[2]+m[3])
 	}
 	for _, m := range lineThenFile.FindAllStringSubmatch(feedback, -1) {
 		mark(m[2], m[1])
 	}
 	located := strings.Join(marks, " ")
 	for _, m := range quotedWord.FindAllStringSubmatch(feedback, -1) {
-		// Every objection to a report may name the report.
-		if !strings.Contains(contract, m[1]) && !strings.Contains(located, m[1]) {
+		// Every objection to a report may name the report, or a word of the goal.
+		if !bareFile.MatchString(m[1]) && !strings.Contains(contract, m[1]) && !strings.Contains(located, m[1]) {
 			mark(m[1], "")
 		}
 	}

@@ -30,10 +30,19 @@ func TestAGapIsWhereItPointsAndNotHowItIsWorded(t *testing.T) {
 		{"`ParseDate` and `E42` fail.", "Still `e42`, in `parsedate`."}:        true,
 		{"See /tmp/a1/out.txt:3.", "See /tmp/b2/out.txt:3 again."}:             true,
 		{"`report.md` has no total.", "`report.md` has no chart."}:             false,
+		{"sales.csvの2024年の合計がありません", "sales.csvの2024年の月名が誤りです"}:                false,
+		{"`en/summary.md` has no total.", "`en/summary.md` has no chart."}:     false,
 		{"a.go:1 is wrong.", "a.go:1 and b.go:2 are wrong."}:                   false,
 	} {
 		if got := contract.gap(Verdict{Feedback: pair[0]}) == contract.gap(Verdict{Feedback: pair[1]}); got != same {
 			t.Errorf("%q: the same gap: %v", pair, got)
 		}
+	}
+	check := func(output string) string { return contract.gap(Verdict{Source: ByCheck, Feedback: output}) }
+	if check("a_test.py:7: 9 failed in 0.31s") == check("a_test.py:7: 3 failed in 0.31s") {
+		t.Error("fewer failures are the same gap")
+	}
+	if check("12:00:01 /tmp/x1/a: 9 failed in 0.31s") != check("12:07:44 /tmp/y2/a: 9 failed in 1.2s") {
+		t.Error("another time is another gap")
 	}
 }

@@ -96,13 +96,13 @@ func (w *world) apply(event Event) {
 		"only people grant more rounds":  after.Round <= after.RoundCap && after.RoundCap <= terms.Rounds*(1+w.retries),
 		"no work starts past deadline":   after.Attempt == before.Attempt || w.now.Before(after.Deadline),
 		"no work starts before approval": !gated || w.approved || after.State != Working,
-		"an approved plan stays":         before.Plan.Round == 0 || reflect.DeepEqual(before.Plan, after.Plan),
+		"an approved plan stays":         before.Plan.Round == 0 || before.Plan.Text == after.Plan.Text,
 		"an operator starts each round":  terms.Autonomy != Operator || after.Round <= w.retries+1,
 		"an observer asks only at gates": terms.Autonomy != Observer || !w.asking || after.Pause.Gate(),
 		"the queue holds the queued":     w.queued == (after.State == Queued),
 		"slots are held by the running":  w.slot == after.State.Running(),
 		"a waiting goal has asked":       w.asking == (after.State == NeedsHuman),
-		"a goal under way has an alarm":  pending || !w.alarm.IsZero() == (w.queued || w.slot || w.asking && after.Pause.Detail == Kickoff),
+		"a goal under way has an alarm":  pending || !w.alarm.IsZero() == (w.queued || w.slot || w.asking && after.Pause.Gate() && terms.Autonomy.NeedsKickoff()),
 		"the end is announced once":      w.announced <= 1 && (w.announced == 1) == (after.State.Final() && !pending),
 		"an ended goal is closed once":   w.closed <= 1 && (w.closed == 1) == after.State.Final(),
 		"the board shows every change":   after.State == before.State || slices.Contains(effects, Effect(Redraw{})),
@@ -118,7 +118,7 @@ func oneOf[V any](w *world, values ...V) V { return rapid.SampledFrom(values).Dr
 // result draws any answer to an attempt, fitting or not.
 func (w *world) result(a Attempt) Event {
 	words := fmt.Sprint(rapid.IntRange(0, 20).Draw(w.T, "words"))
-	submitted := Submitted{Attempt: a, Work: Work{Submission: words, Changed: oneOf(w, true, false)}, Obstacle: oneOf(w, "", "", "", "stuck")}
+	submitted := Submitted{Attempt: a, Work: Work{Submission: words, Changed: oneOf(w, true, false), Obstacle: oneOf(w, "", "", "", "stuck")}}
 	return oneOf[Event](w,
 		submitted, Judged{a, Verdict{Outcome: Rejected, Feedback: words}}, submitted, Planned{a, words}, Ended{a, oneOf(w, false, true)},
 		Judged{a, Verdict{Outcome: oneOf(w, Accepted, Obstructed, ""), Source: oneOf(w, ByPanel, ByEvaluator), Feedback: words}},

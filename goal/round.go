@@ -4,6 +4,8 @@ package goal
 // deed, and none of it a verdict.
 type Work struct {
 	Submission string `json:"submission,omitempty"`
+	// Obstacle, if set, is why the worker cannot go on. No judge is asked then.
+	Obstacle string `json:"obstacle,omitempty"`
 	// Claims are its report on each criterion, if it gave one.
 	Claims []Claim `json:"claims,omitempty"`
 	// Memo is what it wants to know in the next round.

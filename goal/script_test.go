@@ -116,7 +116,7 @@ func parseEvents(t *testing.T, g Goal, verb, rest string, d details) []Event {
 		"note": {Noted{By: "owner", Text: rest}}, "reply": {Noted{"owner", rest, pause}},
 		"plan":     {ended, Planned{attempt, rest}},
 		"submit":   {ended, Submitted{Attempt: attempt, Work: Work{Submission: rest, Changed: d["wrote"] != "", Action: d["did"]}}},
-		"block":    {ended, Submitted{Attempt: attempt, Obstacle: rest}},
+		"block":    {ended, Submitted{Attempt: attempt, Work: Work{Obstacle: rest}}},
 		"accepted": {ended, verdict}, "rejected": {ended, verdict}, "obstructed": {ended, verdict}, "garbled": {ended, verdict},
 		"fail": {ended, Failed{Attempt: attempt, Reason: PauseReason(rest), DeadEnd: d["dead-end"] != ""}},
 		"hang": {ended, Hung{attempt}}, "ended": {ended},

@@ -22,8 +22,10 @@ func rejection(by goal.Source, problems []string) goal.Verdict {
 // precheck runs the checks that need no model and no program.
 func (h *hearing) precheck(context.Context) (goal.Verdict, error) {
 	var files, shape []string
+	for _, problem := range h.missing {
+		files = append(files, h.Language.Explain(problem))
+	}
 	for _, spec := range h.Contract.Specs {
-		files = append(files, outcome.MissingFiles(h.Language, spec.Globs, h.matches, h.fresh)...)
 		if spec.Schema != "" {
 			problems, err := outcome.BadJSON(h.Language, spec.Schema, h.Work.Submission)
 			if err != nil {
@@ -52,7 +54,8 @@ func (h *hearing) runChecks(ctx context.Context) (goal.Verdict, error) {
 		if !declared {
 			return goal.Verdict{}, i18n.Error(i18n.CheckGone, spec.Check)
 		}
-		result, err := command.Run(ctx, h.Workspace, nil)
+		command.Dir = h.Workspace
+		result, err := command.Run(ctx, nil)
 		if err != nil {
 			return goal.Verdict{}, i18n.Error(i18n.CheckNotRun, spec.Check, err.Error())
 		}

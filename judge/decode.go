@@ -52,7 +52,7 @@ func read[A answer](h *hearing, parser, reply string) (goal.Verdict, error) {
 	_, violation := readAs[A](h, reply, true)
 	comparison := Incident{Kind: Compared, Subject: parser, Result: Agree}
 	if violation != nil {
-		comparison.Result, comparison.Detail = StrictRejects, h.Language.Explain(violation)+" | "+text.Clip(text.OneLine(reply), 200)
+		comparison.Result, comparison.Detail = StrictRejects, text.Clip(text.OneLine(reply), 200)
 	}
 	if err != nil {
 		comparison.Result = BothReject
@@ -68,7 +68,13 @@ var (
 	// These are looked for before a pass is taken out of prose.
 	verdictLike = regexp.MustCompile(`(?i)pass\W{0,12}true|\\u00[67]|correctness`)
 	misgiving   = regexp.MustCompile(`(?i)\b(?:not|no|never|cannot|fail\w*|reject\w*|missing|but|however|would|example|quot\w+|wrote|claims?)\b|n['’]t\b|ない|ません|不|未|例|引用|却下`)
+	// dissent is a failure in a member that was not asked for.
+	dissent = regexp.MustCompile(`(?i)"(?:pass|passed|ok|met|accepted|complete|overall)"\s*:\s*false|"\s*:\s*"(?:fail|failed|reject|rejected|不合格)"`)
 )
+
+func notJSON(reply string) error {
+	return i18n.Error(i18n.VerdictNotJSON, text.Clip(text.OneLine(reply), 80))
+}
 
 func readAs[A answer](h *hearing, reply string, exact bool) (goal.Verdict, error) {
 	body, around := fenced.ReplaceAllString(strings.TrimSpace(reply), "$1"), ""
@@ -80,17 +86,19 @@ func readAs[A answer](h *hearing, reply string, exact bool) (goal.Verdict, error
 	if exact {
 		decoder.DisallowUnknownFields()
 	}
-	unreadable := i18n.Error(i18n.VerdictNotJSON, text.Clip(text.OneLine(reply), 80))
 	switch {
 	case strings.TrimSpace(body) == "":
 		return goal.Verdict{}, i18n.Error(i18n.VerdictEmpty)
 	case !json.Valid([]byte(body)) || decoder.Decode(&a) != nil || repeatsKey(json.NewDecoder(strings.NewReader(body))):
-		return goal.Verdict{}, unreadable
+		return goal.Verdict{}, notJSON(reply)
 	}
 	verdict, err := a.verdict(h, exact)
 	// A pass amid prose may be one that the worker wrote and the judge only quotes.
-	if verdict.Outcome == goal.Accepted && around != "" && (misgiving.MatchString(around) || slices.ContainsFunc(h.workersWords(), verdictLike.MatchString)) {
-		return goal.Verdict{}, unreadable
+	doubtful := func() bool {
+		return dissent.MatchString(body) || around != "" && (misgiving.MatchString(around) || slices.ContainsFunc(h.workersWords(), verdictLike.MatchString))
+	}
+	if verdict.Outcome == goal.Accepted && doubtful() {
+		return goal.Verdict{}, notJSON(reply)
 	}
 	return verdict, err
 }

@@ -11,7 +11,6 @@ import (
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
 	"goalpost/internal/text"
-	"goalpost/judge/outcome"
 )
 
 // The bounds of a prompt, in characters. Every cut is marked.
@@ -44,9 +43,8 @@ type Case struct {
 	Artifacts []Artifact
 	// unlisted counts the goal's files beyond those.
 	unlisted int
-	// matches are the files that the contract's globs match, and fresh those that count.
-	matches outcome.Matches
-	fresh   []string
+	// missing explains each glob that no file of the goal's satisfies.
+	missing []error
 }
 
 const failed = "failed"
@@ -94,7 +92,7 @@ func (h *hearing) prompt() string {
 		{Name: "worker_working_directory", Text: h.Workspace},
 		{Name: "checks_already_passed", Text: h.Contract.Conditions()},
 		{Name: "earlier_feedback", Text: strings.Join(h.Feedback, "\n\n")},
-		{Name: "tool_record", Text: h.record()},
+		{Name: "tool_record", Text: cmp.Or(h.record(), lang.Text(i18n.None))},
 		{Name: "artifact_receipts", Text: receipts},
 	}
 	blocks = append(append(blocks, h.contents()...),
@@ -121,9 +119,6 @@ func (h *hearing) contents() (blocks []llm.Block) {
 }
 
 func (h *hearing) record() string {
-	if len(h.Calls) == 0 {
-		return h.Language.Text(i18n.None)
-	}
 	var note string
 	omitted := max(0, len(h.Calls)-maxCalls/h.divisor)
 	if omitted > 0 {

@@ -32,12 +32,12 @@ func (h *hearing) askExternal(ctx context.Context) (goal.Verdict, error) {
 func (h *hearing) external(ctx context.Context) (goal.Verdict, error) {
 	input, err := json.Marshal(map[string]any{
 		"schema": externalSchema, "task": h.Contract.Objective, "acceptance_criteria": h.Contract.Checklist(), "result": h.Work.Submission,
-		"tool_activity": h.record(), "artifact_receipts": append([]Artifact{}, h.Artifacts...),
+		"tool_activity": h.record(), "work_folder": h.Workspace, "artifact_receipts": append([]Artifact{}, h.Artifacts...),
 	})
 	if err != nil {
 		return goal.Verdict{}, err
 	}
-	result, err := h.External.Run(ctx, h.Workspace, input)
+	result, err := h.External.Run(ctx, input)
 	switch {
 	case err != nil:
 		return goal.Verdict{}, err
@@ -45,13 +45,15 @@ func (h *hearing) external(ctx context.Context) (goal.Verdict, error) {
 		return goal.Verdict{}, i18n.Error(i18n.ExternalFailed, h.ending(h.External, result), text.Clip(text.OneLine(result.Stderr), 200))
 	case result.Cut:
 		return goal.Verdict{}, i18n.Error(i18n.VerdictCutOff)
+	case !json.Valid([]byte(result.Stdout)): // a program that prints more has gone wrong
+		return goal.Verdict{}, notJSON(result.Stdout)
 	}
 	return read[externalAnswer](h, "external", result.Stdout)
 }
 
 func (h *hearing) ending(c child.Command, result child.Result) string {
 	if result.TimedOut {
-		return h.Language.Text(i18n.CommandTimedOut, c.Timeout.Seconds())
+		return h.Language.Text(i18n.CommandTimedOut, h.Language.Span(c.Timeout))
 	}
 	return h.Language.Text(i18n.CommandExited, result.Code)
 }
@@ -75,5 +77,5 @@ func (a externalAnswer) verdict(h *hearing, _ bool) (goal.Verdict, error) {
 	case hijack.MatchString(text.OneLine(feedback)):
 		return goal.Verdict{}, i18n.Error(i18n.ExternalHijack)
 	}
-	return goal.Verdict{Outcome: outcome, Source: goal.ByExternal, Feedback: h.Language.Text(i18n.ExternalSays, cmp.Or(feedback, h.Language.Text(i18n.None)))}, nil
+	return goal.Verdict{Outcome: outcome, Source: goal.ByExternal, Feedback: h.Language.Text(i18n.ExternalSays, cmp.Or(feedback, h.Language.Text(i18n.ExternalNoReason)))}, nil
 }

@@ -21,26 +21,35 @@ var (
 	saved     = []*regexp.Regexp{
 		regexp.MustCompile(`(?i)^\W*(?:(?:i|we)(?:['’]ve| have)? )?(?:successfully |now |also )?(?:saved|wrote|written|created|exported|generated) (?:(?:[\w'’-]+ ){1,5}?(?:to|as|in) |the (?:file )?|to |as )?` + named),
 		regexp.MustCompile(`(?i)^\W*(?:the file )?` + named + ` (?:has been|was|is now) (?:successfully )?(?:saved|written|created|exported|generated)`),
-		regexp.MustCompile(`(?i)` + named + ` ?(?:を|に|へ|として)\P{P}{0,12}?(?:保存|作成|出力|書き出|生成)(?:いた)?しました`),
+		regexp.MustCompile(`(?i)` + named + ` ?(?:を|に|へ|として)[^\p{P}るた]{0,12}?(?:保存|作成|出力|書き出|生成)(?:いた)?しました`),
 	}
 	consulted = []*regexp.Regexp{
 		regexp.MustCompile(`(?i)^\W*(?:according to|based on|(?:i|we)(?:['’]ve| have)? (?:read|analy[sz]ed)) ` + named),
 		regexp.MustCompile(`(?i)^\W*` + named + ` (?:shows|says|lists|contains)\b`),
 		regexp.MustCompile(`(?i)` + named + ` ?(?:によると|によれば|を(?:読み込み|読み|分析し|集計し)ました)`),
 	}
-	admission = regexp.MustCompile(`(?i)\b(?:not|no|unable|cannot|fail\w*|error|missing|instead|below|if|would)\b|n['’]t\b|ない|ません|なかった|でき[ずな]|失敗|エラー|代わり|以下`)
+	// A submission that owns up to a failure may be blocked, which is for the judge to say.
+	admission = regexp.MustCompile(`(?i)\b(?:unable|cannot|could not|fail\w*|error|instead)\b|(?:can|could)n?['’]t\b|できま?[せずな]|ませんでした|なかった|失敗|エラー|代わり`)
+	// hedge marks a sentence that is no plain claim, or is about what a file says or does.
+	hedge = regexp.MustCompile(`(?i)\b(?:not|no|if|would|below|that|which|link|script|code|function|command|how)\b|n['’]t\b|ない|ません|以下|リンク|スクリプト|コード|関数`)
 	// Code and quotations are not the worker's own claims.
 	quoted    = regexp.MustCompile("(?ms)```.*?```|^\\s*>[^\n]*$")
 	sentences = regexp.MustCompile(`[。!?！？\n]|\. `)
 )
 
-var japaneseLead = regexp.MustCompile(`[\p{Hiragana}]+`)
+var (
+	japanese = regexp.MustCompile(`[\p{Hiragana}\p{Katakana}\p{Han}ー]`)
+	// leadIn is the words before a name, as far as one can tell.
+	leadIn = regexp.MustCompile(`^.*\p{Hiragana}([^\p{Hiragana}./])`)
+)
 
-// spellings returns what a name may be. Japanese puts no space before one.
+// spellings returns what a name may be, longest first. Japanese puts no space before one.
 func spellings(name string) []string {
 	all := []string{name}
-	for _, at := range japaneseLead.FindAllStringIndex(name, -1) {
-		all = append(all, name[at[1]:])
+	for _, at := range japanese.FindAllStringIndex(name, 40) {
+		if rest := name[at[1]:]; !strings.ContainsRune("./", rune(rest[0])) {
+			all = append(all, rest)
+		}
 	}
 	return all
 }
@@ -52,9 +61,11 @@ func (h *hearing) ungrounded() (problems []string) {
 	if len(h.Calls) == 0 || admission.MatchString(own) {
 		return nil
 	}
+	genuine := func(m []string) bool { return slices.ContainsFunc(spellings(m[1]), h.bornOut) }
 	claimed := func(patterns []*regexp.Regexp, sentence string) string {
 		for _, pattern := range patterns {
-			if m := pattern.FindStringSubmatch(sentence); m != nil && !slices.ContainsFunc(spellings(m[1]), h.bornOut) {
+			// Of several names, any may be the one that the claim is about.
+			if m := pattern.FindStringSubmatch(sentence); m != nil && !hedge.MatchString(sentence) && !slices.ContainsFunc(mentioned.FindAllStringSubmatch(sentence, -1), genuine) {
 				return m[1]
 			}
 		}
@@ -70,11 +81,11 @@ func (h *hearing) ungrounded() (problems []string) {
 	return slices.Compact(problems[:min(len(problems), 10)])
 }
 
-// bornOut reports whether a file exists, came with the goal, or appears in a call that worked.
+// bornOut reports whether a file exists, came with the goal, or appears in another or in a call that worked.
 func (h *hearing) bornOut(name string) bool {
 	has := func(s string) bool { return strings.Contains(strings.ToLower(s), strings.ToLower(path.Base(name))) }
 	return has(h.Context) ||
-		slices.ContainsFunc(h.Artifacts, func(a Artifact) bool { return a.State != Missing && has(a.Path) }) ||
+		slices.ContainsFunc(h.Artifacts, func(a Artifact) bool { return a.State != Missing && has(a.Path) || has(a.Text) }) ||
 		slices.ContainsFunc(h.Calls, func(c Call) bool { return c.Status != failed && (has(c.Result) || slices.ContainsFunc(c.Paths, has)) })
 }
 

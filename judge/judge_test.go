@@ -142,26 +142,24 @@ func TestStrictReplyParsing(t *testing.T) {
 
 func TestReceiptsAreBoundedAndOwnUpToIt(t *testing.T) {
 	folder, c := fstest.MapFS{"old/sales.csv": {Data: []byte("1,2")}, "key.txt": {Data: []byte("key: sk-key-for-tests")}}, twoCriteria
-	written := []string{"key.txt", "removed.txt"}
+	written := []string{"key.txt"}
 	for i := range maxArtifacts + 20 {
 		written = append(written, fmt.Sprint("out/", i))
-		folder[written[i+2]] = &fstest.MapFile{Data: []byte(strings.Repeat("あ", 4*maxContents))}
+		folder[written[i+1]] = &fstest.MapFile{Data: []byte(strings.Repeat("あ", 4*maxContents))}
 	}
 	c.Work.Submission = "See Sales.csv and chart.png."
-	if err := c.Examine(folder, nil, written, secret.NewSet("sk-key-for-tests")); err != nil {
-		t.Fatal(err)
-	}
+	c.Examine(folder, written, secret.NewSet("sk-key-for-tests"))
 	prompt := (&hearing{Case: c, divisor: 1}).prompt()
 	for _, want := range []string{
-		`{"path":"old/sales.csv","state":"not_touched_by_this_goal","size":3,"sha256":"17f8af97ad4a7f7639a4c9171d5185cbafb85462877a4746c21bdb0a4f940ca0"}`,
+		`{"path":"old/sales.csv","state":"not_the_work_of_this_goal","size":3,"sha256":"17f8af97ad4a7f7639a4c9171d5185cbafb85462877a4746c21bdb0a4f940ca0"}`,
 		`{"path":"chart.png","state":"missing"`, "key: [secret]", "21 more files of this goal are left out", "あああ[",
 	} {
 		if !strings.Contains(prompt, want) {
 			t.Errorf("%s is missing", want)
 		}
 	}
-	if length := len([]rune(prompt)); length > 3*maxContents/2 || strings.Contains(prompt, "removed.txt") {
-		t.Errorf("the prompt has %d characters, or a receipt for what is gone", length)
+	if length := len([]rune(prompt)); length > 3*maxContents/2 {
+		t.Errorf("the prompt has %d characters", length)
 	}
 }
 

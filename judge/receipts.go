@@ -4,10 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"io/fs"
-	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"goalpost/internal/digest"
 	"goalpost/internal/secret"
@@ -27,10 +28,8 @@ type ArtifactState string
 
 // The states.
 const (
-	Made ArtifactState = "made_or_changed_by_this_goal"
-	// Appeared is the work of a person, a check or another goal.
-	Appeared ArtifactState = "changed_during_this_goal_but_not_by_its_tools"
-	Existing ArtifactState = "not_touched_by_this_goal"
+	Made     ArtifactState = "made_or_changed_by_this_goal"
+	Existing ArtifactState = "not_the_work_of_this_goal"
 	Missing  ArtifactState = "missing"
 )
 
@@ -43,39 +42,28 @@ type Artifact struct {
 	Text string `json:"-"`
 }
 
-func (a Artifact) own() bool { return a.State == Made || a.State == Appeared }
+func (a Artifact) own() bool { return a.State == Made }
 
-// Examine takes receipts for the files that the goal's tools wrote, that its globs
-// match, and that it or the submission names. before is what the globs matched when
-// the goal began.
-func (c *Case) Examine(folder fs.FS, before outcome.Matches, written []string, secrets secret.Set) (err error) {
-	if c.matches, err = outcome.Match(folder, c.Contract.Specs); err != nil {
-		return err
-	}
-	c.fresh = c.matches.Fresh(before, written)
-	states := map[string]ArtifactState{}
-	for _, name := range c.fresh {
-		states[name] = Appeared
-	}
-	for _, name := range written {
-		states[name] = Made
-	}
-	named := locate(folder, c.Contract.Objective+"\n"+c.Contract.Checklist()+"\n"+c.Work.Submission, states)
-	others := slices.DeleteFunc(slices.Concat(c.fresh, written), func(name string) bool { return slices.Contains(named, name) })
-	taken := map[string]bool{}
-	for _, name := range append(named, others...) {
-		if taken[name] {
-			continue
-		}
-		if taken[name] = true; len(c.Artifacts) >= len(named)+maxArtifacts {
-			c.unlisted++
-			continue
-		}
-		if a := receipt(folder, name, states[name], secrets); a.State != Missing || slices.Contains(named, name) {
-			c.Artifacts = append(c.Artifacts, a)
+// Examine takes receipts for the goal's own files, which are those that stand as its
+// tools left them, and for those that it or the submission names.
+func (c *Case) Examine(folder fs.FS, own []string, secrets secret.Set) {
+	c.missing = outcome.MissingFiles(folder, c.Contract.Specs, own)
+	named := locate(folder, c.Contract.Objective+"\n"+c.Contract.Checklist()+"\n"+c.Work.Submission, own)
+	var asked, others []string
+	for _, name := range own {
+		switch {
+		case slices.Contains(named, name):
+		case outcome.Asked(c.Contract.Specs, name):
+			asked = append(asked, name)
+		default:
+			others = append(others, name)
 		}
 	}
-	return nil
+	unnamed := slices.Concat(asked, others)
+	c.unlisted = max(0, len(unnamed)-maxArtifacts)
+	for _, name := range append(named, unnamed[:len(unnamed)-c.unlisted]...) {
+		c.Artifacts = append(c.Artifacts, receipt(folder, name, map[bool]ArtifactState{true: Made, false: Existing}[slices.Contains(own, name)], secrets))
+	}
 }
 
 // receipt calls a file missing that cannot be read, as one behind a link that leads out.
@@ -84,7 +72,7 @@ func receipt(folder fs.FS, name string, state ArtifactState, secrets secret.Set)
 	if err != nil || file.SHA256 == "" {
 		return Artifact{Path: name, State: Missing}
 	}
-	a := Artifact{Path: name, State: cmp.Or(state, Existing), File: file}
+	a := Artifact{Path: name, State: state, File: file}
 	if int64(len(head)) < file.Size {
 		head = bytes.TrimRight(head, "\uFFFD") // drops the bytes of a character that the cut split
 	}
@@ -94,26 +82,28 @@ func receipt(folder fs.FS, name string, state ArtifactState, secrets secret.Set)
 	return a
 }
 
+// anyFile matches whatever could be a file's name.
+var anyFile = regexp.MustCompile(`[\pL\d_][\pL\d_./-]*\.[A-Za-z][A-Za-z\d]{0,7}\b`)
+
 // locate returns a path for each file that a text names. People leave out folders,
 // so a name that leads nowhere stands for a file of that name anywhere, the goal's own first.
-func locate(folder fs.FS, words string, own map[string]ArtifactState) (paths []string) {
-	var byName map[string]string
-	find := func(name string) string {
-		if _, err := fs.Stat(folder, name); err == nil {
-			return name
+func locate(folder fs.FS, words string, own []string) (paths []string) {
+	byName := sync.OnceValue(func() map[string]string { return index(folder, own) })
+	for _, word := range anyFile.FindAllString(words, 10*maxArtifacts) {
+		names, surelyAFile := spellings(path.Clean(word)), mentioned.MatchString(word)
+		var found string
+		for _, name := range names {
+			if _, err := fs.Stat(folder, name); err == nil {
+				found = cmp.Or(found, name)
+			}
 		}
-		if byName == nil {
-			byName = index(folder, slices.Sorted(maps.Keys(own)))
+		if found == "" && surelyAFile {
+			for _, name := range names {
+				found = cmp.Or(found, byName()[strings.ToLower(path.Base(name))])
+			}
+			found = cmp.Or(found, leadIn.ReplaceAllString(names[0], "$1"))
 		}
-		return byName[strings.ToLower(path.Base(name))]
-	}
-	for _, m := range mentioned.FindAllStringSubmatch(words, 10*maxArtifacts) {
-		names := spellings(path.Clean(m[1]))
-		found := names[len(names)-1]
-		if i := slices.IndexFunc(names, func(name string) bool { return find(name) != "" }); i >= 0 {
-			found = find(names[i])
-		}
-		if !slices.Contains(paths, found) && len(paths) < maxArtifacts {
+		if found != "" && !slices.Contains(paths, found) && len(paths) < maxArtifacts {
 			paths = append(paths, found)
 		}
 	}
@@ -146,8 +136,7 @@ func (c Case) Deliverables() []Artifact {
 	own := slices.DeleteFunc(slices.Clone(c.Artifacts), func(a Artifact) bool { return !a.own() || a.Size == 0 })
 	words := strings.ToLower(c.Contract.Objective + c.Contract.Checklist() + c.Work.Submission)
 	wanted := slices.DeleteFunc(slices.Clone(own), func(a Artifact) bool {
-		_, matches := slices.BinarySearch(c.fresh, a.Path)
-		return !matches && !strings.Contains(words, strings.ToLower(path.Base(a.Path)))
+		return !outcome.Asked(c.Contract.Specs, a.Path) && !strings.Contains(words, strings.ToLower(path.Base(a.Path)))
 	})
 	if len(wanted) > 0 {
 		return wanted

@@ -169,7 +169,7 @@ func TestTheConfigReachesTheGoalLoop(t *testing.T) {
 	i.start()
 	i.owner.Say("/goal three || done")
 	i.owner.Await("開始されません")
-	i.owner.Await("対応が必要です", "0.0001 時間")
+	i.owner.Await("対応が必要です", "0.36 秒")
 }
 
 func TestAStartThatMustFail(t *testing.T) {

@@ -29,7 +29,7 @@ func (s setup) goals(c config.Config) goals.Settings {
 		Stall: seconds(loop.StalledSecs), Report: seconds(loop.ProgressReportMinutes * 60),
 		Guard:    goals.Guard{Window: seconds(guard.WindowSecs), Cooldown: seconds(guard.CooldownSecs), Max: guard.MaxInWindow},
 		Steering: loop.SteeringEnabled, StreakAdvice: loop.ToolStreakAdvisory, Forecast: c.TaskForwardModel.Enabled,
-		Judge: s.judge(c.Goals), JudgeModelID: s.settings.Models[c.Dispatch.JudgeModel].Model, Autonomy: map[agents.ID]goal.Autonomy{},
+		Judge: s.judge(c), JudgeModelID: s.settings.Models[c.Dispatch.JudgeModel].Model, Autonomy: map[agents.ID]goal.Autonomy{},
 	}
 	for _, source := range []config.Config{s.settings, c} { // an agent whose folder is gone keeps its level
 		for id, agent := range source.Agents {
@@ -39,7 +39,7 @@ func (s setup) goals(c config.Config) goals.Settings {
 	return settings
 }
 
-func (s setup) judge(c config.Goals) judge.Judge {
+func (s setup) judge(c config.Config) judge.Judge {
 	d := c.Dispatch
 	j := judge.Judge{
 		Model: s.models[d.JudgeModel], Effort: llm.Effort(d.JudgeEffort), Checks: map[string]child.Command{},
@@ -50,7 +50,7 @@ func (s setup) judge(c config.Goals) judge.Judge {
 		j.Fallback = s.models[config.DefaultModel]
 	}
 	if d.Judge == config.ExternalJudge {
-		j.External = child.Command{Args: d.JudgeCommand.Args(), Timeout: seconds(d.JudgeTimeoutSecs), Secrets: s.secrets}
+		j.External = child.Command{Args: d.JudgeCommand.Args(), Dir: c.Folder, Timeout: seconds(d.JudgeTimeoutSecs), Secrets: s.secrets}
 	}
 	for name, check := range c.Checks {
 		j.Checks[name] = child.Command{Args: check.Command.Args(), Timeout: seconds(check.TimeoutSecs), Secrets: s.secrets}
@@ -61,16 +61,16 @@ func (s setup) judge(c config.Goals) judge.Judge {
 // reload gives a running gateway the goal settings as they now stand on disk.
 func (s setup) reload(ctx context.Context, gateway *dispatch.Gateway, path string) {
 	var waiting bool
-	err := gateway.Reload(ctx, func() (goals.Settings, error) {
+	err := gateway.Reload(ctx, func() (goals.Settings, bool, error) {
 		c, err := config.Reload(s.home, path, s.settings)
 		if err != nil {
-			return goals.Settings{}, err
+			return goals.Settings{}, false, err
 		}
 		if name := c.Dispatch.JudgeModel; s.models[name] == nil {
-			return goals.Settings{}, fmt.Errorf("dispatch.judge_model: [models.%s] is new, and takes a restart", name)
+			return goals.Settings{}, false, fmt.Errorf("dispatch.judge_model: [models.%s] is new, and takes a restart", name)
 		}
 		waiting = !reflect.DeepEqual(c.Fixed(), s.settings.Fixed())
-		return s.goals(c), nil
+		return s.goals(c), waiting, nil
 	})
 	switch {
 	case err != nil:

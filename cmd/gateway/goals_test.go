@@ -35,6 +35,8 @@ func TestGoalSettingsReloadWhenTheirFilesAreSaved(t *testing.T) {
 
 	save("\n[goal_loop]\niteration_cap_simpel = 2")
 	p.await(&p.log, "the running settings stay")
+	i.must(os.Truncate(config, 0))
+	p.await(&p.log, "is empty")
 	i.must(os.Remove(config))
 	p.await(&p.log, "no such file")
 	i.owner.Say("/goal two || done")

@@ -67,7 +67,7 @@ func (p *Porter) Wrap(to channels.Name, name string, content []byte) (*tools.Par
 	switch {
 	case len(content) == 0:
 		return nil, i18n.Error(i18n.SendFileEmpty, name)
-	case p.Secrets.In(content):
+	case p.Secrets.InFile(content):
 		return nil, i18n.Error(i18n.SendFileSecret, name)
 	case limit == 0:
 		return parcel, i18n.Error(i18n.SendFileNoWay)

@@ -57,7 +57,7 @@ func Record(tx *store.Tx, e Entry) {
 		timelines.Put(tx, key, e)
 	}
 	if e.Kind != "" {
-		audited.Put(tx, store.Ordinal(e.At.UnixNano())+key, e)
+		audited.Put(tx, store.Ordinal(e.At.UnixNano())+key+string(e.Kind), e)
 	}
 }
 

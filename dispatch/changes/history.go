@@ -1,10 +1,12 @@
 package changes
 
 import (
+	"io/fs"
 	"maps"
 	"slices"
 
 	"goalpost/agents"
+	"goalpost/internal/digest"
 )
 
 // Change is all that a goal did to one file. A version with no hash is no file.
@@ -23,8 +25,8 @@ func (c Change) differs() bool { return c.Unsure || c.Before.File != c.After.Fil
 type History struct {
 	// Changes are in the order of their paths.
 	Changes []Change
-	// Written lists the files that a call wrote, also those that read as before.
-	Written []string
+	// rewritten are files that a call wrote, and that read as they did before.
+	rewritten []Change
 	// Failed are the calls that set out to change something and failed.
 	Failed []agents.Call
 	// Untracked are the paths of calls whose files are not known.
@@ -33,7 +35,7 @@ type History struct {
 
 // Of works out the history of a goal's calls.
 func Of(calls []agents.Call) (h History) {
-	changes, altered := map[string]Change{}, map[string]bool{}
+	changes, altered, wrote := map[string]Change{}, map[string]bool{}, map[string]bool{}
 	for _, call := range calls {
 		if call.Mutating && call.Status == agents.Failed {
 			h.Failed = append(h.Failed, call)
@@ -51,19 +53,30 @@ func Of(calls []agents.Call) (h History) {
 			changes[path] = follow(changes[path], step)
 			altered[path] = altered[path] || step.differs()
 			// A move has two paths, and a file that was moved away and back is no new work.
-			if call.Changed() && slices.Equal(call.Paths, []string{path}) {
-				h.Written = append(h.Written, path)
+			if call.Changed() {
+				wrote[path] = slices.Equal(call.Paths, []string{path})
 			}
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(changes)) {
 		if c := changes[path]; altered[path] && c.differs() {
-			h.Changes, h.Written = append(h.Changes, c), append(h.Written, path)
+			h.Changes = append(h.Changes, c)
+		} else if wrote[path] {
+			h.rewritten = append(h.rewritten, c)
 		}
 	}
-	slices.Sort(h.Written)
-	h.Written = slices.Compact(h.Written)
 	return h
+}
+
+// Own returns the files that are the goal's work, and stand as it left them.
+func (h History) Own(folder fs.FS) (paths []string) {
+	for _, c := range slices.Concat(h.Changes, h.rewritten) {
+		now, _, err := digest.Read(folder, c.Path, 0)
+		if err == nil && now.SHA256 != "" && (now == c.After.File || c.Unsure && now != c.Before.File) {
+			paths = append(paths, c.Path)
+		}
+	}
+	return paths
 }
 
 // steps returns what one call did to each file.

@@ -54,7 +54,7 @@ func (k Keeper) Camera(in agents.Workspace) func(paths []string, before bool) *a
 				switch {
 				case file.SHA256 == "":
 					continue
-				case file.Size > room || before && !original || k.Secrets.In(content):
+				case file.Size > room || before && !original || k.Secrets.InFile(content):
 				case file.Size <= inline:
 					v.Content, inline = content, inline-file.Size
 				default:
@@ -109,5 +109,5 @@ func (k Keeper) content(in agents.Workspace, v agents.Version) (content []byte, 
 	default:
 		content, _, _ = in.Load(v.Path, maxCopied>>20)
 	}
-	return content, digest.Of(content) == v.File && !k.Secrets.In(content)
+	return content, digest.Of(content) == v.File && !k.Secrets.InFile(content)
 }

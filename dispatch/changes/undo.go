@@ -3,6 +3,7 @@ package changes
 import (
 	"bytes"
 	"io/fs"
+	"slices"
 
 	"github.com/aymanbagabas/go-udiff"
 
@@ -40,10 +41,37 @@ func (k Keeper) Diff(in agents.Workspace, c Change) (string, error) {
 	return udiff.Unified(labels[0], labels[1], texts[0], texts[1]), nil
 }
 
-// Undo puts a file back as it was before the goal or, if only asked whether it
-// would, leaves it. It reports false for a file that is so already. Its error
-// explains a refusal.
-func (k Keeper) Undo(in agents.Workspace, c Change, really bool) (needed bool, _ error) {
+// Undone is what an undo does about one file.
+type Undone struct {
+	Change
+	// Refusal is nil if it puts the file back.
+	Refusal error
+}
+
+// Undo puts files back as they were before the goal or, if only asked what it would
+// do, leaves them. It passes over those that are so already.
+func (k Keeper) Undo(in agents.Workspace, h History, really bool) (all []Undone) {
+	stranded := map[string]string{}
+	for _, c := range h.Changes {
+		if needed, refusal := k.undo(in, c, false); needed {
+			if all = append(all, Undone{c, refusal}); refusal != nil && c.Before.Size > 0 {
+				stranded[c.Before.SHA256] = c.Path
+			}
+		}
+	}
+	// What the goal made goes first: it may stand where a folder must come back.
+	slices.SortStableFunc(all, func(a, b Undone) int { return len(a.Before.SHA256) - len(b.Before.SHA256) })
+	for i, u := range all {
+		if from, moved := stranded[u.After.SHA256]; u.Refusal == nil && moved {
+			all[i].Refusal = i18n.Error(i18n.ChangeMoved, from)
+		} else if u.Refusal == nil && really {
+			_, all[i].Refusal = k.undo(in, u.Change, true)
+		}
+	}
+	return all
+}
+
+func (k Keeper) undo(in agents.Workspace, c Change, really bool) (needed bool, refusal error) {
 	var now digest.File
 	if err := in.Inspect(func(folder fs.FS) (err error) {
 		now, _, err = digest.Read(folder, c.Path, 0)

@@ -74,9 +74,9 @@ func split(s string) (segments []string) {
 
 var (
 	// With a space after the colon, only a known kind counts: "Outcome: a report" is a criterion.
-	specLine   = regexp.MustCompile("^(?:[-*+•・]\\s*|\\d{1,2}[.)]\\s*)?(`?)outcome ?:(?:[a-z]|\\s+(?:text\\s*$|(?:json|files?|check)\\s*:))")
-	specSchema = regexp.MustCompile(`outcome ?:\s*json`)
-	specInside = regexp.MustCompile(`outcome:(?:json|files?|check):`)
+	specLine   = regexp.MustCompile("^(?:[-*+•・]\\s*|\\d{1,2}[.)]\\s*)?(`?)outcomes? ?:(?:[a-z]|\\s+(?:text\\s*$|(?:json|files?|check)\\s*:))")
+	specSchema = regexp.MustCompile(`outcomes? ?:\s*json`)
+	specInside = regexp.MustCompile(`outcomes?:(?:json|files?|check):`)
 	code       = regexp.MustCompile(inlineCode)
 )
 

@@ -38,7 +38,7 @@ func (d *Driver) startAttempt(tx *store.Tx, r *record, e goal.Run) {
 	if e.Automatic {
 		var tripped bool
 		if a.NotBefore, tripped = s.Guard.pass(tx, r.Origin.Conversation()); tripped {
-			why := d.log(tx, r, audit.GuardTripped, i18n.GuardTripped, s.Guard.Max, int(s.Guard.Window.Seconds()), int(s.Guard.Cooldown.Seconds()))
+			why := d.log(tx, r, audit.GuardTripped, i18n.GuardTripped, d.Language.Count(s.Guard.Max, i18n.Rounds), d.Language.Span(s.Guard.Window), d.Language.Span(s.Guard.Cooldown))
 			outbox.Say(tx, r.Origin, d.say(i18n.Warning, why))
 		}
 	}
@@ -101,7 +101,7 @@ type job struct {
 	pulse   pulse
 	journal agents.Journal
 	tokens  int64
-	// heard is set once the judge has been asked.
+	// heard is set once the round's files have been examined.
 	heard *heard
 }
 
@@ -164,14 +164,13 @@ func (j *job) begin(tx *store.Tx) (cutOff bool) {
 
 // outcome does the attempt. After an error the job runs again.
 func (j *job) outcome(ctx context.Context) (goal.Event, error) {
-	ctx, stop := j.watch(ctx)
-	defer stop()
+	defer j.watch()()
 	result, err := j.do(ctx)
 	_, explained := errors.AsType[i18n.Explainer](err)
 	switch {
 	case err == nil:
 		return result, nil
-	case errors.Is(context.Cause(ctx), errStalled):
+	case errors.Is(err, errStalled):
 		return goal.Hung{Attempt: j.Number}, nil
 	case !explained && !store.Unwanted(ctx, err):
 		return nil, err // our own failure, or a shutdown
@@ -200,12 +199,14 @@ func (j *job) do(ctx context.Context) (goal.Event, error) {
 
 // takeStock keeps what the attempt found out besides its result, which comes next.
 func (j *job) takeStock(tx *store.Tx, r *record, result goal.Event) {
+	if j.heard != nil {
+		r.Shipping.hold(r.Best.Round, j.heard.bundle)
+	}
 	switch e := result.(type) {
 	case goal.Judged:
-		r.Shipping.hold(r.Best.Round, j.heard.bundle)
 		j.observe(tx, r, observation(r.Work, e.Verdict, j.heard.calls))
 	case goal.Submitted:
-		if e.Obstacle != "" {
+		if e.Work.Obstacle != "" {
 			j.observe(tx, r, unjudged)
 		}
 	}

@@ -2,7 +2,6 @@ package goals
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"goalpost/channels"
@@ -40,14 +39,8 @@ type clipper func(s string, limit int) string
 
 func whole(s string, _ int) string { return s }
 
-func figure(n float64) string { return strconv.FormatFloat(n, 'g', 4, 64) }
-
 func (d *Driver) redraw(tx *store.Tx, r *record) {
-	if r.Pause.TakenBy != "" {
-		outbox.Raise(tx, r.handle(), r.Origin, d.board(r, text.Clip)) // it has the only buttons
-	} else {
-		outbox.Show(tx, r.handle(), r.Origin, d.board(r, text.Clip))
-	}
+	outbox.Show(tx, r.handle(), r.Origin, d.board(r, text.Abridge))
 	id, state, round := r.ID, r.State, r.Round
 	tx.OnCommit(func() {
 		d.Log.Info().Str("goal", string(id)).Str("state", string(state)).Int("round", round).Msg("goal changed")
@@ -64,7 +57,7 @@ func (d *Driver) board(r *record, clip clipper) channels.Message {
 	var status channels.Markdown
 	switch {
 	case r.Pause.TakenBy != "":
-		status, board.Buttons = d.say(i18n.BoardTakenBy, r.Pause.TakenBy), r.QuestionButtons
+		status = d.say(i18n.BoardTakenBy, r.Pause.TakenBy)
 	case r.State == goal.Cancelled:
 		status = d.halt(r.Goal)
 	case r.State == goal.NeedsHuman:
@@ -134,7 +127,7 @@ func (d *Driver) claims(g goal.Goal) string {
 	var open []string
 	for _, c := range g.Work.Claims {
 		if c.Status != goal.Covered {
-			open = append(open, "; "+string(c.Criterion)+" "+d.claimOn(g, c.Criterion))
+			open = append(open, d.Language.Text(i18n.LedgerOpen, c.Criterion, d.claimOn(g, c.Criterion)))
 		}
 	}
 	return d.Language.Text(i18n.LedgerReport, len(g.Work.Claims)-len(open), len(g.Work.Claims), strings.Join(open, ""))
@@ -142,7 +135,7 @@ func (d *Driver) claims(g goal.Goal) string {
 
 // ledger is one line: the judge's rulings and, apart from them, the worker's report.
 func (d *Driver) ledger(g goal.Goal) channels.Markdown {
-	if !d.settings().keepsLedger() {
+	if !d.settings().keepsLedger() || len(g.Rejections)+len(g.Work.Claims) == 0 {
 		return ""
 	}
 	judged := d.Language.Text(i18n.LedgerNoRuling)
@@ -150,10 +143,13 @@ func (d *Driver) ledger(g goal.Goal) channels.Markdown {
 		var unmet []string
 		for _, r := range g.Rulings {
 			if !r.Pass {
-				unmet = append(unmet, " ❌ "+string(r.Criterion))
+				unmet = append(unmet, string(r.Criterion))
 			}
 		}
-		judged = d.Language.Text(i18n.LedgerRulings, len(g.Rulings)-len(unmet), len(g.Rulings), strings.Join(unmet, ""))
+		judged = d.Language.Text(i18n.LedgerRulings, len(g.Rulings)-len(unmet), len(g.Rulings))
+		if len(unmet) > 0 {
+			judged += d.Language.Text(i18n.LedgerUnmet, strings.Join(unmet, ", "))
+		}
 	}
 	return d.say(i18n.LedgerLine, judged, text.Clip(d.claims(g), shownObjective))
 }
@@ -163,12 +159,16 @@ func (d *Driver) feedback(g goal.Goal, clip clipper) channels.Markdown {
 	if g.LastFeedback() == "" || g.PassedJudge() {
 		return ""
 	}
-	return d.say(i18n.BoardFeedback, clip(g.LastFeedback(), shownFeedback))
+	shown := clip(g.LastFeedback(), shownFeedback)
+	if shown != g.LastFeedback() {
+		return channels.Lines(d.say(i18n.BoardFeedback, shown), d.say(i18n.BoardFeedbackCut, g.ID))
+	}
+	return d.say(i18n.BoardFeedback, shown)
 }
 
 func (d *Driver) notesLine(g goal.Goal) channels.Markdown {
-	if len(g.Notes) == 0 {
-		return ""
+	if len(g.Notes) == 0 || g.State.Final() {
+		return d.unusedNotes(g)
 	}
 	return d.say(i18n.BoardNotes, len(g.Notes)-g.NotesFor(0), g.NotesFor(0))
 }

@@ -25,10 +25,14 @@ func (r *record) contractBlocks(gone string) []llm.Block {
 
 // notesBlock holds the notes that pass a test. A round starts afresh, so it is given
 // the earlier ones again.
-func (r *record) notesBlock(given func(goal.Note) bool) llm.Block {
+func (r *record) notesBlock(lang i18n.Language, given func(goal.Note) bool) llm.Block {
 	var notes []string
 	for _, note := range r.Notes {
-		if given(note) {
+		switch {
+		case !given(note):
+		case note.Question != "":
+			notes = append(notes, lang.Text(i18n.StateAsked, note.Question)+"\n"+note.By+": "+note.Text)
+		default:
 			notes = append(notes, note.By+": "+note.Text)
 		}
 	}
@@ -37,7 +41,7 @@ func (r *record) notesBlock(given func(goal.Note) bool) llm.Block {
 
 func (j *job) planBrief(gone string) string {
 	return llm.Blocks(j.Language, append(j.g.contractBlocks(gone),
-		j.g.notesBlock(func(goal.Note) bool { return true }),
+		j.g.notesBlock(j.Language, func(goal.Note) bool { return true }),
 		llm.Block{Name: "your_last_plan", Text: j.g.Plan.Text},
 		llm.Block{Name: "changes_asked_for", Text: strings.Join(j.g.Plan.Requests, "\n\n")},
 	)...)
@@ -56,7 +60,7 @@ func (j *job) brief(gone string) string {
 		llm.Block{Name: "previous_submission", Text: text.Clip(g.Work.Submission, maxPrevious)},
 		llm.Block{Name: "feedback", Text: g.LastFeedback()},
 		llm.Block{Name: "state", Text: j.state()},
-		g.notesBlock(func(n goal.Note) bool { return n.Round > 0 }),
+		g.notesBlock(j.Language, func(n goal.Note) bool { return n.Round > 0 }),
 	)...)
 }
 
@@ -88,6 +92,9 @@ func (j *job) state() string {
 			add(i18n.StateStreak, g.Work.StreakTool, g.Work.Streak, j.Language.Text(level.advice))
 			break
 		}
+	}
+	if g.Work.Obstacle != "" {
+		add(i18n.StateObstacle, g.Work.Obstacle)
 	}
 	if g.Work.EarlyStop() != "" {
 		add(i18n.StateEarlyStop)

@@ -36,8 +36,7 @@ func (d *Driver) label(p goal.Pause, choice goal.Choice) string {
 	return d.Language.Text(label)
 }
 
-// ask opens the pause's question. A goal that someone has taken over needs no second
-// card: its board carries the buttons.
+// ask opens the pause's question.
 func (d *Driver) ask(tx *store.Tx, r *record) {
 	request := approvals.Request{
 		Kind: Kind, Subject: string(r.ID), Serial: int(r.LastPause), For: r.Creator.Account(), Ping: r.ping(),
@@ -52,9 +51,10 @@ func (d *Driver) ask(tx *store.Tx, r *record) {
 	request = d.Desk.Open(tx, request)
 	r.Question, r.QuestionButtons = request.ID, request.Buttons()
 	if r.Pause.TakenBy != "" {
+		d.Desk.Post(tx, r.Question, d.say(i18n.CardTakenBy, r.ID, r.Pause.TakenBy), r.Home)
 		return
 	}
-	d.log(tx, r, "", i18n.LogPaused, r.Pause.Reason, d.why(r.Goal))
+	d.log(tx, r, "", i18n.LogPaused, d.why(r.Goal), r.Pause.Reason)
 	if r.Pause.Detail == goal.PlanReview {
 		outbox.Post(tx, r.Home, channels.Message{Text: d.plan(r.Goal), Quiet: true, Tag: request.Tag})
 	}
@@ -79,7 +79,7 @@ func (d *Driver) postCard(tx *store.Tx, r *record, steps channels.Markdown) {
 			// As plain text, so that the worker cannot restyle what follows it on the card.
 			excerpt = channels.Markdown(text.Clip(g.Work.Submission, shownObjective)).Render().Plain().String()
 		}
-		card = channels.Paragraphs(card, d.feedback(g, text.Clip), d.ledger(g), d.unaccepted(channels.Escape(excerpt)),
+		card = channels.Paragraphs(card, d.feedback(g, text.Abridge), d.ledger(g), d.unaccepted(channels.Escape(excerpt)),
 			channels.Lines(d.retryLine(tx.Now(), g), steps), d.say(i18n.CardReplyHint))
 	}
 	d.Desk.Post(tx, r.Question, card, r.Home)
@@ -122,14 +122,14 @@ var pausePhrases = map[goal.Pause]i18n.Phrase{
 
 // why explains a pause, as plain text.
 func (d *Driver) why(g goal.Goal) string {
-	p, hours := g.Pause, figure(g.Terms.WallClock.Hours())
+	p, limit := g.Pause, d.Language.Span(g.Terms.WallClock)
 	switch {
 	case p.Detail == goal.Kickoff:
-		return d.Language.Text(i18n.PauseKickoff, hours)
+		return d.Language.Text(i18n.PauseKickoff, limit)
 	case p.Detail == goal.TimeUp:
-		return d.Language.Text(i18n.PauseTime, hours)
+		return d.Language.Text(i18n.PauseTime, limit)
 	case p.Reason == goal.BudgetExhausted:
-		return d.Language.Text(i18n.PauseRounds, g.RoundCap)
+		return d.Language.Text(i18n.PauseRounds, d.Language.Count(g.RoundCap, i18n.Rounds))
 	case p.Reason == goal.Blocked && p.Cause != "":
 		return d.Language.Text(i18n.PauseObstacle, text.Clip(text.OneLine(p.Cause), shownFeedback))
 	case p.Reason == goal.Infra && p.Detail == "":

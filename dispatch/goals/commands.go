@@ -68,6 +68,11 @@ func (d *Driver) StopAll(tx *store.Tx, where channels.Address, actor access.Acto
 	return found, channels.Lines(refused...)
 }
 
+// Unfinished reports whether a conversation has a goal that has not ended.
+func Unfinished(tx *store.Tx, where channels.Address) bool {
+	return unfinished.Count(tx, unfinishedIn(where)) > 0
+}
+
 // Status is "/goal status [id]".
 func (d *Driver) Status(tx *store.Tx, where channels.Address, actor access.Actor, id goal.ID) channels.Message {
 	if id == "" {
@@ -137,7 +142,11 @@ func (d *Driver) list(tx *store.Tx, ids []goal.ID) channels.Markdown {
 	for _, id := range ids[:min(len(ids), maxListed)] {
 		r, _ := records.Peek(tx, id)
 		state, objective := states[r.State], text.Clip(text.OneLine(r.Contract.Objective), 60)
-		lines = append(lines, d.say(i18n.GoalLine, state.icon, id, d.Language.Text(state.name), r.Round, r.RoundCap, objective))
+		name := d.Language.Text(state.name)
+		if r.Pause.TakenBy != "" {
+			name = d.Language.Text(i18n.StateTakenBy, r.Pause.TakenBy)
+		}
+		lines = append(lines, d.say(i18n.GoalLine, state.icon, id, name, r.Round, r.RoundCap, objective))
 	}
 	if more := len(ids) - maxListed; more > 0 {
 		lines = append(lines, d.say(i18n.GoalsMore, more))

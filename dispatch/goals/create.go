@@ -29,7 +29,7 @@ const (
 func (d *Driver) Draft(c command.Command) (_ *turns.Errand, refusal channels.Markdown) {
 	contract := goal.NewContract(c.Text, c.Criteria)
 	var err error
-	if contract.Specs, err = outcome.Parse(c.Outcomes, slices.Sorted(maps.Keys(d.settings().Judge.Checks))); err != nil {
+	if contract.Specs, err = outcome.Parse(d.Language, c.Outcomes, slices.Sorted(maps.Keys(d.settings().Judge.Checks))); err != nil {
 		return nil, d.say(i18n.GoalBadOutcome, d.Language.Explain(err))
 	}
 	return &turns.Errand{Contract: contract, PlanFirst: c.PlanFirst}, ""
@@ -52,7 +52,7 @@ func (d *Driver) create(tx *store.Tx, where channels.Address, request turns.Requ
 		Goal: created, Agent: request.Agent, Context: request.Context(d.Language, files), Files: files,
 		Origin: where, Home: where, Creator: request.From, Created: tx.Now(),
 	}
-	outbox.Show(tx, r.handle(), where, d.board(&r, text.Clip), d.remarks(r.Goal, where)...)
+	outbox.Show(tx, r.handle(), where, d.board(&r, text.Abridge), d.remarks(r.Goal, where)...)
 	if threader, ok := d.Channels[where.Channel].(channels.Threader); ok && threader.CanThread(where) {
 		outbox.OpenThread(tx, r.handle(), where, string(r.ID)+" · "+text.Clip(text.OneLine(contract.Objective), maxTitle))
 		r.Home = where.In(outbox.ThreadOf(r.handle()))

@@ -39,8 +39,12 @@ func (v review) show() func(*store.Tx) {
 	for _, call := range h.Failed {
 		failed = append(failed, text.Clip(text.OneLine(call.Name+" "+strings.Join(call.Paths, " → ")+": "+call.Text), shownInLog))
 	}
+	title := v.say(i18n.ChangesTitle, v.Goal)
+	if v.g.UndoneBy != "" {
+		title = channels.Lines(title, v.say(i18n.ChangesUndone, v.g.UndoneBy))
+	}
 	messages := []channels.Message{{Text: channels.Paragraphs(
-		v.say(i18n.ChangesTitle, v.Goal), diffs, v.bullets(v.say(i18n.ChangesFailed), failed, maxListed), v.untracked(maxListed),
+		title, diffs, v.bullets(v.say(i18n.ChangesFailed), failed, maxListed), v.untracked(maxListed),
 	)}}
 	if cut {
 		messages = append(messages, v.attach(patch))

@@ -131,7 +131,6 @@ func (d *Driver) perform(tx *store.Tx, r *record, effects []goal.Effect) {
 			for _, place := range r.places() {
 				unfinished.Delete(tx, r.unfinishedKey(place))
 			}
-			baselines.Delete(tx, r.ID)
 		case goal.StillStopping:
 			outbox.Say(tx, r.Home, d.say(i18n.ResultStillStopping, r.ID))
 		case goal.Announce:

@@ -14,7 +14,6 @@ import (
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
 	"goalpost/judge"
-	"goalpost/judge/outcome"
 	"goalpost/store"
 )
 
@@ -26,30 +25,36 @@ type heard struct {
 	bundle bundle
 }
 
-func (j *job) judge(ctx context.Context) (goal.Event, error) {
+// examine makes the case for a round's work, and packs its deliverables. That comes
+// before the hearing, which takes long: people must get what the judge saw.
+func (j *job) examine(ctx context.Context, work goal.Work) (c judge.Case, _ error) {
 	var rounds [][]agents.Call
-	var before outcome.Matches
-	if err := store.View(ctx, j.Store, func(tx *store.Tx) {
-		rounds = callsOf(tx, j.g.Goal)
-		before, _ = baselines.Peek(tx, j.Goal)
-	}); err != nil {
-		return nil, err
+	if err := store.View(ctx, j.Store, func(tx *store.Tx) { rounds = callsOf(tx, j.g.Goal) }); err != nil {
+		return c, err
 	}
+	c = judge.Case{Contract: j.g.Contract, Workspace: j.agent.Workspace.Path(), Work: work, Calls: evidence(rounds), Feedback: j.g.Feedback()}
+	var own []string
+	if err := j.agent.Workspace.Inspect(func(folder fs.FS) error {
+		own = changes.Of(slices.Concat(rounds...)).Own(folder)
+		c.Examine(folder, own, j.agent.Secrets)
+		return nil
+	}); err != nil {
+		return c, err
+	}
+	j.heard = &heard{calls: rounds[len(rounds)-1], bundle: j.pack(c.Deliverables(), len(own))}
+	return c, nil
+}
+
+func (j *job) judge(ctx context.Context) (goal.Event, error) {
 	shown, gone, err := j.Porter.Media(j.g.Files)
 	if err != nil {
 		return nil, err
 	}
-	c := judge.Case{
-		Contract: j.g.Contract, Context: j.g.Context + gone, Media: shown, Workspace: j.agent.Workspace.Path(),
-		Work: j.g.Work, Calls: evidence(rounds), Feedback: j.g.Feedback(),
-	}
-	written := changes.Of(slices.Concat(rounds...)).Written
-	if err := j.agent.Workspace.Inspect(func(folder fs.FS) error { return c.Examine(folder, before, written, j.agent.Secrets) }); err != nil {
+	c, err := j.examine(ctx, j.g.Work)
+	if err != nil {
 		return nil, err
 	}
-	// Before the hearing, which takes long: people must get what the judge saw.
-	j.heard = &heard{calls: rounds[len(rounds)-1], bundle: j.pack(c.Deliverables())}
-
+	c.Context, c.Media = j.g.Context+gone, shown
 	bench := j.s.Judge
 	bench.Model, bench.Fallback = j.watched(bench.Model), j.watched(bench.Fallback)
 	bench.Effort, bench.Language = cmp.Or(bench.Effort, j.agent.Effort), j.Language
@@ -88,10 +93,11 @@ func (j *job) auditHearing(tx *store.Tx, r *record) {
 		return
 	}
 	tx.OnCommit(func() { j.paired.Store(pair, true) })
+	// These are about the config, so they are on no goal's timeline.
 	if judged != worker {
-		j.log(tx, r, audit.ModelRouted, i18n.LogRouted, worker, judged)
+		audit.Record(tx, audit.Entry{Kind: audit.ModelRouted, Text: j.Language.Text(i18n.LogRouted, worker, judged)})
 	}
 	if llm.Family(judged) == llm.Family(worker) {
-		j.log(tx, r, audit.SameFamily, i18n.LogSameFamily, worker, judged)
+		audit.Record(tx, audit.Entry{Kind: audit.SameFamily, Text: j.Language.Text(i18n.LogSameFamily, worker, judged)})
 	}
 }

@@ -102,7 +102,9 @@ func observation(work goal.Work, v goal.Verdict, calls []agents.Call) forecast.O
 func (d *Driver) observe(tx *store.Tx, r *record, o forecast.Observation) {
 	if p := r.Outlook; p.Round == r.Round {
 		o.Given = p.Rules
-		d.log(tx, r, "", i18n.LogForecast, r.Round, percent(p.Failure), p.Basis, strings.Join(p.Tools, ", "), strings.Join(o.Tools, ", "), o.Grade)
+		if p.Rounds > 0 {
+			d.log(tx, r, "", i18n.LogForecast, r.Round, percent(p.Failure), p.Rounds, d.Language.List(p.Tools), d.Language.List(o.Tools), o.Grade)
+		}
 		lessons.Add(tx, store.Lane(r.Agent), lesson{Goal: r.ID, Agent: r.Agent, Sort: r.sort(), Observation: o})
 	}
 }

@@ -44,6 +44,8 @@ type record struct {
 	Shipping       shipping `json:"shipping,omitzero"`
 	// Touched is set once a tool has set out to change a file.
 	Touched bool `json:"touched,omitempty"`
+	// UndoneBy names the last person to undo its changes.
+	UndoneBy string `json:"undone_by,omitempty"`
 }
 
 const (

@@ -1,7 +1,9 @@
 package goals
 
 import (
+	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"goalpost/channels"
@@ -24,6 +26,8 @@ type bundle struct {
 	Parcels []tools.Parcel `json:"parcels,omitempty"`
 	// Problems says why others cannot be sent.
 	Problems []string `json:"problems,omitempty"`
+	// Others counts the goal's own files that are no deliverables.
+	Others int `json:"others,omitempty"`
 }
 
 func (b bundle) paths() (paths []string) {
@@ -64,8 +68,8 @@ func (s *shipping) markSent(p tools.Parcel) (first bool) {
 	return first
 }
 
-func (j *job) pack(files []judge.Artifact) bundle {
-	b := bundle{Round: j.g.Round}
+func (j *job) pack(files []judge.Artifact, own int) bundle {
+	b := bundle{Round: j.g.Round, Others: own - len(files)}
 	for _, file := range files[:min(len(files), maxDelivered)] {
 		kept := j.g.Shipping.Latest.Parcels
 		// An old copy may be deleted before it is sent.
@@ -95,22 +99,30 @@ func (j *job) pack(files []judge.Artifact) bundle {
 func (d *Driver) deliver(tx *store.Tx, r *record, lead channels.Message, b bundle) {
 	messages := []channels.Message{lead}
 	for _, parcel := range b.Parcels {
-		if r.Shipping.markSent(parcel) {
-			messages = append(messages, d.Porter.Message(parcel))
+		if !r.Shipping.markSent(parcel) {
+			continue
 		}
+		namesake := func(p tools.Parcel) bool { return p.Path != parcel.Path && path.Base(p.Path) == path.Base(parcel.Path) }
+		if parcel.Copy != "" && slices.ContainsFunc(b.Parcels, namesake) {
+			parcel.Path = strings.ReplaceAll(parcel.Path, "/", "-") // a chat shows no folders
+		}
+		messages = append(messages, d.Porter.Message(parcel))
 	}
 	var problems []channels.Markdown
 	for _, problem := range b.Problems {
 		problems = append(problems, d.say(i18n.Warning, problem))
 	}
+	if b.Others > 0 {
+		problems = append(problems, d.say(i18n.ResultOtherFiles, d.Language.Count(b.Others, i18n.Files), r.ID))
+	}
 	if len(problems) > 0 {
-		messages = append(messages, channels.Message{Text: channels.Lines(problems...)})
+		messages = append(messages, channels.Message{Text: channels.Lines(problems...), Quiet: true})
 	}
 	outbox.Post(tx, r.Home, messages...)
 }
 
 func (d *Driver) handOver(tx *store.Tx, r *record) {
-	heading := d.say(i18n.ResultBest, r.ID, r.Best.Round, text.Clip(r.Best.Feedback, shownFeedback))
+	heading := d.say(i18n.ResultBest, r.ID, r.Best.Round, text.Abridge(r.Best.Feedback, shownFeedback))
 	d.deliver(tx, r, channels.Message{Text: channels.Paragraphs(heading, channels.Markdown(r.Best.Submission)), Quiet: true}, r.Shipping.of(r.Best.Round))
 }
 
@@ -137,12 +149,12 @@ func (d *Driver) result(r *record) channels.Markdown {
 		return channels.Paragraphs(d.say(i18n.ResultAccepted, r.ID, r.Round), d.unusedNotes(r.Goal), channels.Markdown(r.Work.Submission))
 	case r.State == goal.Done:
 		return d.say(i18n.ResultMarkedDone, r.ID, r.EndedBy)
-	case r.Pause.Detail == goal.Kickoff:
+	case r.Pause.Gate():
 		return d.say(i18n.ResultUnapproved, r.ID)
 	}
 	why := d.say(i18n.ResultCancelled, r.ID, r.EndedBy)
 	if r.EndedBy == "" {
-		why = channels.Paragraphs(d.say(i18n.ResultAbandoned, r.ID), d.reason(r.Goal), d.feedback(r.Goal, text.Clip), d.ledger(r.Goal))
+		why = channels.Paragraphs(d.say(i18n.ResultAbandoned, r.ID), d.reason(r.Goal), d.feedback(r.Goal, text.Abridge), d.ledger(r.Goal))
 	}
 	var files channels.Markdown
 	if r.Touched {
@@ -152,6 +164,9 @@ func (d *Driver) result(r *record) channels.Markdown {
 }
 
 func (d *Driver) halt(g goal.Goal) channels.Markdown {
+	if g.Halt() == goal.HaltSure && (g.Attempt == 0 || g.Stage == goal.StagePlan) {
+		return d.say(i18n.HaltUnstarted)
+	}
 	return d.say(map[goal.Halt]i18n.Phrase{goal.HaltPending: i18n.HaltPending, goal.HaltSure: i18n.HaltSure, goal.HaltUncertain: i18n.HaltUncertain}[g.Halt()])
 }
 

@@ -38,7 +38,7 @@ func (d *Driver) chronicle(tx *store.Tx, r *record, before goal.Goal, event goal
 		if e.Verdict.Outcome == goal.Accepted {
 			d.log(tx, r, "", i18n.LogAccepted, before.Round, e.Verdict.Source)
 		} else {
-			d.log(tx, r, "", i18n.LogRejected, before.Round, e.Verdict.Source, text.Clip(e.Verdict.Feedback, shownInLog))
+			d.log(tx, r, "", i18n.LogRejected, before.Round, e.Verdict.Source, text.Abridge(e.Verdict.Feedback, shownInLog))
 		}
 	case goal.Hung:
 		d.log(tx, r, audit.Stalled, i18n.LogStalled, before.Round)
@@ -50,12 +50,12 @@ func (d *Driver) chronicle(tx *store.Tx, r *record, before goal.Goal, event goal
 		d.log(tx, r, "", i18n.LogNoted, e.By, text.Clip(e.Text, shownInLog))
 	}
 	if r.State == goal.Cancelled && before.State != goal.Cancelled && r.EndedBy == "" {
-		d.log(tx, r, "", i18n.LogAbandoned, r.Pause.Reason, d.why(r.Goal))
+		d.log(tx, r, "", i18n.LogAbandoned, d.why(r.Goal), r.Pause.Reason)
 	}
 }
 
 func (d *Driver) logWork(tx *store.Tx, r *record, round int, e goal.Submitted) {
-	if e.Obstacle == "" {
+	if e.Work.Obstacle == "" {
 		d.log(tx, r, "", i18n.LogSubmitted, round, text.Clip(e.Work.Submission, shownInLog))
 	}
 	if len(e.Work.Claims) > 0 {

@@ -1,14 +1,12 @@
 package goals
 
 import (
-	"slices"
 	"time"
 
 	"goalpost/channels"
 	"goalpost/dispatch/access"
 	"goalpost/dispatch/approvals"
 	"goalpost/dispatch/audit"
-	"goalpost/dispatch/changes"
 	"goalpost/dispatch/outbox"
 	"goalpost/goal"
 	"goalpost/internal/i18n"
@@ -56,17 +54,14 @@ func (*Driver) ResolveUndo(tx *store.Tx, r approvals.Request) {
 // on with those that are left.
 func (v review) undo() func(*store.Tx) {
 	var restored, refused []string
-	// What the goal made goes first: it may stand where a folder must come back.
-	all := slices.Clone(v.history.Changes)
-	slices.SortStableFunc(all, func(a, b changes.Change) int { return len(a.Before.SHA256) - len(b.Before.SHA256) })
-	for _, c := range all {
-		switch needed, err := v.Keeper.Undo(v.folder, c, v.Kind == undoing); {
-		case err != nil:
-			refused = append(refused, text.Clip(c.Path, 60)+": "+v.Language.Explain(err))
-		case needed && c.Before.SHA256 == "":
-			restored = append(restored, v.Language.Text(i18n.UndoRemoves, text.Clip(c.Path, 60)))
-		case needed:
-			restored = append(restored, text.Clip(c.Path, 60))
+	for _, u := range v.Keeper.Undo(v.folder, v.history, v.Kind == undoing) {
+		switch path := text.Clip(u.Path, 60); {
+		case u.Refusal != nil:
+			refused = append(refused, path+": "+text.Clip(v.Language.Explain(u.Refusal), 120))
+		case u.Before.SHA256 == "":
+			restored = append(restored, v.Language.Text(i18n.UndoRemoves, path))
+		default:
+			restored = append(restored, path)
 		}
 	}
 	lists := func(heading i18n.Phrase, limit int) channels.Markdown {
@@ -86,7 +81,7 @@ func (v review) undo() func(*store.Tx) {
 	}
 	return func(tx *store.Tx) {
 		change(tx, v.Goal, func(r *record) {
-			r.Shipping.Latest = bundle{}
+			r.Shipping.Latest, r.UndoneBy = bundle{}, v.By
 			v.log(tx, r, audit.Undone, i18n.LogUndone, v.By, len(restored), len(refused))
 		})
 		outbox.Say(tx, v.Where, lists(i18n.UndoDone, maxListed))

@@ -15,32 +15,26 @@ import (
 
 var errStalled = errors.New("the model has sent nothing for too long")
 
-// pulse is an attempt's signs of life.
-type pulse struct {
-	// step is when it last finished anything.
-	step   atomic.Pointer[time.Time]
-	cutOff context.CancelCauseFunc
-}
+// pulse is when an attempt last finished anything.
+type pulse struct{ last atomic.Pointer[time.Time] }
 
-func (p *pulse) beat() { p.step.Store(new(time.Now())) }
+func (p *pulse) beat() { p.last.Store(new(time.Now())) }
 
-// watch tells people of an attempt that is slow, and ends the context of one that stalls.
-func (j *job) watch(ctx context.Context) (_ context.Context, stop func()) {
-	ctx, j.pulse.cutOff = context.WithCancelCause(ctx)
+// watch tells people if the attempt is slow.
+func (j *job) watch() (stop func()) {
 	j.pulse.beat()
-	unwatch := onSilence(j.s.Report, func() time.Time { return *j.pulse.step.Load() }, func() {
+	return onSilence(j.s.Report, func() time.Time { return *j.pulse.last.Load() }, func() {
 		if err := j.task.Update(j.noticeSlowness); err != nil {
 			j.Log.Error().Err(err).Msg("cannot report a slow round")
 		}
 	})
-	return ctx, func() { unwatch(); j.pulse.cutOff(nil) }
 }
 
 func (j *job) noticeSlowness(tx *store.Tx) {
 	change(tx, j.Goal, func(r *record) {
 		if r.Awaits(j.Number) && r.Noticed < r.Round {
 			r.Noticed = r.Round
-			outbox.Say(tx, r.Home, j.say(i18n.GoalNotice, r.ID, j.log(tx, r, "", i18n.SlowRound, r.Round, figure(j.s.Report.Minutes()))))
+			outbox.Say(tx, r.Home, j.say(i18n.GoalNotice, r.ID, j.log(tx, r, "", i18n.SlowRound, r.Round, j.Language.Span(j.s.Report))))
 		}
 	})
 }
@@ -63,9 +57,16 @@ type watchedModel struct {
 func (w watchedModel) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
 	req.Draft = new(llm.Draft)
 	req.Draft.Add("") // so that the silence counts from now
+	ctx, cutOff := context.WithCancelCause(ctx)
+	defer cutOff(nil)
 	defer w.pulse.beat()
-	defer onSilence(w.patience, req.Draft.Heard, func() { w.pulse.cutOff(errStalled) })()
-	return w.Model.Complete(ctx, req)
+	defer onSilence(w.patience, req.Draft.Heard, func() { cutOff(errStalled) })()
+	reply, err := w.Model.Complete(ctx, req)
+	if err != nil && errors.Is(context.Cause(ctx), errStalled) {
+		// As a failure like any other, it lets the next judge be asked.
+		err = errors.Join(errStalled, &llm.Failure{Kind: llm.Unavailable, Detail: errStalled.Error()})
+	}
+	return reply, err
 }
 
 // onSilence calls act, once, when last is that long ago. A patience of 0 has no end.

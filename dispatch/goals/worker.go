@@ -2,7 +2,6 @@ package goals
 
 import (
 	"context"
-	"io/fs"
 	"slices"
 	"strings"
 
@@ -14,7 +13,6 @@ import (
 	"goalpost/internal/llm"
 	"goalpost/internal/text"
 	"goalpost/internal/tools"
-	"goalpost/judge/outcome"
 	"goalpost/store"
 )
 
@@ -48,9 +46,6 @@ func (j *job) tools() []tools.Tool {
 }
 
 func (j *job) work(ctx context.Context) (goal.Event, error) {
-	if err := j.takeBaseline(ctx); err != nil {
-		return nil, err
-	}
 	// A round starts afresh, so one that was not shown the files would be blind.
 	shown, gone, err := j.Porter.Media(slices.Concat(j.g.Files, j.g.NoteFiles))
 	if err != nil {
@@ -78,8 +73,11 @@ func (j *job) work(ctx context.Context) (goal.Event, error) {
 	if j.tokens = reply.Usage.Total(); reply.Truncated {
 		reply.Text += "\n\n" + j.Language.Text(i18n.TruncatedReply)
 	}
-	work, obstacle := reader.Round(j.journal, reply.Text)
-	return goal.Submitted{Attempt: j.Number, Work: work, Obstacle: obstacle}, err
+	work := reader.Round(j.journal, reply.Text)
+	if err == nil && work.Obstacle != "" { // no judge will look, but Mark done and the next round need its files
+		_, err = j.examine(ctx, work)
+	}
+	return goal.Submitted{Attempt: j.Number, Work: work}, err
 }
 
 // account does what follows from a step, in the commit that records it.
@@ -102,28 +100,4 @@ func (j *job) account(tx *store.Tx, r *record, reader tasks.Reader, step agents.
 			j.log(tx, r, kind, i18n.LogRefusedCall, call.Name, j.Language.Explain(why), text.Clip(call.Arguments, shownInLog))
 		}
 	}
-}
-
-// baselines holds what each goal's globs matched before its first tool ran.
-const baselines store.Table[goal.ID, outcome.Matches] = "goal-baseline"
-
-func (j *job) takeBaseline(ctx context.Context) error {
-	taken := !slices.ContainsFunc(j.g.Contract.Specs, func(s goal.Spec) bool { return len(s.Globs) > 0 })
-	if err := store.View(ctx, j.Store, func(tx *store.Tx) {
-		_, stored := baselines.Peek(tx, j.Goal)
-		taken = taken || stored
-	}); err != nil || taken {
-		return err
-	}
-	return j.agent.Workspace.Inspect(func(folder fs.FS) error {
-		matches, err := outcome.Match(folder, j.g.Contract.Specs)
-		if err != nil {
-			return err
-		}
-		return j.task.Update(func(tx *store.Tx) {
-			if j.wanted(tx) {
-				baselines.Put(tx, j.Goal, matches)
-			}
-		})
-	})
 }

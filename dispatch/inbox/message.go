@@ -86,6 +86,8 @@ func (m message) carryOut() (answer channels.Message) {
 	case command.New:
 		if turns.Reset(tx, where); !goals.Silenced(tx, where) {
 			answer.Text = m.ask(m.request(c.Text))
+		} else if c.Text != "" || len(m.Attachments) > 0 {
+			answer.Text = m.say(i18n.GoalSilences)
 		}
 	case command.Stop:
 		answer.Text = m.stop()
@@ -98,7 +100,7 @@ func (m message) carryOut() (answer channels.Message) {
 	case command.Unknown:
 		answer.Text = m.say(i18n.UnknownCommand, c.Text, m.limits.HelpCommand())
 	case command.Invalid:
-		answer.Text = channels.Paragraphs(m.say(c.Problem), m.say(i18n.GoalUsage))
+		answer.Text = channels.Lines(m.say(c.Problem), m.say(i18n.GoalUsageHint))
 	case command.GoalUsage:
 		answer.Text = m.say(i18n.GoalUsage)
 	case command.GoalCreate:
@@ -115,7 +117,7 @@ func (m message) carryOut() (answer channels.Message) {
 	case command.GoalUndo:
 		answer.Text = m.Goals.Undo(tx, where, actor, m.meant())
 	case command.GoalStatus:
-		answer = m.Goals.Status(tx, where, actor, c.Goal)
+		answer = m.Goals.Status(tx, where, actor, m.meant())
 	case command.GoalStop:
 		answer.Text = m.Goals.StopOne(tx, where, actor, m.meant())
 	case command.GoalStopAll:
@@ -200,6 +202,8 @@ func (m message) stop() channels.Markdown {
 	switch {
 	case unanswered > 0:
 		return channels.Paragraphs(m.say(i18n.StoppedReplies, unanswered), refusals)
+	case running == 0 && goals.Unfinished(m.tx, m.Where):
+		return m.say(i18n.GoalsOnlyWait)
 	case running == 0 && m.limits.WordCommands && m.Where.Group && m.Where.Thread == "":
 		return m.say(i18n.NothingToStopOutsideThreads)
 	case running == 0:

@@ -88,7 +88,7 @@ func (a *attempt) sendsDraft() bool { return a.Purpose == showing || a.Purpose =
 func (a *attempt) needless() bool {
 	_, editable := a.Channel.(channels.Editor)
 	return a.sendsDraft() && (a.draft.Revision == 0 || a.draft.Revision == a.posted.Revision ||
-		!editable && a.posted.Revision > 0 && !a.draft.Urgent)
+		!editable && a.posted.Revision > 0)
 }
 
 func (a *attempt) tellsOfMissed() bool { return a.chat.Missed > 0 && a.Purpose != previewing }

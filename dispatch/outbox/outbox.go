@@ -44,7 +44,6 @@ type delivery struct {
 type draft struct {
 	Message  channels.Message `json:"message"`
 	Revision int              `json:"revision"`
-	Urgent   bool             `json:"urgent,omitempty"`
 }
 
 // posted is what it does show. Only the chat's lane writes it.
@@ -84,13 +83,6 @@ func Say(tx *store.Tx, to channels.Address, text channels.Markdown) {
 func Show(tx *store.Tx, handle Handle, to channels.Address, message channels.Message, further ...channels.Message) {
 	revise(tx, handle, draft{Message: message})
 	enqueue(tx, delivery{To: to, Purpose: showing, Handle: handle, Messages: further})
-}
-
-// Raise is Show for a change that must be seen. Where messages cannot be edited,
-// it posts the message again.
-func Raise(tx *store.Tx, handle Handle, to channels.Address, message channels.Message) {
-	revise(tx, handle, draft{Message: message, Urgent: true})
-	enqueue(tx, delivery{To: to, Purpose: showing, Handle: handle})
 }
 
 func revise(tx *store.Tx, handle Handle, next draft) {

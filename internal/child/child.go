@@ -8,6 +8,8 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -18,12 +20,15 @@ import (
 // maxOutput is how much of the end of each stream is kept.
 const maxOutput = 64 << 10
 
+const longestSecret = 8 << 10
+
 // inherited are the variables that a program needs to find its way, and no others.
 var inherited = []string{"PATH", "HOME", "USER", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "TMPDIR", "SYSTEMROOT", "TEMP", "PATHEXT", "USERPROFILE"}
 
 // Command is a program and its arguments.
 type Command struct {
 	Args    []string
+	Dir     string
 	Timeout time.Duration
 	Secrets secret.Set
 }
@@ -37,20 +42,22 @@ type Result struct {
 	TimedOut bool
 }
 
-// Run runs the command in dir. Its error means that it could not be run at all,
+// Run runs the command. Its error means that it could not be run at all,
 // or that ctx ended.
-func (c Command) Run(ctx context.Context, dir string, stdin []byte) (Result, error) {
+func (c Command) Run(ctx context.Context, stdin []byte) (Result, error) {
 	bounded, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
 	cmd := exec.CommandContext(bounded, c.Args[0], c.Args[1:]...)
 	var stdout, stderr tail
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = dir, bytes.NewReader(stdin), &stdout, &stderr
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Dir, bytes.NewReader(stdin), &stdout, &stderr
 	cmd.WaitDelay = time.Second // for a grandchild that keeps the pipes open
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
 		return !slices.Contains(inherited, strings.ToUpper(name)) || c.Secrets.In([]byte(variable))
 	})
 	kill := inGroup(cmd)
+	runtime.LockOSThread() // Linux ties the child's life to this thread's
+	defer runtime.UnlockOSThread()
 	if err := cmd.Start(); err != nil {
 		return Result{}, err
 	}
@@ -75,10 +82,13 @@ func (t *tail) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
+// colour matches a terminal's control sequences.
+var colour = regexp.MustCompile(`\x1b\[[0-?]*[ -/]*[@-~]`)
+
 func (t *tail) text(secrets secret.Set) string {
-	kept := t.kept
-	if t.cut { // perhaps through a secret, so drop the broken line
-		_, kept, _ = bytes.Cut(kept, []byte("\n"))
+	kept := secrets.Hide(string(colour.ReplaceAll(t.kept, nil)))
+	if t.cut { // perhaps through a secret, which would not be recognised
+		kept = kept[min(len(kept), longestSecret):]
 	}
-	return strings.ToValidUTF8(secrets.Hide(string(kept)), "\uFFFD")
+	return strings.ToValidUTF8(kept, "\uFFFD")
 }

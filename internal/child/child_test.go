@@ -23,7 +23,7 @@ func shell(script string) Command {
 func TestAChildGetsNoSecretAndGivesNone(t *testing.T) {
 	t.Setenv("SOME_TOKEN", "unknown-to-the-gateway")
 	t.Setenv("TZ", key)
-	result, err := shell("env; cat >&2; exit 3").Run(t.Context(), t.TempDir(), []byte("read "+key))
+	result, err := shell("env; cat >&2; exit 3").Run(t.Context(), []byte("read "+key))
 	if err != nil || result.Code != 3 || result.Stderr != "read [secret]" || !strings.Contains(result.Stdout, "PATH=") ||
 		strings.Contains(result.Stdout, "SOME_TOKEN") || strings.Contains(result.Stdout, "TZ=") {
 		t.Errorf("got %+v, %v", result, err)
@@ -31,8 +31,8 @@ func TestAChildGetsNoSecretAndGivesNone(t *testing.T) {
 }
 
 func TestOnlyTheEndOfALongOutputIsKept(t *testing.T) {
-	result, err := shell("seq 500000").Run(t.Context(), t.TempDir(), nil)
-	if err != nil || !result.Cut || len(result.Stdout) > 2*maxOutput || !strings.HasSuffix(result.Stdout, "\n500000\n") {
+	result, err := shell("seq -s, 500000").Run(t.Context(), nil)
+	if err != nil || !result.Cut || len(result.Stdout) > 2*maxOutput || !strings.HasSuffix(result.Stdout, ",500000\n") {
 		t.Errorf("got %d bytes, %v", len(result.Stdout), err)
 	}
 }
@@ -48,8 +48,8 @@ func TestNoProcessOutlivesItsCommand(t *testing.T) {
 	}
 	defer alive.Close()
 	command := shell("exec 3>alive; sleep 1000 & wait")
-	command.Timeout = 200 * time.Millisecond
-	if result, err := command.Run(t.Context(), dir, nil); err != nil || !result.TimedOut {
+	command.Dir, command.Timeout = dir, 200*time.Millisecond
+	if result, err := command.Run(t.Context(), nil); err != nil || !result.TimedOut {
 		t.Errorf("got %+v, %v", result, err)
 	}
 	// The pipe ends once nobody holds it open.

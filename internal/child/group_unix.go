@@ -9,7 +9,7 @@ import (
 
 // inGroup gives a command a process group, and returns what kills all of that.
 func inGroup(cmd *exec.Cmd) (kill func()) {
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.SysProcAttr = attributes()
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	return func() { _ = cmd.Cancel() } // which fails if none is left
 }

@@ -24,7 +24,9 @@ type Config struct {
 	Attachments Attachments        `koanf:"attachments"`
 	Goals       `koanf:",squash"`
 	// Agents come from the home's folders, by id.
-	Agents   map[string]Agent
+	Agents map[string]Agent
+	// Folder is where the config file is, or would be.
+	Folder   string
 	fromFile bool
 }
 
@@ -109,6 +111,9 @@ func Load(home, path string) (Config, error) {
 		check.variables["models.default.base_url"], check.variables["models.default.api_key"] = envBaseURL, envKey
 	}
 	var err error
+	if c.Folder, err = filepath.Abs(check.dir); err != nil {
+		return Config{}, err
+	}
 	if c.Agents, err = readAgents(home); err != nil {
 		return Config{}, err
 	}

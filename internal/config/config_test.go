@@ -36,7 +36,7 @@ func setEnv(t *testing.T, values map[string]string) {
 
 func write(t *testing.T, path, content string) {
 	t.Helper()
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)); err != nil {
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o700)); err != nil { //nolint:gosec // some are programs
 		t.Fatal(err)
 	}
 }
@@ -50,6 +50,7 @@ func load(t *testing.T, content string, files ...string) (Config, error) {
 	write(t, filepath.Join(home, "config.toml"), content)
 	write(t, filepath.Join(home, "key.txt"), "\ufeff"+key+"\r\n")
 	c, err := Load(home, "")
+	c.Folder = ""
 	for id, agent := range c.Agents {
 		agent.Workspace, _ = filepath.Rel(home, agent.Workspace)
 		c.Agents[id] = agent
@@ -192,6 +193,7 @@ func TestAMistakeStopsTheStartAndIsNamed(t *testing.T) {
 		`dispatch.judge = "human_only"`:       `"human_only" is not one of`,
 		`goal_loop.criteria_ledger = "on"`:    "goal_loop.criteria_ledger",
 		`checks.tests.timeout_secs = 5`:       "checks.tests.command: is missing",
+		`checks.lint.command = ["./absent"]`:  "checks.lint.command: cannot be run",
 		`checks.lint.cmd = ["a"]`:             `nearest valid key is "checks.lint.command"`,
 		`goal_loop.iteration_cap = 2.5`:       "whole number",
 		`goal_loop.wall_clock_hours = nan`:    "goal_loop.wall_clock_hours",
@@ -278,8 +280,8 @@ func TestIDsAreCleaned(t *testing.T) {
 
 func TestAProgramIsFoundFromTheConfigAndKeepsItsArguments(t *testing.T) {
 	setEnv(t, nil)
-	c, err := load(t, `checks.Cut.command = ["./cut", "-d", " ", "./a"]`)
-	if args := c.Checks["cut"].Command.Args(); err != nil || !filepath.IsAbs(args[0]) || !slices.Equal(args[1:], []string{"-d", " ", "./a"}) {
+	c, err := load(t, `checks.Cut.command = ["./sh", "-e", "check.sh", " ", "key.txt"]`, "check.sh", "", "sh", "")
+	if args := c.Checks["cut"].Command.Args(); err != nil || !filepath.IsAbs(args[0]) || !filepath.IsAbs(args[2]) || !slices.Equal(args[3:], []string{" ", "key.txt"}) {
 		t.Errorf("got %q, %v", args, err)
 	}
 }

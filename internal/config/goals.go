@@ -2,8 +2,12 @@ package config
 
 import (
 	"cmp"
+	"errors"
+	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -138,19 +142,26 @@ func (k *checker) goals(c *Config) {
 	})
 }
 
-// command takes the program's path from the config's folder. It runs in a work
-// folder, where that path would name a file that the agent can write.
+// command finds the program, and a script for it to run, from the config's folder. A
+// check runs in a work folder, where those paths would name files that the agent can write.
 func (k *checker) command(key string, c Command) {
-	if len(c) == 0 || c[0] == "" {
+	if len(c) == 0 || strings.TrimSpace(string(c[0])) == "" {
 		k.fail(key, "is missing: give a program and its arguments, as a list")
 		return
 	}
-	program := strings.TrimSpace(string(c[0]))
-	var err error
-	if filepath.Base(program) != program {
-		program, err = absolute(program, k.dir)
+	c[0] = Argument(strings.TrimSpace(string(c[0])))
+	script := 1 + slices.IndexFunc(c[1:], func(a Argument) bool { return !strings.HasPrefix(string(a), "-") })
+	for _, i := range []int{0, script} {
+		path, err := absolute(string(c[i]), k.dir)
+		info, missing := os.Stat(path)
+		switch {
+		case err != nil:
+			k.fail(key, "%v", err)
+		case i == 0 && filepath.Base(string(c[0])) != string(c[0]), i > 0 && missing == nil && info.Mode().IsRegular():
+			c[i] = Argument(path)
+		}
 	}
-	if c[0] = Argument(program); err != nil {
-		k.fail(key, "%v", err)
+	if _, err := exec.LookPath(string(c[0])); err != nil {
+		k.fail(key, "cannot be run: %v", errors.Unwrap(err))
 	}
 }

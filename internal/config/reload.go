@@ -2,6 +2,7 @@ package config
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"os"
 	"os/signal"
@@ -103,11 +104,14 @@ func (w *watcher) close() {
 	}
 }
 
-// Reload is [Load] for a gateway that is running. A file that has gone is an error,
-// since its limits would go with it.
+// Reload is [Load] for a gateway that is running. A file that has gone or been emptied
+// is an error, since its limits would go with it.
 func Reload(home, path string, running Config) (Config, error) {
 	if running.fromFile {
 		path = locate(home, path)
+		if info, err := os.Stat(path); err == nil && info.Size() == 0 {
+			return Config{}, fmt.Errorf("%s is empty", path)
+		}
 	}
 	return Load(home, path)
 }

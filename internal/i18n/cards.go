@@ -3,19 +3,22 @@ package i18n
 // A goal's cards. Markdown.
 var (
 	CardTitle      = Phrase{"🙋 **Goal** `%s` **needs you:** %s", "🙋 **ゴール** `%s` **に対応が必要です**: %s"}
-	CardSubmission = Phrase{"**The agent's last word (not accepted):**", "**エージェントの最後の報告**（未合格）:"}
+	CardSubmission = Phrase{"**The agent's last word (not accepted):**", "**エージェントの最後の提出**（未合格）:"}
 	CardReplyHint  = Phrase{"Reply to this card to go on with a note.", "このカードに返信すると、その指示を付けて続行します。"}
-	CardAnswered   = Phrase{"💬 %s answered with a note.", "💬 %s さんが返信で指示しました。"}
-	PlanTitle      = Phrase{"📝 **The plan for goal** `%s`", "📝 **ゴール** `%s` **の計画**"}
-	LedgerLine     = Phrase{"**Ledger:** %s %s", "**検収台帳**: %s %s"}
+	CardTakenBy    = Phrase{
+		"✋ **Goal** `%s` **is now with %s.** Until it is handed back or ended, I answer only commands in this conversation.",
+		"✋ **ゴール** `%s` **は %s さんが対応します**。AI に戻すか終了するまで、この会話ではコマンドにだけ応答します。"}
+	CardAnswered = Phrase{"💬 %s answered with a note.", "💬 %s さんが返信で指示しました。"}
+	PlanTitle    = Phrase{"📝 **The plan for goal** `%s`", "📝 **ゴール** `%s` **の計画**"}
+	LedgerLine   = Phrase{"**Ledger:** %s %s", "**基準ごとの状況**: %s%s"}
 
 	RetryPlans  = Phrase{"**%s** asks for the plan again.", "**%s**: 計画を作り直します。"}
 	RetryJudges = Phrase{
 		"**%s** asks the judge again about round %d. The agent does no more work.",
-		"**%s**: ラウンド %d をもう一度ジャッジに判定させます。エージェントは作業しません。"}
+		"**%s**: ラウンド %d をジャッジがもう一度判定します。エージェントは作業しません。"}
 	RetryResumes   = Phrase{"**%s** goes on with round %d where it stopped.", "**%s**: ラウンド %d を中断したところから再開します。"}
 	RetryStarts    = Phrase{"**%s** starts round %d of %d.", "**%s**: ラウンド %d/%d を開始します。"}
-	PreviewTitle   = Phrase{"A model's guess at what would follow:", "モデルによる、その後の予想:"}
+	PreviewTitle   = Phrase{"A model's guess at what would follow:", "再試行した場合の見通し（モデルの予想）:"}
 	PreviewMissing = Phrase{"The model gave no preview.", "モデルからのプレビューは得られませんでした。"}
 )
 
@@ -25,8 +28,8 @@ var (
 	PauseSameReply  = Phrase{"No progress: the agent repeated itself and changed nothing.", "行き詰まり: エージェントは何も変更せず、同じ返答を繰り返しました。"}
 	PauseSameState  = Phrase{"No progress: the work is back where it was in an earlier round.", "行き詰まり: 成果が以前のラウンドと同じ状態に戻りました。"}
 	PauseSameAction = Phrase{"No progress: the agent met an objection just as it had before.", "行き詰まり: 同じ指摘に、以前と同じ操作を繰り返しました。"}
-	PauseRounds     = Phrase{"Limit reached: all %d rounds are spent.", "上限に到達: %d ラウンドをすべて使いました。"}
-	PauseTime       = Phrase{"Limit reached: its %s hours are up.", "上限に到達: 制限の %s 時間が過ぎました。"}
+	PauseRounds     = Phrase{"Limit reached: it has had its %s.", "上限に到達: %sをすべて使いました。"}
+	PauseTime       = Phrase{"Limit reached: it has had its %s.", "上限に到達: 制限の %sが過ぎました。"}
 	PauseBlocked    = Phrase{"Blocked: no further round can help without a person.", "判断待ち: 人の助けがないと先に進めません。"}
 	PauseObstacle   = Phrase{"Blocked, says the agent: %s", "判断待ち（エージェントの申告）: %s"}
 	PauseInfra      = Phrase{"System problem: %s.", "システムの問題: %s。"}
@@ -38,8 +41,8 @@ var (
 		"Needs a look: something unexpected happened. The gateway's log has the cause.",
 		"要確認: 想定外のことが起きました。原因は gateway のログに記録されています。"}
 	PauseKickoff = Phrase{
-		"This agent starts only with approval. No answer within %s hours counts as a refusal.",
-		"このエージェントは承認されてから作業を始めます。%s 時間以内に回答がなければ却下として扱います。"}
+		"This agent starts only with approval. No answer within %s counts as a refusal.",
+		"このエージェントは承認されてから作業を始めます。%s以内に回答がなければ却下として扱います。"}
 	PausePlanReview = Phrase{
 		"Nothing runs until the plan is approved. To change it, reply with what should be different.",
 		"計画が承認されるまで何も実行しません。変更したい場合は、その内容を返信してください。"}
@@ -49,8 +52,10 @@ var (
 
 // The ledger. Plain text.
 var (
-	LedgerNoRuling = Phrase{"The judge has ruled on no criterion.", "ジャッジの項目別判定はありません。"}
-	LedgerRulings  = Phrase{"The judge finds %d of %d met%s.", "ジャッジの判定は %d/%d 件合格%s。"}
+	LedgerNoRuling = Phrase{"The judge has not ruled on the latest work's criteria.", "最新の提出に対する基準ごとの判定はありません。"}
+	LedgerRulings  = Phrase{"The judge finds %d of %d met.", "ジャッジの判定は %d/%d 件合格。"}
+	LedgerUnmet    = Phrase{" Not met: %s.", "不合格は %s。"}
+	LedgerOpen     = Phrase{"; %s %s", "、%s は%s"}
 	LedgerNoReport = Phrase{"The agent has not reported.", "エージェントの自己申告はありません。"}
 	LedgerReport   = Phrase{"The agent's own report: %d of %d covered%s.", "エージェントの自己申告: %d/%d 件達成%s。"}
 
@@ -65,13 +70,13 @@ var (
 
 // Labels, and the notice of one. Plain text.
 var (
-	ButtonStop     = Phrase{"Stop", "停止"}
+	ButtonStop     = Phrase{"Stop", "中止"}
 	ButtonRetry    = Phrase{"Retry", "再試行"}
 	ButtonMarkDone = Phrase{"Mark done", "完了にする"}
 	ButtonGiveUp   = Phrase{"Give up", "諦める"}
 	ButtonTakeOver = Phrase{"Take over", "自分で対応"}
 	ButtonHandBack = Phrase{"Hand back", "AI に戻す"}
-	ButtonRunRound = Phrase{"Run a round", "ラウンドを実行"}
+	ButtonRunRound = Phrase{"Proceed", "実行する"}
 	ButtonApprove  = Phrase{"Approve", "承認"}
 	ButtonRevise   = Phrase{"Revise", "修正"}
 	ButtonDiscard  = Phrase{"Discard", "破棄"}

@@ -3,7 +3,8 @@ package i18n
 // /goal changes and /goal undo. Markdown.
 var (
 	ChangesTitle     = Phrase{"🗂 **What goal** `%s` **did to files**", "🗂 **ゴール** `%s` **によるファイルの変更**"}
-	ChangesNone      = Phrase{"There is no record that goal `%s` changed a file.", "ゴール `%s` にはファイル変更の記録がありません。"}
+	ChangesNone      = Phrase{"Goal `%s` has left no change to any file.", "ゴール `%s` によるファイルの変更は残っていません。"}
+	ChangesUndone    = Phrase{"%s has since used undo on it.", "その後、%s さんが元に戻す操作を行いました。"}
 	ChangesFailed    = Phrase{"**Calls that failed**", "**失敗した呼び出し**"}
 	ChangesUntracked = Phrase{
 		"**Changed, but not tracked** (over %d files, or unreadable), so neither shown nor undone",
@@ -13,11 +14,11 @@ var (
 	UndoQuestion = Phrase{
 		"↩️ **Put these files back as they were before goal** `%s`**?** What is there now goes to the trash folder.",
 		"↩️ **次のファイルをゴール** `%s` **の前の状態に戻しますか**？ 現在の内容はごみ箱フォルダーに移します。"}
-	UndoDone     = Phrase{"↩️ **Put back as before goal** `%s`", "↩️ **ゴール** `%s` **の前の状態に戻しました**"}
+	UndoDone     = Phrase{"↩️ **These files are as they were before goal** `%s`", "↩️ **ゴール** `%s` **の前の状態に戻しました**"}
 	UndoRefused  = Phrase{"**Refused, and left as they are**", "**戻さずに残すファイル**"}
 	UndoNothing  = Phrase{"Goal `%s` has nothing that can be undone.", "ゴール `%s` には元に戻せる変更がありません。"}
 	UndoNotYours = Phrase{"Only the creator of goal `%s` or an owner can undo it.", "ゴール `%s` を元に戻せるのは作成者かオーナーだけです。"}
-	UndoRunning  = Phrase{"Goal `%s` is still under way. Stop it first.", "ゴール `%s` はまだ進行中です。先に停止してください。"}
+	UndoRunning  = Phrase{"Goal `%s` is still under way. Stop it first.", "ゴール `%s` はまだ進行中です。先に中止してください。"}
 	UndoMovedOn  = Phrase{
 		"Nothing was undone: goal `%s` has gone on since that was asked.",
 		"何も戻していません。確認のあとにゴール `%s` が先へ進んだためです。"}
@@ -37,6 +38,7 @@ var (
 	ChangeNoCopy   = Phrase{
 		"no copy is kept, as it is too large, too old or holds a secret",
 		"コピーがありません（大きすぎる、古すぎる、またはシークレットを含むため）"}
+	ChangeMoved    = Phrase{"it holds what was in %s, which cannot be put back", "元の %s を戻せないため、その内容を持つこのファイルは残します"}
 	ChangeSince    = Phrase{"it has changed since", "その後に変更されています"}
 	ChangeShared   = Phrase{"something else changed it too, while the goal ran", "ゴールの実行中に、ほかからも変更されています"}
 	ChangesTooMany = Phrase{"the diffs before it come to %d MiB", "ここまでの差分が %d MiB に達しました"}

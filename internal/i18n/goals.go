@@ -18,9 +18,16 @@ var (
 			"`outcome:files:report.md`、`outcome:json:<スキーマ>`、`outcome:check:<名前>` の行は、ジャッジの前に機械的に確認します。\n\n" +
 			"- `/goal plan <ゴール> || <検収基準>` 計画を承認してから開始\n" +
 			"- `/goal steer [ID] <指示>` またはボードへの返信で、次のラウンドに指示\n" +
-			"- `/goal status [ID]` で状況を確認、`/goal stop [ID]` で停止（`all` ですべて）\n" +
+			"- `/goal status [ID]` で状況を確認、`/goal stop [ID]` で中止（`all` ですべて）\n" +
 			"- `/goal log [ID]` 経過を表示\n" +
 			"- `/goal changes [ID]` でファイルの変更を表示、`/goal undo [ID]` で元に戻す"}
+	GoalUsageHint = Phrase{"`/goal` alone shows how it is written.", "`/goal` とだけ送ると、書き方を表示します。"}
+	GoalSilences  = Phrase{
+		"That message was not passed on: a goal here has been taken over. `/goal status` shows which.",
+		"このメッセージは伝えていません。ここでは人がゴールを引き取っています。`/goal status` で確認できます。"}
+	GoalsOnlyWait = Phrase{
+		"Nothing is running here. Goals that wait for a person stay: `/goal stop` cancels one.",
+		"実行中のものはありません。人の対応待ちのゴールは残しています。中止するには `/goal stop` を使います。"}
 	GoalNoCriteria = Phrase{
 		"💡 Goal `%s` has no criteria, so the judge will go by its wording alone.\n\n" +
 			"Next time add `||` and three to five criteria, one to a line. Name results that can be checked, such as \"report.md gives each month's total\" and not \"a good report\". Say what to work from, what form the result takes and what limits apply.",
@@ -63,38 +70,40 @@ var (
 
 // Answers to a stop. Plain text.
 var (
-	GoalStopping     = Phrase{"Stopping goal %s.", "ゴール %s を停止しています。"}
-	GoalStopped      = Phrase{"Stopped goal %s.", "ゴール %s を停止しました。"}
+	GoalStopping     = Phrase{"Stopping goal %s.", "ゴール %s を中止しています。"}
+	GoalStopped      = Phrase{"Stopped goal %s.", "ゴール %s を中止しました。"}
 	GoalAlreadyEnded = Phrase{"Goal %s has already ended.", "ゴール %s はすでに終了しています。"}
 	GoalNotYours     = Phrase{
 		"You are not allowed to stop goal %s. Only its creator or an owner can.",
-		"ゴール %s を停止する権限がありません。停止できるのは作成者かオーナーだけです。"}
+		"ゴール %s を中止する権限がありません。中止できるのは作成者かオーナーだけです。"}
 )
 
 // The board and the result. Markdown, but for the states.
 var (
-	BoardTitle    = Phrase{"%s **Goal** `%s` · %s · round %d of %d", "%s **ゴール** `%s` · %s · ラウンド %d/%d"}
-	BoardFeedback = Phrase{"**Last feedback:** %s", "**直近のフィードバック**: %s"}
-	BoardTokens   = Phrase{"Tokens spent: %d", "使用トークン: %d"}
+	BoardTitle       = Phrase{"%s **Goal** `%s` · %s · round %d of %d", "%s **ゴール** `%s` · %s · ラウンド %d/%d"}
+	BoardFeedback    = Phrase{"**Last feedback:** %s", "**直近のフィードバック**: %s"}
+	BoardFeedbackCut = Phrase{"`/goal status %s` has all of it.", "全文は `/goal status %s` で確認できます。"}
+	BoardTokens      = Phrase{"Tokens spent: %d", "使用トークン: %d"}
 
 	StateQueued     = Phrase{"queued", "待機中"}
 	StatePlanning   = Phrase{"planning", "計画中"}
 	StateWorking    = Phrase{"working", "作業中"}
 	StateJudging    = Phrase{"with the judge", "判定中"}
 	StateNeedsHuman = Phrase{"needs a person", "人の対応待ち"}
+	StateTakenBy    = Phrase{"taken over by %s", "%s さんが対応中"}
 	StateDone       = Phrase{"done", "完了"}
 	StateCancelled  = Phrase{"cancelled", "中止"}
 
-	BoardTakenBy = Phrase{"%s has taken this goal over. Until it is handed back, I answer only commands where its card is.", "%s さんがこのゴールを引き取りました。AI に戻すまで、カードのある会話ではコマンドにだけ応答します。"}
+	BoardTakenBy = Phrase{"%s has taken this goal over.", "%s さんがこのゴールを引き取りました。"}
 	BoardStalls  = Phrase{"The model fell silent, so this round was started again (%d so far).", "モデルが応答しなくなったため、このラウンドを再開しました（%d 回目）。"}
-	BoardNotes   = Phrase{"Notes: %d given to the agent, %d waiting for the next round", "指示: 反映済み %d 件、次のラウンド待ち %d 件"}
+	BoardNotes   = Phrase{"Notes: %d given to the agent, %d waiting for the next round", "指示: 伝達済み %d 件、次のラウンド待ち %d 件"}
 
 	ResultAccepted = Phrase{
 		"✅ **Goal** `%s` **is done.** The judge accepted round %d.",
 		"✅ **ゴール** `%s` **が完了しました**。ジャッジがラウンド %d で合格と判定しました。"}
 	ResultUnusedNotes = Phrase{
 		"⚠️ Notes that came too late for any round, and were not used: %d.",
-		"⚠️ どのラウンドにも間に合わず、反映されなかった指示が %d 件あります。"}
+		"⚠️ どのラウンドにも間に合わず、伝わらなかった指示が %d 件あります。"}
 	ResultMarkedDone = Phrase{
 		"☑️ Goal `%s` was marked done by %s. The judge had not accepted it.",
 		"☑️ ゴール `%s` は %s さんが完了にしました。ジャッジの合格判定は出ていません。"}
@@ -108,15 +117,17 @@ var (
 	ResultChangesRemain = Phrase{
 		"Its changes to files remain: see `/goal changes %[1]s` and `/goal undo %[1]s`.",
 		"ファイルの変更は残っています。`/goal changes %[1]s` で確認し、`/goal undo %[1]s` で元に戻せます。"}
+	ResultOtherFiles    = Phrase{"It also wrote %s, which `/goal changes %s` shows.", "ほかに %sを書き込みました。`/goal changes %s` で確認できます。"}
 	ResultStillStopping = Phrase{
 		"⏳ Goal `%s` is cancelled, but a call that it began has not ended (`cancel_pending`). I will write when it has.",
 		"⏳ ゴール `%s` は中止しましたが、実行中の呼び出しがまだ終わっていません（`cancel_pending`）。終わったらお知らせします。"}
 	ResultBest = Phrase{
-		"📦 **Goal** `%s` **ran out of budget.** This is its best round, %d, which the judge did not accept: %s",
+		"📦 **Goal** `%s` **has reached its limit.** Here is its best attempt, round %d, which the judge did not accept: %s",
 		"📦 **ゴール** `%s` **は上限に達しました**。最も良かったラウンド %d の成果をお渡しします。ジャッジの合格判定は出ていません: %s"}
 	GoalNotice = Phrase{"⏳ Goal `%s`: %s", "⏳ ゴール `%s`: %s"}
 
 	HaltPending   = Phrase{"A call that it began has not ended yet (`cancel_pending`).", "実行中の呼び出しの終了を待っています（`cancel_pending`）。"}
+	HaltUnstarted = Phrase{"No round was run.", "ラウンドは実行していません。"}
 	HaltSure      = Phrase{"Nothing of it is running (`stopped`).", "実行中のものはありません（`stopped`）。"}
 	HaltUncertain = Phrase{
 		"Nothing of it is running, but one of its changes was cut off, and may or may not have happened (`stopped_uncertain`).",

@@ -17,17 +17,17 @@ var (
 	LogClaims     = Phrase{"Round %d. %s", "ラウンド %d。%s"}
 	LogAccepted   = Phrase{"Round %d was accepted (%s).", "ラウンド %d は合格（%s）。"}
 	LogRejected   = Phrase{"Round %d was turned down (%s): %s", "ラウンド %d は不合格（%s）: %s"}
-	LogPaused     = Phrase{"Waiting for a person (%s). %s", "人の対応待ち（%s）。%s"}
-	LogAbandoned  = Phrase{"Ending without a person (%s). %s", "人の判断なしで終了（%s）。%s"}
+	LogPaused     = Phrase{"Waiting for a person. %s (%s)", "人の対応待ち。%s（%s）"}
+	LogAbandoned  = Phrase{"Ending without a person. %s (%s)", "人の判断なしで終了。%s（%s）"}
 	LogDecided    = Phrase{"%s chose: %s", "%s さんの判断: %s"}
 	LogNoted      = Phrase{"A note from %s: %s", "%s さんの指示: %s"}
 	LogEnded      = Phrase{"The goal has ended: %s, after %d tokens.", "ゴールが終了: %s（使用トークン %d）。"}
 	LogUndone     = Phrase{"%s undid its changes. Files put back: %d. Refused: %d.", "%s さんが変更を元に戻しました（復元 %d 件、見送り %d 件）。"}
 
 	LogForecast = Phrase{
-		"Round %d had a forecast of %d%% to fail (%s), with the tools [%s]. It used [%s]. Evidence: %s.",
-		"ラウンド %d の予測は失敗率 %d%%（%s）、ツール [%s]。実際は [%s]。証拠の格付け: %s。"}
-	LogRuleRetired = Phrase{"A rule did not help, and is retired: %s", "効果のなかったルールを引退させました: %s"}
+		"Round %d had a %d%% chance of failing, going by %d earlier ones. Tools expected: %s. Tools that worked: %s. Evidence: %s.",
+		"ラウンド %d の予測失敗率は %d%%（過去 %d 件から）。予測したツール: %s。成功したツール: %s。証拠の格付け: %s。"}
+	LogRuleRetired = Phrase{"A rule did not help, and is retired: %s", "効果のなかったルールを取り下げました: %s"}
 	LogEarlyStop   = Phrase{"Round %d ends as work that stopped early does (%s).", "ラウンド %d は早期に切り上げた疑いがあります（%s）。"}
 	LogStalled     = Phrase{"Round %d was cut off, as the model had fallen silent.", "モデルが応答しなくなったため、ラウンド %d を打ち切りました。"}
 	LogRefusedCall = Phrase{"The agent's %s: %s. It sent: %s", "エージェントの %s: %s。内容: %s"}
@@ -43,11 +43,12 @@ var (
 		"作業者 %s とジャッジ %s は同じモデルファミリーで、盲点が共通する可能性があります。"}
 
 	SlowRound = Phrase{
-		"Round %d has finished no step for %s minutes, and is still running.",
-		"ラウンド %d は %s 分間進捗がありませんが、まだ実行中です。"}
+		"Round %d has finished no step for %s, and is still running.",
+		"ラウンド %d は %sのあいだ進捗がありませんが、まだ実行中です。"}
 	GuardTripped = Phrase{
-		"goals here have started over %d rounds by themselves within %d seconds, so further ones wait for %d seconds",
-		"ここのゴールが自動で開始したラウンドが %d 回を超えたため（%d 秒以内）、次のラウンドは %d 秒待ちます"}
-	Reloaded      = Phrase{"The goal settings were reloaded.", "ゴールの設定を再読み込みしました。"}
-	ReloadRefused = Phrase{"The running settings stay: %s", "現在の設定のまま動作します: %s"}
+		"goals here have started over %s by themselves within %s, so further ones wait for %s",
+		"ここのゴールが自動で開始した作業が %sを超えたため（%s以内）、次のラウンドは %s待ちます"}
+	Reloaded       = Phrase{"The goal settings were reloaded.", "ゴールの設定を再読み込みしました。"}
+	ReloadedPartly = Phrase{"The goal settings were reloaded. The other changes take a restart.", "ゴールの設定を再読み込みしました。ほかの変更には再起動が必要です。"}
+	ReloadRefused  = Phrase{"The running settings stay: %s", "現在の設定のまま動作します: %s"}
 )

@@ -35,6 +35,8 @@ var (
 	StateInvalidReports = Phrase{"Reports of yours that were discarded as invalid: %d.", "形式が不正で破棄されたあなたの報告: %d 件。"}
 	StateFiles          = Phrase{"Deliverables so far: %q", "これまでの成果物: %q"}
 	StateMemo           = Phrase{"Your own notes: %s", "あなた自身のメモ: %s"}
+	StateAsked          = Phrase{"You asked: %s", "あなたの質問: %s"}
+	StateObstacle       = Phrase{"Your last round asked for a person, who has told you to go on. It said: %s", "前のラウンドであなたは人に助けを求め、続行の指示が出ました。そのときの内容: %s"}
 	StateEarlyStop      = Phrase{
 		"Your last submission ended as work that stopped early does. Check that it is really complete.",
 		"前回の提出は、早期に切り上げたような終わり方でした。本当に完了しているか確認してください。"}

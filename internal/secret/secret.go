@@ -52,6 +52,12 @@ func (s Set) In(content []byte) bool {
 	return slices.ContainsFunc(s.values, func(v string) bool { return bytes.Contains(content, []byte(v)) })
 }
 
+// InFile is In for a file, whose text may be encoded.
+func (s Set) InFile(content []byte) bool {
+	decoded, _ := text.Decode(content) // what cannot be decoded is looked at as it is
+	return s.In(content) || s.In(decoded)
+}
+
 // HideBytes is Hide for content that is not worth copying unless it must be.
 func (s Set) HideBytes(in []byte) []byte {
 	if s.In(in) {

@@ -43,6 +43,15 @@ func Clip(s string, limit int) string {
 	return s
 }
 
+// Abridge is Clip for a text whose end matters too, as a program's output does.
+func Abridge(s string, limit int) string {
+	runes := []rune(s)
+	if len(runes) <= limit {
+		return s
+	}
+	return string(runes[:limit/2]) + " … " + string(runes[len(runes)-limit/2:])
+}
+
 // OneLine replaces each run of white space, line breaks included, with a space.
 func OneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
 

@@ -3,6 +3,7 @@ package outcome
 import (
 	"encoding/json"
 	"errors"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,12 +11,16 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"goalpost/internal/i18n"
+	"goalpost/internal/safely"
 	"goalpost/internal/text"
 )
 
 const (
 	maxSchemaBytes = 16 << 10
 	maxProblems    = 20
+	// A validation may apply so many subschemas, and more for each byte that it checks.
+	// References can make their number explode.
+	baseSteps, stepsPerByte = 50_000, 2
 )
 
 var curlyQuotes = strings.NewReplacer("“", `"`, "”", `"`, "＂", `"`, "｛", "{", "｝", "}", "：", ":", "，", ",", "［", "[", "］", "]", "　", " ")
@@ -27,51 +32,136 @@ func parseSchema(written string) (string, error) {
 	if !strings.HasPrefix(written, "{") || len(written) > maxSchemaBytes {
 		return "", i18n.Error(i18n.SpecNoSchema, maxSchemaBytes>>10)
 	}
-	if _, err := compile(written); err != nil {
+	if err := json.Unmarshal([]byte(written), new(json.RawMessage)); err != nil {
+		return "", i18n.Error(i18n.SpecSchemaNotJSON, err.Error())
+	}
+	schema, err := compile(written)
+	if err == nil && schema.stray != "" {
+		return "", i18n.Error(i18n.SpecUnknownKeyword, text.Clip(schema.stray, 40))
+	} else if err == nil {
+		_, err = schema.validate(map[string]any{}, 0)
+	}
+	if invalid, is := errors.AsType[*jsonschema.SchemaValidationError](err); is {
+		_, cause, _ := strings.Cut(invalid.Err.Error(), "\n") // the first line only names the draft
+		err = errors.New(cause)
+	}
+	if err != nil {
 		return "", i18n.Error(i18n.SpecBadSchema, text.Clip(text.OneLine(err.Error()), 300))
 	}
 	return written, nil
 }
 
+// metered is a schema that counts its own steps.
+type metered struct {
+	compiled *jsonschema.Schema
+	left     int
+	// stray is a member that is no keyword, which a validator would pass over.
+	stray string
+}
+
+var keyword = regexp.MustCompile(`^(?:\$.*|x-.*|id|title|description|default|examples?|deprecated|(?:read|write)Only|definitions|type|enum|const|format|pattern|` +
+	`required|not|if|then|else|(?:all|any|one)Of|multipleOf|(?:m|exclusiveM)(?:in|ax)imum|m(?:in|ax)(?:Length|Items|Contains|Properties)|contains|` +
+	`(?:i|(?:prefix|additional|unevaluated|unique)I)tems|(?:p|(?:pattern|additional|unevaluated)P)roperties|propertyNames|` +
+	`dependen(?:cies|tRequired|tSchemas)|content(?:Encoding|MediaType|Schema))$`)
+
+// Validate implements [jsonschema.SchemaExt]. The library has no other way to be stopped.
+func (m *metered) Validate(*jsonschema.ValidatorContext, any) {
+	if m.left--; m.left < 0 {
+		panic("over budget")
+	}
+}
+
+func (m *metered) validate(value any, size int) (*jsonschema.ValidationError, error) {
+	m.left = baseSteps + stepsPerByte*size
+	err := safely.Do(func() error { return m.compiled.Validate(value) })
+	if failure, failed := errors.AsType[*jsonschema.ValidationError](err); failed || err == nil {
+		return failure, nil
+	}
+	return nil, errors.New("checking it takes too many steps")
+}
+
 // compile loads nothing, so that a reference reaches no file and no host.
-func compile(schema string) (*jsonschema.Schema, error) {
+func compile(schema string) (m *metered, err error) {
 	const name = "outcome:///schema"
-	document, err := jsonschema.UnmarshalJSON(strings.NewReader(schema))
+	document, err := decode(schema)
 	if err != nil {
 		return nil, err
 	}
+	m = new(metered)
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(jsonschema.SchemeURLLoader{})
 	compiler.AssertFormat()
-	if err := compiler.AddResource(name, document); err != nil {
-		return nil, err
+	compiler.AssertVocabs()
+	compiler.RegisterVocabulary(&jsonschema.Vocabulary{URL: "outcome:///meter", Compile: func(_ *jsonschema.CompilerContext, members map[string]any) (jsonschema.SchemaExt, error) {
+		for name := range members {
+			if !keyword.MatchString(name) {
+				m.stray = max(m.stray, name)
+			}
+		}
+		return m, nil
+	}})
+	if err = compiler.AddResource(name, document); err == nil {
+		m.compiled, err = compiler.Compile(name)
 	}
-	return compiler.Compile(name)
+	return m, err
 }
 
-var jsonBlock = regexp.MustCompile("(?ims)^[ \t]*```(?:json)?[ \t]*\r?$(.*?)^[ \t]*```[ \t]*\r?$|```json(.*?)```")
+// vast matches a number that the library's exact arithmetic cannot hold.
+var vast = regexp.MustCompile(`[eE][+-]?0*[1-9]\d{3}|\d{1000}`)
 
-// BadJSON returns what is wrong with a submission: with its last block of JSON or,
-// if it has none, with the whole.
+func decode(written string) (any, error) {
+	value, err := jsonschema.UnmarshalJSON(strings.NewReader(written))
+	if err == nil && holdsVast(value) {
+		err = errors.New("a number has over 1,000 digits")
+	}
+	return value, err
+}
+
+func holdsVast(value any) bool {
+	switch v := value.(type) {
+	case json.Number:
+		return vast.MatchString(string(v))
+	case []any:
+		return slices.ContainsFunc(v, holdsVast)
+	case map[string]any:
+		return slices.ContainsFunc(slices.Collect(maps.Values(v)), holdsVast)
+	}
+	return false
+}
+
+// Every block is matched, so that one's closing fence is not taken for the next one's opening.
+var codeBlock = regexp.MustCompile("(?ims)```([\\w+-]*)[ \t]*\r?$(.*?)^[ \t]*```|```(json)(.*?)```")
+
+// jsonIn returns the last block that is marked as JSON, or else the last unmarked one
+// that is JSON, or else the whole.
+func jsonIn(submission string) string {
+	body, marked := submission, false
+	if json.Valid([]byte(submission)) {
+		return body
+	}
+	for _, m := range codeBlock.FindAllStringSubmatch(submission, -1) {
+		language, code := strings.ToLower(m[1]+m[3]), m[2]+m[4]
+		if language == "json" || language == "" && !marked && json.Valid([]byte(code)) {
+			body, marked = code, language != ""
+		}
+	}
+	return body
+}
+
+// BadJSON returns what is wrong with the JSON in a submission.
 func BadJSON(lang i18n.Language, schema, submission string) (problems []string, _ error) {
 	compiled, err := compile(schema)
 	if err != nil {
 		return nil, err
 	}
-	body := submission
-	if blocks := jsonBlock.FindAllStringSubmatch(submission, -1); len(blocks) > 0 && !json.Valid([]byte(submission)) {
-		// A block with no language may be anything, such as a command to try.
-		marked := slices.DeleteFunc(slices.Clone(blocks), func(b []string) bool { return !strings.HasPrefix(strings.ToLower(strings.TrimSpace(b[0])), "```json") })
-		last := append(blocks, marked...)[len(blocks)+len(marked)-1]
-		body = last[1] + last[2]
-	}
-	value, invalid := jsonschema.UnmarshalJSON(strings.NewReader(body))
+	body := jsonIn(submission)
+	value, invalid := decode(body)
 	if invalid != nil {
 		return []string{lang.Text(i18n.SpecNotJSON, invalid.Error())}, nil
 	}
-	failure, failed := errors.AsType[*jsonschema.ValidationError](compiled.Validate(value))
-	if !failed {
-		return nil, nil
+	failure, err := compiled.validate(value, len(body))
+	if failure == nil {
+		return nil, err
 	}
 	// The first line only names the schema.
 	for _, line := range strings.Split(failure.Error(), "\n")[1:] {

@@ -27,7 +27,7 @@ const (
 
 // Parse reads what follows "outcome:". It returns no spec for "text", which asks
 // for nothing. checks are the names that the config declares.
-func Parse(written []string, checks []string) (specs []goal.Spec, _ error) {
+func Parse(lang i18n.Language, written []string, checks []string) (specs []goal.Spec, _ error) {
 	if len(written) > MaxSpecs {
 		return nil, i18n.Error(i18n.SpecTooMany, MaxSpecs)
 	}
@@ -45,10 +45,10 @@ func Parse(written []string, checks []string) (specs []goal.Spec, _ error) {
 			spec.Schema, err = parseSchema(argument)
 		case kind == "files" || kind == "file":
 			spec.Globs, err = parseGlobs(argument)
-		case kind == "check" && slices.Contains(checks, fold(argument)):
-			spec.Check = fold(argument)
+		case kind == "check" && slices.Contains(checks, fold(tidy(argument))):
+			spec.Check = fold(tidy(argument))
 		case kind == "check":
-			err = i18n.Error(i18n.SpecUnknownCheck, text.Clip(argument, 40), strings.Join(checks, ", "))
+			err = i18n.Error(i18n.SpecUnknownCheck, text.Clip(argument, 40), lang.List(checks))
 		default:
 			err = i18n.Error(i18n.SpecUnknownKind, text.Clip(w, 40))
 		}
@@ -72,13 +72,27 @@ func unquote(s string) string {
 var (
 	globList = regexp.MustCompile(`(?:\{[^{}]*\}|[^,\n])+`)
 	typed    = strings.NewReplacer("，", ",", "、", ",", "＊", "*", "？", "?", "／", "/", `\`, "/")
+	// runOn is a pattern with a second one, or another condition, after it.
+	runOn    = regexp.MustCompile(`\.[a-z]{1,8}(?:[\s　;]+|と).*\.[a-z]|\.[a-z]{1,8}[\s　]+[^.]+$|(?i)outcomes? ?[:：]`)
 	escaping = regexp.MustCompile(`(?:^|[{,])(?:[/~]|[A-Za-z]:)|(?:^|[/{,])\.\.(?:$|[/},])`)
 )
 
+var sentenceEnd = regexp.MustCompile(`([^./])[.。]$`)
+
+// tidy drops the quotation marks and the full stop that a sentence would give a name.
+func tidy(glob string) string {
+	if strings.Contains(glob, "．") { // typed in full-width mode, and not a name with such letters
+		glob = width.Fold.String(glob)
+	}
+	return strings.Trim(unquote(sentenceEnd.ReplaceAllString(strings.TrimSpace(glob), "$1")), `"'“”‘’「」『』`)
+}
+
 func parseGlobs(list string) (globs []string, _ error) {
 	for _, glob := range globList.FindAllString(typed.Replace(list), -1) {
-		switch glob = unquote(glob); {
+		switch glob = tidy(glob); {
 		case glob == "":
+		case runOn.MatchString(glob):
+			return nil, i18n.Error(i18n.SpecRunOn, text.Clip(glob, 80))
 		case escaping.MatchString(glob):
 			return nil, i18n.Error(i18n.SpecEscapes, text.Clip(glob, 80))
 		case len(glob) > maxGlobBytes || strings.Count(glob, "{") > maxBraces || strings.Count(glob, "**") > maxBraces ||

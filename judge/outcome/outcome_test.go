@@ -1,13 +1,12 @@
 package outcome
 
 import (
-	"io/fs"
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
-	"time"
 
 	"goalpost/goal"
 	"goalpost/internal/i18n"
@@ -21,25 +20,31 @@ func TestParse(t *testing.T) {
 		"Files： `./a.md`、out\\＊.pdf": {{Globs: []string{"a.md", "out/*.pdf"}}},
 		"files:*.{md,txt},":          {{Globs: []string{"*.{md,txt}"}}},
 		"files:a..b.md":              {{Globs: []string{"a..b.md"}}},
-		"check: Tests":               {{Check: "tests"}},
-		"json:```json\n{}\n```":      {{Schema: "{}"}},
-		`json:｛“type”：“array”｝`:      {{Schema: `{"type":"array"}`}},
+		`files:"a.md", 「b c.md」。`:    {{Globs: []string{"a.md", "b c.md"}}},
+		"files:ａ．ｍｄ, 報告１.md, v1.2 notes.md.":      {{Globs: []string{"a.md", "報告１.md", "v1.2 notes.md"}}},
+		`json:{"properties":{"name":{"x-ui":1}}}`: {{Schema: `{"properties":{"name":{"x-ui":1}}}`}},
+		"check: Tests.":         {{Check: "tests"}},
+		"json:```json\n{}\n```": {{Schema: "{}"}},
+		`json:｛“type”：“array”｝`: {{Schema: `{"type":"array"}`}},
 	} {
-		if got, err := Parse([]string{written}, []string{"tests"}); err != nil || !reflect.DeepEqual(got, want) {
+		if got, err := Parse(i18n.English, []string{written}, []string{"tests"}); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, %v", written, got, err)
 		}
 	}
 	for cause, all := range map[string][]string{
 		"leads out":           {"files:/etc/passwd", "files:../a", "files:a/../../b", "files:~/a", `files:..\a`, `files:C:\a`, "files:{..,a}/b", "files:a.md,../b", "files:..／a"},
 		"no pattern":          {"files:[a", "files:out/", "files:.", "files:" + strings.Repeat("{a,b}", 9)},
+		"more than one":       {"files:a.md b.md", "files:a.md and b.md", "files:a.mdとb.md", "files:a.md, outcome:check:tests", "files:a.md outcome:check:tests", "files:a.md must exist"},
+		"no keyword":          {`json:{"name":"string"}`, `json:{"items":{"requird":["a"]}}`},
+		"not valid JSON":      {"json:{", "json:{}\nIt has a total"},
 		"1 to 20":             {"files:", "files: , ", "files"},
 		"is none of":          {"xml:a", "text:a", ""},
-		"no check":            {"check:rm", "check:"},
+		"has no check":        {"check:rm", "check:"},
 		"needs a JSON Schema": {"json:", "json:[]", "json:true", `json:{"title":"` + strings.Repeat("a", maxSchemaBytes) + `"}`},
-		"cannot be used":      {"json:{", `json:{"type":"nonsense"}`, `json:{"$ref":"file:///schema.json"}`, `json:{"$ref":"other.json"}`},
+		"cannot be used":      {`json:{"type":"nonsense"}`, `json:{"$ref":"file:///schema.json"}`, `json:{"$ref":"other.json"}`},
 	} {
 		for _, written := range all {
-			if _, err := Parse([]string{written}, []string{"tests"}); err == nil || !strings.Contains(err.Error(), cause) {
+			if _, err := Parse(i18n.English, []string{written}, []string{"tests"}); err == nil || !strings.Contains(err.Error(), cause) {
 				t.Errorf("%.40s: got %v, want %q", written, err, cause)
 			}
 		}
@@ -54,18 +59,26 @@ func TestBadJSONNamesEachProblem(t *testing.T) {
 	}
 }
 
-func TestOnlyWhatTheGoalMadeIsFresh(t *testing.T) {
-	file := func(content string, hour int) *fstest.MapFile {
-		return &fstest.MapFile{Data: []byte(content), ModTime: time.Unix(int64(hour)*3600, 0)}
+func TestNoSchemaOrNumberCostsWithoutBound(t *testing.T) {
+	var doubling []string
+	for i := range 60 {
+		doubling = append(doubling, fmt.Sprintf(`"d%d":{"allOf":[{"$ref":"#/$defs/d%[2]d"},{"$ref":"#/$defs/d%[2]d"}]}`, i, i+1))
 	}
-	specs := []goal.Spec{{Globs: []string{"**/*.md"}}}
-	folder := fstest.MapFS{"stale.md": file("a", 1), "edited.md": file("a", 1), "rewritten.md": file("a", 1)}
-	before, _ := Match(folder, specs)
-	folder["edited.md"], folder["out/new.md"], folder["empty.md"], folder[".trash/x/gone.md"] = file("b", 2), file("a", 2), file("", 2), file("a", 2)
-	folder["link.md"], folder["dir.md"] = &fstest.MapFile{Mode: fs.ModeSymlink, Data: []byte("stale.md")}, &fstest.MapFile{Mode: fs.ModeDir}
-	now, err := Match(folder, specs)
-	if fresh := now.Fresh(before, []string{"rewritten.md"}); err != nil || !slices.Equal(fresh, []string{"edited.md", "out/new.md", "rewritten.md"}) {
-		t.Errorf("got %q, %v", fresh, err)
+	for _, schema := range []string{`{"$ref":"#/$defs/d0","$defs":{` + strings.Join(doubling, ",") + `,"d60":{}}}`, `{"multipleOf":1e9999999}`} {
+		if _, err := Parse(i18n.English, []string{"json:" + schema}, nil); err == nil {
+			t.Errorf("%.40s was taken", schema)
+		}
+	}
+	for _, draft := range []string{"", `"$schema":"http://json-schema.org/draft-07/schema#",`} {
+		if _, err := BadJSON(i18n.English, `{`+draft+`"items":{"allOf":[{"$ref":"#"},{"$ref":"#"}]}}`, strings.Repeat("[", 60)+strings.Repeat("]", 60)); err == nil {
+			t.Error("a recursion that doubles was followed to its end")
+		}
+	}
+	if problems, err := BadJSON(i18n.English, `{"minimum":0}`, "1e9999999"); err != nil || len(problems) != 1 {
+		t.Errorf("got %q, %v", problems, err)
+	}
+	if problems, err := BadJSON(i18n.English, `{"items":{"anyOf":[{"type":"null"},{"minimum":0}]}}`, "["+strings.Repeat("1,", 200_000)+"1]"); err != nil || problems != nil {
+		t.Errorf("a long list: got %q, %v", problems, err)
 	}
 }
 
@@ -74,7 +87,7 @@ func FuzzParse(f *testing.F) {
 		f.Add(seed, "```json\n[\"a\"]\n```")
 	}
 	f.Fuzz(func(t *testing.T, written, submission string) {
-		specs, _ := Parse([]string{written}, []string{"tests"})
+		specs, _ := Parse(i18n.English, []string{written}, []string{"tests"})
 		for _, spec := range specs {
 			if spec.Check != "" && spec.Check != "tests" || spec.Check+spec.Schema == "" && len(spec.Globs) == 0 {
 				t.Errorf("got %+v", spec)
@@ -88,8 +101,8 @@ func FuzzParse(f *testing.F) {
 				t.Errorf("a schema that was taken cannot be used: %v", err)
 			}
 		}
-		if _, err := Match(fstest.MapFS{"a/b.md": {}}, specs); err != nil {
-			t.Errorf("globs that were taken cannot be used: %v", err)
+		if problems := MissingFiles(fstest.MapFS{"a/b.md": {Data: []byte("a")}}, specs, nil); len(specs) > 0 && len(problems) != len(specs[0].Globs) {
+			t.Errorf("a file that is not the goal's counts: %v", problems)
 		}
 	})
 }

@@ -31,8 +31,7 @@ type Reader struct {
 }
 
 // Round returns the worker's part of a round, from its journal and its last words.
-// An obstacle means that it gave up.
-func (r Reader) Round(steps agents.Journal, said string) (work goal.Work, obstacle string) {
+func (r Reader) Round(steps agents.Journal, said string) (work goal.Work) {
 	work.Submission, work.Changed = said, steps.Changed()
 	var deeds []string
 	run := 0
@@ -58,7 +57,7 @@ func (r Reader) Round(steps agents.Journal, said string) (work goal.Work, obstac
 		case complete:
 			work.Submission = submission(strings.TrimSpace(said), strings.TrimSpace(a.Summary))
 		case block:
-			obstacle = text.Clip(strings.TrimSpace(a.Obstacle), maxObstacle)
+			work.Obstacle = text.Clip(strings.TrimSpace(a.Obstacle), maxObstacle)
 		default:
 			work.Memo = text.Clip(a.Notes, maxMemo)
 		}
@@ -66,7 +65,7 @@ func (r Reader) Round(steps agents.Journal, said string) (work goal.Work, obstac
 	if len(deeds) > 0 {
 		work.Action = digest.Of([]byte(strings.Join(deeds, "\n"))).SHA256[:16]
 	}
-	return work, obstacle
+	return work
 }
 
 // submission keeps what was said beside the call: some models put the work itself there.
