@@ -31,6 +31,8 @@ type Command struct {
 	Dir     string
 	Timeout time.Duration
 	Secrets secret.Set
+	// Env holds variables, as NAME=value, that the operator gave it.
+	Env []string
 }
 
 // Result is how a command ended. Secrets are masked in it.
@@ -47,15 +49,9 @@ type Result struct {
 func (c Command) Run(ctx context.Context, stdin []byte) (Result, error) {
 	bounded, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
-	cmd := exec.CommandContext(bounded, c.Args[0], c.Args[1:]...)
+	cmd, kill := c.prepare(bounded)
 	var stdout, stderr tail
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Dir, bytes.NewReader(stdin), &stdout, &stderr
-	cmd.WaitDelay = time.Second // for a grandchild that keeps the pipes open
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		return !slices.Contains(inherited, strings.ToUpper(name)) || c.Secrets.In([]byte(variable))
-	})
-	kill := inGroup(cmd)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(stdin), &stdout, &stderr
 	runtime.LockOSThread() // Linux ties the child's life to this thread's
 	defer runtime.UnlockOSThread()
 	if err := cmd.Start(); err != nil {
@@ -67,6 +63,16 @@ func (c Command) Run(ctx context.Context, stdin []byte) (Result, error) {
 		Stdout: stdout.text(c.Secrets), Stderr: stderr.text(c.Secrets), Cut: stdout.cut,
 		Code: cmd.ProcessState.ExitCode(), TimedOut: errors.Is(bounded.Err(), context.DeadlineExceeded) && !cmd.ProcessState.Success(),
 	}, ctx.Err()
+}
+
+func (c Command) prepare(ctx context.Context) (_ *exec.Cmd, kill func()) {
+	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
+	cmd.Dir, cmd.WaitDelay = c.Dir, time.Second // for a grandchild that keeps the pipes open
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return !slices.Contains(inherited, strings.ToUpper(name)) || c.Secrets.In([]byte(variable))
+	}), c.Env...)
+	return cmd, inGroup(cmd)
 }
 
 // tail keeps the end of what is written to it.

@@ -19,6 +19,7 @@ const (
 	KeyRefused    FailureKind = "key_refused"
 	QuotaSpent    FailureKind = "quota_spent"
 	Refused       FailureKind = "refused"
+	Overflow      FailureKind = "overflow" // the prompt is longer than the model's context
 	NotFound      FailureKind = "not_found"
 	OverLimit     FailureKind = "over_limit"
 	NotConfigured FailureKind = "not_configured"
@@ -66,6 +67,7 @@ func (f *Failure) Explain(l i18n.Language) string {
 		KeyRefused:    i18n.ModelKeyRefused,
 		QuotaSpent:    i18n.ModelQuotaSpent,
 		Refused:       i18n.ModelRefusedRequest,
+		Overflow:      i18n.ModelRefusedRequest,
 		NotFound:      i18n.ModelNotFound,
 		OverLimit:     i18n.ModelOverLimit,
 		NotConfigured: i18n.ModelNotConfigured,
@@ -76,7 +78,13 @@ func (f *Failure) Explain(l i18n.Language) string {
 // which another might not meet.
 func IsRefusal(err error) bool {
 	failure, ok := errors.AsType[*Failure](err)
-	return ok && failure.Kind == Refused
+	return ok && (failure.Kind == Refused || failure.Kind == Overflow)
+}
+
+// IsOverflow reports whether err says that a shorter request would do.
+func IsOverflow(err error) bool {
+	failure, ok := errors.AsType[*Failure](err)
+	return ok && failure.Kind == Overflow
 }
 
 // Missing stands in for a model that needs the named environment variable.

@@ -46,6 +46,8 @@ type Message struct {
 	Media []Media
 	// Calls are an Assistant message's tool calls. A Tool message for each must follow.
 	Calls []ToolCall
+	// Native is the Assistant message as its wire gave it, if that has more to it.
+	Native *Native
 	// CallID names the call that a Tool message answers.
 	CallID string
 }
@@ -86,8 +88,13 @@ type Request struct {
 	ForbidTools bool
 	Format      *Format
 	Effort      Effort
+	// Research lets the model use the provider's search and fetch tools, where the
+	// config turns those on. Judges never do.
+	Research bool
 	// Draft, if set, is given the reply's text as it arrives.
 	Draft *Draft
+	// Meter, if set, is asked before each try, and told what it used.
+	Meter Meter
 }
 
 // Reply is a model's whole answer.
@@ -97,13 +104,43 @@ type Reply struct {
 	// Truncated means that the server ended the reply before the model did.
 	Truncated bool  `json:"truncated,omitempty"`
 	Usage     Usage `json:"usage,omitzero"`
+	// Native must come back with the reply for as long as its turn lasts.
+	Native *Native `json:"native,omitempty"`
+
+	// These are for people, and never go back to a model.
+
+	// Thinking is the provider's summary of the model's reasoning.
+	Thinking string `json:"thinking,omitempty"`
+	// Grounding is set if the provider searched or fetched, even if it names no source.
+	Grounding *Grounding `json:"grounding,omitempty"`
+	// Substitute is set if a fallback model answered.
+	Substitute *Substitute `json:"substitute,omitempty"`
 }
 
-// Usage counts tokens as the server reported them.
-type Usage struct {
-	Input  int64 `json:"input"`
-	Output int64 `json:"output"`
+// Native is a reply in its wire's own form, with the thinking blocks and signatures
+// that the server wants back. Any other wire or model passes it over.
+type Native struct {
+	// Origin names the wire and the model.
+	Origin string          `json:"origin"`
+	Data   json.RawMessage `json:"data"`
 }
 
-// Total returns input and output tokens together.
-func (u Usage) Total() int64 { return u.Input + u.Output }
+// Grounding is what a provider's own tools looked up.
+type Grounding struct {
+	Queries []string `json:"queries,omitempty"`
+	Sources []Source `json:"sources,omitempty"`
+}
+
+// Source is a page that the provider says it used. It may have no title.
+type Source struct {
+	URL   string `json:"url"`
+	Title string `json:"title,omitempty"`
+}
+
+// Substitute says that a fallback model answered, and why.
+type Substitute struct {
+	// Failed and Answered are names under [models].
+	Failed   string  `json:"failed"`
+	Answered string  `json:"answered"`
+	Cause    Failure `json:"cause"`
+}

@@ -25,14 +25,24 @@ type Tool struct {
 	Prepare func(arguments string) (Action, error)
 }
 
+// Source has tools that come and go, as a server's do.
+type Source interface {
+	// Tools returns them in a stable order, and an error for each server that has none
+	// to give. It waits only for a first connection.
+	Tools(ctx context.Context) ([]Tool, []error)
+}
+
 // Action is a call that is ready to run.
 type Action struct {
 	// Mutates is set if the call may change anything. Such a call is journaled
 	// before it runs, and is never repeated after a crash.
 	Mutates bool
 	// Paths are the files or folders that the call reads or, if it Mutates, may change.
-	// Both fields hold as far as they are known even if Prepare fails.
+	// With none, a call that Mutates may change any. Both fields hold as far as they are
+	// known even if Prepare fails.
 	Paths []string
+	// Command, if set, is a command line that no list allows. An owner must, first.
+	Command string
 	// Run's error goes to the model in place of its text, and does not end the turn.
 	Run func(context.Context) (Output, error)
 }
