@@ -28,6 +28,11 @@ func (q Queue[P]) Cancel(tx *Tx, lane Lane, due time.Time) {
 	tx.batch.Cancels = append(tx.batch.Cancels, Job{Queue: QueueName(q), Lane: lane, Due: due})
 }
 
+// Wake runs a lane's job now, if it waits by [Later].
+func Wake(tx *Tx, queue QueueName, lane Lane) {
+	tx.batch.Wakes = append(tx.batch.Wakes, Job{Queue: queue, Lane: lane})
+}
+
 // Task is a running job.
 type Task struct {
 	store Store
@@ -60,9 +65,12 @@ func (t Task) Finish(change func(*Tx)) error {
 	})
 }
 
-// Later is what a job returns to run again at the given time. Its lane waits,
-// but no worker does, and it does not count as a failure.
+// Later is what a job returns to run again at the given time, or sooner after a
+// [Wake] or a restart. Its lane waits, but no worker does, and it does not count as a failure.
 func Later(at time.Time) error { return postponed{at} }
+
+// Postponed reports whether err is from [Later].
+func Postponed(err error) bool { return errors.As(err, new(postponed)) }
 
 type postponed struct{ until time.Time }
 

@@ -111,6 +111,9 @@ type Batch struct {
 	Cancels []Job
 	// Jobs are enqueued in order.
 	Jobs []Job
+	// Wakes ends the wait of each lane whose first job has asked to run again later,
+	// or is running and goes on to ask that. Only Queue and Lane count.
+	Wakes []Job
 	// Finish, unless 0, removes the running job.
 	Finish JobID
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 )
@@ -77,6 +78,29 @@ func (t Table[ID, V]) Scan(tx *Tx, q Query) []V {
 		values[i] = t.decode(tx, r.Key, r.Value)
 	}
 	return values
+}
+
+// page is how many records [Table.Each] holds at once.
+const page = 256
+
+// Each visits every record in the order of their ids, until visit fails. It is no
+// snapshot, and holds up no commit.
+func (t Table[ID, V]) Each(ctx context.Context, s Store, visit func(ID, V) error) error {
+	for prefix, from := t.Key(""), t.Key(""); ; {
+		records, err := s.Scan(ctx, Range{Prefix: prefix, From: from, Limit: page})
+		for _, r := range records {
+			value, err := decode[V](r.Value)
+			if err == nil {
+				err = visit(ID(r.Key[len(prefix):]), value)
+			}
+			if from = r.Key + "\x01"; err != nil {
+				return err
+			}
+		}
+		if err != nil || len(records) < page {
+			return err
+		}
+	}
 }
 
 // Count returns how many records q selects.

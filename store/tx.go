@@ -57,7 +57,7 @@ func (tx *Tx) commit() error {
 	if tx.err != nil {
 		return tx.err
 	}
-	if b := tx.batch; len(b.Writes)+len(b.Jobs)+len(b.Cancels) > 0 || b.Finish != 0 {
+	if b := tx.batch; len(b.Writes)+len(b.Jobs)+len(b.Cancels)+len(b.Wakes) > 0 || b.Finish != 0 {
 		if err := tx.store.Commit(tx.ctx, b); err != nil {
 			return err
 		}

@@ -20,6 +20,8 @@ type lane struct {
 	name  store.Lane
 	jobs  []pending
 	timer *time.Timer
+	// roused is set by a wake that came while its job may have been running.
+	roused bool
 }
 
 type queue struct {
@@ -85,6 +87,19 @@ func (sc *scheduler) add(jobs ...pending) {
 	}
 }
 
+func (sc *scheduler) rouse(lanes []store.Job) {
+	sc.mu.Lock()
+	defer sc.mu.Unlock()
+	for _, named := range lanes {
+		q := sc.queue(named.Queue)
+		if l := q.lanes[named.Lane]; l != nil {
+			if l.roused = true; l.timer != nil && l.timer.Stop() {
+				sc.wake(q, l)
+			}
+		}
+	}
+}
+
 func (sc *scheduler) finish(id store.JobID) {
 	sc.mu.Lock()
 	defer sc.mu.Unlock()
@@ -97,6 +112,8 @@ func (sc *scheduler) run(q *queue, c *crew, l *lane, p pending) {
 	defer sc.mu.Unlock()
 	c.free++
 	switch {
+	case sc.unfinished[p.id] && l.roused:
+		q.ready = append(q.ready, l)
 	case sc.unfinished[p.id]:
 		l.timer = time.AfterFunc(time.Until(again), func() {
 			sc.mu.Lock()
@@ -136,6 +153,7 @@ func (sc *scheduler) start(q *queue) {
 		l := q.ready[0]
 		q.ready = q.ready[1:]
 		p := l.jobs[0]
+		l.roused = false
 		c.workers.Go(func() { sc.run(q, c, l, p) })
 	}
 }

@@ -121,6 +121,7 @@ func (s *Store) publish(w *write) {
 	s.watchers.notify(w.batch.Writes)
 	s.scheduler.finish(w.batch.Finish)
 	s.scheduler.add(w.added...)
+	s.scheduler.rouse(w.batch.Wakes)
 	if slices.ContainsFunc(w.batch.Jobs, func(job store.Job) bool { return !job.Due.IsZero() }) {
 		signal(s.timerSet)
 	}

@@ -104,6 +104,27 @@ func postponement(r *rig) {
 	r.expect(ran, "beside it", "postponed", "behind it")
 }
 
+func waking(r *rig) {
+	ran, tries := make(chan string, 5), 0
+	wake := store.Batch{Wakes: []store.Job{job("a", ""), job("absent", "")}}
+	r.work(1, func(ctx context.Context, id store.JobID, job store.Job) time.Time {
+		if string(job.Payload) != "waits" || tries == 2 {
+			return r.finishing(ran)(ctx, id, job)
+		}
+		if tries++; tries == 1 {
+			r.check(r.db.Commit(ctx, wake), nil) // before it has asked to wait
+		}
+		ran <- "later"
+		return time.Now().Add(1000 * time.Hour)
+	})
+	r.commit(store.Batch{Jobs: []store.Job{job("a", "waits"), job("a", "behind it")}})
+	r.expect(ran, "later", "later")
+	r.commit(store.Batch{Jobs: []store.Job{job("b", "beside it")}})
+	r.expect(ran, "beside it")
+	r.commit(wake)
+	r.expect(ran, "waits", "behind it")
+}
+
 func finishOnce(r *rig) {
 	second := make(chan error)
 	r.work(1, func(ctx context.Context, id store.JobID, _ store.Job) time.Time {

@@ -35,6 +35,7 @@ func Run(t *testing.T, clock Clock, backend Backend) {
 		"lanes keep their order":                      laneOrder,
 		"a busy lane delays no other":                 parallelLanes,
 		"a postponed job holds its lane, no worker":   postponement,
+		"a wake ends its wait":                        waking,
 		"only one commit finishes a job":              finishOnce,
 		"unfinished jobs and records survive restart": recovery,
 		"timers fire once, in order, unless canceled": timers,
