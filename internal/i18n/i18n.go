@@ -5,6 +5,7 @@ package i18n
 import (
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // Language is the value of the config key "language".
@@ -51,4 +52,14 @@ type phraseError struct {
 }
 
 func (e *phraseError) Error() string             { return e.Explain(English) }
-func (e *phraseError) Explain(l Language) string { return l.Text(e.phrase, e.args...) }
+
+// Explain gives an argument that is an error in the same language.
+func (e *phraseError) Explain(l Language) string {
+	args := slices.Clone(e.args)
+	for i, arg := range args {
+		if cause, ok := arg.(error); ok {
+			args[i] = l.Explain(cause)
+		}
+	}
+	return l.Text(e.phrase, args...)
+}

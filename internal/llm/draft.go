@@ -60,3 +60,6 @@ func (d *Draft) Text() string {
 	// An unfinished word may turn out to be a think tag or a secret.
 	return visible(strings.TrimRightFunc(raw, func(r rune) bool { return r > ' ' && r <= '~' }))
 }
+
+// NewDraft returns a draft for text that comes from no wire, and is shown through visible.
+func NewDraft(visible func(string) string) *Draft { return &Draft{visible: visible} }
