@@ -163,7 +163,7 @@ func TestOtherFilesAreSavedUnderSafeNames(t *testing.T) {
 
 func TestAVoiceNoteIsTranscribed(t *testing.T) {
 	scenario(t, llmtest.Say("Heard."), func(r *rig) {
-		r.options.Transcriber = llm.ReliableTranscriber{Wire: openai.New(openai.Config{BaseURL: "http://model.test/v1", Model: "ears", Client: testkit.Serve(r, r.model)})}
+		r.options.Transcriber = llm.ReliableTranscriber{Wire: openai.New(llm.Config{BaseURL: "http://model.test/v1", Model: "ears", Client: testkit.Serve(r, r.model)})}
 		r.restart()
 		r.attach("", starting("note.opus", opus, 100))
 		r.owner.Await("Heard.")

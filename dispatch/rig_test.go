@@ -81,7 +81,7 @@ func (f flavour) play(t *testing.T, script llmtest.Script, play func(*rig)) {
 		r := &rig{T: t, flavour: f, fakes: f.fake(t), model: llmtest.NewServer(t, script), home: t.TempDir(), publicURL: "https://gateway.test/" + string(f.name)}
 		r.owner, r.member, r.other, r.stranger = r.platform.User(1), r.platform.User(2), r.platform.User(3), r.platform.User(99)
 		secrets := secret.NewSet(apiKey, channeltest.TelegramToken, channeltest.DiscordToken, channeltest.SlackToken, channeltest.LINEToken)
-		wire := openai.New(openai.Config{BaseURL: "http://model.test/v1", Model: "m", APIKey: apiKey, Client: testkit.Serve(t, r.model)})
+		wire := openai.New(llm.Config{BaseURL: "http://model.test/v1", Model: "m", APIKey: apiKey, Client: testkit.Serve(t, r.model)})
 		model := &llm.Reliable{Secrets: secrets, Wire: wire}
 		user := func(n int) channels.UserID { return channels.UserID(r.platform.UserID(n)) }
 		r.options = dispatch.Options{

@@ -51,7 +51,7 @@ func newHTTPClient() *http.Client {
 func (s *setup) connect() {
 	s.models = map[string]llm.Model{}
 	for name, m := range s.settings.Models {
-		wire := openai.New(openai.Config{BaseURL: m.BaseURL, Model: m.Model, APIKey: m.APIKey, Client: s.client})
+		wire := openai.New(llm.Config{BaseURL: m.BaseURL, Model: m.Model, APIKey: m.APIKey, Client: s.client})
 		var transcriber llm.Transcriber = llm.ReliableTranscriber{Wire: wire, Secrets: s.secrets}
 		if s.models[name] = (&llm.Reliable{Wire: wire, Secrets: s.secrets}); m.Needs() != "" {
 			s.models[name], transcriber = llm.Missing(m.Needs()), llm.Missing(m.Needs())

@@ -29,6 +29,18 @@ var (
 	ModelOverLimit = Phrase{
 		"the model's reply went over the gateway's limit (%s)",
 		"モデルの返答が gateway の上限を超えました（%s）"}
+	ModelOverflow = Phrase{
+		"the prompt is longer than the model can take (%s)",
+		"プロンプトがモデルの扱える長さを超えています（%s）"}
+	ModelGaveNoAnswer = Phrase{
+		"the model reached its output limit before it began to answer. Raise max_output_tokens, or lower the effort (%s)",
+		"モデルは回答を始める前に出力の上限に達しました。max_output_tokens を増やすか、effort を下げてください（%s）"}
+	ModelFallbackFailed = Phrase{
+		"%s. The fallback model %q failed too: %s",
+		"%s。予備のモデル %q も失敗しました: %s"}
+	ModelCannotBeShown = Phrase{
+		"[The attachment %q (%s) cannot be shown to you. If the answer depends on it, say so.]",
+		"［添付 %q（%s）はあなたには提示できません。回答に必要な場合は、そう伝えてください。］"}
 	JudgeUnreadable = Phrase{
 		"the judge gave no readable verdict in %d tries (%s)",
 		"ジャッジは %d 回試しても読み取れる判定を返しませんでした（%s）"}

@@ -13,6 +13,8 @@ type Draft struct {
 	raw strings.Builder
 	// heard is when the server last sent anything, text or not.
 	heard time.Time
+	// begun is whether the current try has had a piece.
+	begun bool
 	// visible is set by [Reliable]. Without it nothing is shown.
 	visible func(string) string
 }
@@ -23,17 +25,22 @@ func (d *Draft) Add(piece string) {
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		d.raw.WriteString(piece)
-		d.heard = time.Now()
+		d.heard, d.begun = time.Now(), true
 	}
 }
 
 func (d *Draft) restart(visible func(string) string) {
-	if d != nil {
-		d.mu.Lock()
-		defer d.mu.Unlock()
-		d.raw.Reset()
-		d.visible = visible
-	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.raw.Reset()
+	d.visible, d.begun = visible, false
+}
+
+// arrived returns the current try's text, and whether the server has begun to answer it.
+func (d *Draft) arrived() (raw string, begun bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.raw.String(), d.begun
 }
 
 // Heard returns when the latest piece came, or the zero time.

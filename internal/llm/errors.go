@@ -12,10 +12,11 @@ import (
 // FailureKind is the closed list of ways in which a model call fails.
 type FailureKind string
 
-// The kinds of failure. Only the first two are worth another try.
+// The kinds of failure. Only the first three are worth another try.
 const (
 	Unavailable   FailureKind = "unavailable"
 	RateLimited   FailureKind = "rate_limited"
+	NoAnswer      FailureKind = "no_answer" // the output limit was reached before any text or call
 	KeyRefused    FailureKind = "key_refused"
 	QuotaSpent    FailureKind = "quota_spent"
 	Refused       FailureKind = "refused"
@@ -52,7 +53,9 @@ type Failure struct {
 }
 
 // Temporary reports whether the same request may succeed later.
-func (f *Failure) Temporary() bool { return f.Kind == Unavailable || f.Kind == RateLimited }
+func (f *Failure) Temporary() bool {
+	return f.Kind == Unavailable || f.Kind == RateLimited || f.Kind == NoAnswer
+}
 
 func (f *Failure) Error() string { return f.Explain(i18n.English) }
 
@@ -67,7 +70,8 @@ func (f *Failure) Explain(l i18n.Language) string {
 		KeyRefused:    i18n.ModelKeyRefused,
 		QuotaSpent:    i18n.ModelQuotaSpent,
 		Refused:       i18n.ModelRefusedRequest,
-		Overflow:      i18n.ModelRefusedRequest,
+		Overflow:      i18n.ModelOverflow,
+		NoAnswer:      i18n.ModelGaveNoAnswer,
 		NotFound:      i18n.ModelNotFound,
 		OverLimit:     i18n.ModelOverLimit,
 		NotConfigured: i18n.ModelNotConfigured,

@@ -3,29 +3,22 @@ package llm
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync/atomic"
-	"time"
 
 	"github.com/rs/zerolog"
 
-	"goalpost/internal/backoff"
 	"goalpost/internal/secret"
 )
 
-const (
-	// With six tries, a server that fails one call in ten loses one in a million.
-	maxTries = 6
-	// A longer wait is reported at once: a person would take it for a hang.
-	maxServerWait = time.Minute
-)
-
-var retryPolicy = backoff.Policy{First: 200 * time.Millisecond, Max: 5 * time.Second}
-
-// Reliable wraps a wire. It is the one place where model calls are retried, and
-// it keeps reasoning and secrets out of whatever the wire returns.
+// Reliable wraps a wire. It is the one place where model calls are retried and
+// metered, and it keeps reasoning and secrets out of whatever the wire returns.
 type Reliable struct {
 	Wire    Model
 	Secrets secret.Set
+	// Name is the model's name under [models].
+	Name  string
+	Price Price
 
 	// unopened is set once a reply has closed a think block that it never opened.
 	// This model's drafts then start as reasoning, with nothing to show it.
@@ -34,12 +27,18 @@ type Reliable struct {
 	noFormat, noEffort atomic.Bool
 }
 
-// Complete implements [Model]. Its error is a [*Failure], or the context's.
+// Complete implements [Model]. Its error is a [*Failure], the meter's or the context's.
+// The reply has the usage of all tries, beside an error too.
 func (r *Reliable) Complete(ctx context.Context, req Request) (Reply, error) {
-	reply, err := r.negotiate(ctx, req)
-	if err != nil {
-		return Reply{}, err
+	if req.Draft == nil {
+		req.Draft = new(Draft) // which tells how far a failed call got
 	}
+	var total Usage
+	reply, err := r.negotiate(ctx, req, &total)
+	if err != nil {
+		return Reply{Usage: total}, err
+	}
+	reply.Usage = total
 	if req.Format != nil {
 		reply.Text = withoutLeadingReasoning(reply.Text)
 	} else {
@@ -48,47 +47,91 @@ func (r *Reliable) Complete(ctx context.Context, req Request) (Reply, error) {
 		}
 		reply.Text = withoutReasoning(reply.Text)
 	}
-	reply.Text = r.Secrets.Hide(reply.Text)
-	for i := range reply.Calls {
-		reply.Calls[i].Arguments = r.Secrets.Hide(reply.Calls[i].Arguments)
+	// A signed block cannot be masked, so it goes whole. Every wire can do without.
+	if masked := r.mask(&reply); reply.Native != nil && (masked || r.Secrets.In(reply.Native.Data)) {
+		zerolog.Ctx(ctx).Warn().Msg("a model's reply holds a secret; its reasoning is not kept")
+		reply.Native = nil
 	}
 	return reply, nil
 }
 
-// negotiate does without the options that a server does not know. Each words that
-// in its own way, so only a try without them tells.
-func (r *Reliable) negotiate(ctx context.Context, req Request) (Reply, error) {
-	call := func(noFormat, noEffort bool) (Reply, error) {
-		req := req
-		if noFormat {
-			req.Format = nil
-		}
-		if noEffort {
-			req.Effort = ""
-		}
-		return retry(ctx, r.Secrets, func() (Reply, error) {
-			req.Draft.restart(r.visibleSoFar)
-			return r.Wire.Complete(ctx, req)
-		})
+// mask hides the secrets in a reply, and reports whether there were any.
+func (r *Reliable) mask(reply *Reply) (masked bool) {
+	hide := func(s *string) {
+		hidden := r.Secrets.Hide(*s)
+		*s, masked = hidden, masked || hidden != *s
 	}
-	noFormat, noEffort := r.noFormat.Load(), r.noEffort.Load()
-	reply, refusal := call(noFormat, noEffort)
-	hasFormat, hasEffort := req.Format != nil && !noFormat, req.Effort != "" && !noEffort
-	for _, drop := range []struct{ format, effort bool }{{false, true}, {true, false}, {true, true}} {
-		if !IsRefusal(refusal) || drop.format && !hasFormat || drop.effort && !hasEffort {
+	hide(&reply.Text)
+	hide(&reply.Thinking)
+	for i := range reply.Calls {
+		hide(&reply.Calls[i].Arguments)
+	}
+	if g := reply.Grounding; g != nil {
+		for i := range g.Queries {
+			hide(&g.Queries[i])
+		}
+		for i := range g.Sources {
+			hide(&g.Sources[i].URL)
+			hide(&g.Sources[i].Title)
+		}
+	}
+	return masked
+}
+
+// omission is what a request can do without.
+type omission struct{ native, effort, format bool }
+
+func (o omission) from(req Request) Request {
+	if o.format {
+		req.Format = nil
+	}
+	if o.effort {
+		req.Effort = ""
+	}
+	if o.native {
+		req.Messages = slices.Clone(req.Messages)
+		for i := range req.Messages {
+			req.Messages[i].Native = nil
+		}
+	}
+	return req
+}
+
+func (o omission) appliesTo(req Request) bool {
+	return (!o.format || req.Format != nil) && (!o.effort || req.Effort != "") &&
+		(!o.native || slices.ContainsFunc(req.Messages, func(m Message) bool { return m.Native != nil }))
+}
+
+// negotiate does without what a server objects to: an option that it does not know,
+// or reasoning that it signed for a prompt which has since been shortened. Each words
+// that in its own way, so only a try without tells.
+func (r *Reliable) negotiate(ctx context.Context, req Request, total *Usage) (Reply, error) {
+	call := func(req Request) (Reply, error) {
+		return retry(ctx, func() (Reply, error) { return r.try(ctx, req, total) })
+	}
+	req = omission{effort: r.noEffort.Load(), format: r.noFormat.Load()}.from(req)
+	reply, refusal := call(req)
+	for _, omit := range []omission{{native: true}, {effort: true}, {format: true}, {effort: true, format: true}} {
+		if !objects(refusal) || !omit.appliesTo(req) {
 			continue
 		}
-		reply, err := call(noFormat || drop.format, noEffort || drop.effort)
+		reply, err := call(omit.from(req))
 		if err == nil {
-			r.noFormat.Store(noFormat || drop.format)
-			r.noEffort.Store(noEffort || drop.effort)
-			zerolog.Ctx(ctx).Warn().Bool("structured_output", drop.format).Bool("effort", drop.effort).Msg("the model server refuses an option; doing without it")
+			r.noEffort.CompareAndSwap(false, omit.effort)
+			r.noFormat.CompareAndSwap(false, omit.format)
+			zerolog.Ctx(ctx).Warn().Bool("structured_output", omit.format).Bool("effort", omit.effort).Bool("earlier_reasoning", omit.native).
+				Msg("the model server refuses an option; doing without it")
 		}
-		if !IsRefusal(err) {
+		if !objects(err) {
 			return reply, err
 		}
 	}
 	return reply, refusal
+}
+
+func objects(err error) bool {
+	failure, ok := errors.AsType[*Failure](err)
+	return ok && failure.Kind == Refused
 }
 
 func (r *Reliable) visibleSoFar(raw string) string {
@@ -96,41 +139,4 @@ func (r *Reliable) visibleSoFar(raw string) string {
 		return ""
 	}
 	return r.Secrets.Hide(withoutReasoning(raw))
-}
-
-// ReliableTranscriber is [Reliable] for a [Transcriber].
-type ReliableTranscriber struct {
-	Wire    Transcriber
-	Secrets secret.Set
-}
-
-// Transcribe implements [Transcriber].
-func (r ReliableTranscriber) Transcribe(ctx context.Context, audio Media) (string, error) {
-	words, err := retry(ctx, r.Secrets, func() (string, error) { return r.Wire.Transcribe(ctx, audio) })
-	return r.Secrets.Hide(words), err
-}
-
-func retry[T any](ctx context.Context, secrets secret.Set, call func() (T, error)) (none T, _ error) {
-	for try := 1; ; try++ {
-		result, err := call()
-		if err == nil {
-			return result, nil
-		}
-		if ctx.Err() != nil {
-			return none, ctx.Err()
-		}
-		failure, classified := errors.AsType[*Failure](err)
-		if !classified {
-			failure = &Failure{Kind: Unavailable, Detail: err.Error()}
-		}
-		failure.Detail = secrets.Cause(failure.Detail)
-		// The detail stays out of the log, because servers quote prompts in it.
-		zerolog.Ctx(ctx).Warn().Str("kind", string(failure.Kind)).Int("try", try).Msg("model call failed")
-		if !failure.Temporary() || try == maxTries || failure.RetryAfter > maxServerWait {
-			return none, failure
-		}
-		if err := backoff.Sleep(ctx, retryPolicy.After(try, failure.RetryAfter)); err != nil {
-			return none, err
-		}
-	}
 }

@@ -7,7 +7,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"net/http"
 	"slices"
 	"time"
 
@@ -19,19 +18,8 @@ import (
 	"goalpost/internal/llm"
 )
 
-// DefaultBaseURL is OpenAI's own service.
-const DefaultBaseURL = "https://api.openai.com/v1"
-
 // callTimeout leaves room for a long answer from a slow local model.
 const callTimeout = 15 * time.Minute
-
-// Config says which model to call, and where.
-type Config struct {
-	BaseURL, Model string
-	// APIKey is empty for a server that needs none.
-	APIKey string
-	Client *http.Client
-}
 
 // Wire implements [llm.Model] and [llm.Transcriber].
 type Wire struct {
@@ -41,11 +29,11 @@ type Wire struct {
 }
 
 // New returns a wire. It does no I/O.
-func New(c Config) *Wire {
+func New(c llm.Config) *Wire {
 	// Not NewClient, which would send the environment's OPENAI_* key and headers
 	// to whatever server is configured.
 	options := []option.RequestOption{
-		option.WithBaseURL(cmp.Or(c.BaseURL, DefaultBaseURL)),
+		option.WithBaseURL(c.BaseURL),
 		option.WithAPIKey(c.APIKey),
 		option.WithHTTPClient(c.Client),
 		option.WithMaxRetries(0),

@@ -25,7 +25,7 @@ var hello = llm.Request{System: "be brief", Messages: []llm.Message{{Role: llm.U
 
 func connect(t *testing.T, apiKey string, script llmtest.Script) (llm.Model, *llmtest.Server) {
 	server := llmtest.NewServer(t, script)
-	wire := openai.New(openai.Config{BaseURL: "http://model.test/v1", Model: "m", APIKey: apiKey, Client: testkit.Serve(t, server)})
+	wire := openai.New(llm.Config{BaseURL: "http://model.test/v1", Model: "m", APIKey: apiKey, Client: testkit.Serve(t, server)})
 	return &llm.Reliable{Wire: wire, Secrets: secret.NewSet(apiKey)}, server
 }
 
@@ -127,7 +127,7 @@ func TestConnectionsAreReused(t *testing.T) {
 	}
 	server.Start()
 	defer server.Close()
-	wire := openai.New(openai.Config{BaseURL: server.URL + "/v1", Model: "m", APIKey: key, Client: server.Client()})
+	wire := openai.New(llm.Config{BaseURL: server.URL + "/v1", Model: "m", APIKey: key, Client: server.Client()})
 	const calls = 20
 	for range calls {
 		if _, err := wire.Complete(t.Context(), hello); err != nil {
