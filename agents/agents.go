@@ -12,7 +12,9 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+	"time"
 
+	"goalpost/agents/handbook"
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
 	"goalpost/internal/media"
@@ -20,9 +22,8 @@ import (
 	"goalpost/internal/tools"
 )
 
-// MaxToolRounds is how many replies of one turn may call tools. After that the
-// model is asked once more, without them, to report what it has.
-const MaxToolRounds = 12
+// DefaultToolRounds is [Agent.ToolRounds] unless the agent says otherwise.
+const DefaultToolRounds = 12
 
 // ID is the name of an agent's folder.
 type ID string
@@ -54,159 +55,117 @@ type Workspace interface {
 
 // Agent is one AI employee.
 type Agent struct {
-	// Description is for people who choose an agent, and Persona for the model.
-	Description, Persona string
-	Model                llm.Model
+	// Description is for people who choose an agent.
+	Description string
+	Shelf       *handbook.Shelf
+	Workspace   Workspace
+	Language    i18n.Language
+	// Secrets are masked in tool results, since a file may hold one.
+	Secrets secret.Set
+
+	Model llm.Model
 	// ModelID is the server's name for it.
 	ModelID string
 	Effort  llm.Effort
-	// Carries lists the media that the model's wire can carry.
-	Carries   []media.Type
-	Tools     []tools.Tool
-	Workspace Workspace
-	Language  i18n.Language
-	// Secrets are masked in tool results, since a file may hold one.
-	Secrets secret.Set
+	// ContextTokens is the longest prompt that it takes, or 0 if nobody has said.
+	ContextTokens int64
+	// Carries lists the media that its wire can carry.
+	Carries      []media.Type
+	ShowThinking bool
+	// Worker, if set, does the turns in place of Model and the tools.
+	Worker tools.Worker
+
+	Tools []tools.Tool
+	// Remote, if set, has more.
+	Remote                tools.Source
+	Remembers, SendsFiles bool
+	// ToolRounds is how many replies of one turn may call tools. After that the model
+	// is asked once more, without them, to report what it has.
+	ToolRounds int
+	Guards     Guards
+}
+
+// Guards name the tools that a person must allow.
+type Guards struct {
+	// EachCall are asked about every time. Scoped need a grant, which is for one goal
+	// and lasts for GrantTTL at most.
+	EachCall, Scoped Names
+	GrantTTL         time.Duration
+}
+
+// Names are tools' names in any letter case. One that ends in * stands for all that start so.
+type Names []string
+
+// Has reports whether a tool is among them.
+func (n Names) Has(tool string) bool {
+	return slices.ContainsFunc(n, func(name string) bool {
+		start, open := strings.CutSuffix(strings.ToLower(name), "*")
+		return strings.EqualFold(name, tool) || open && strings.HasPrefix(strings.ToLower(tool), start)
+	})
 }
 
 // Turn is one request to an agent.
 type Turn struct {
-	// Messages is the conversation so far, ending with the request.
-	Messages []llm.Message
+	// Past is the conversation so far, a User and an Assistant message by turns, and
+	// Preface what stands for the part before that.
+	Preface string
+	Past    []llm.Message
+	Request llm.Message
+	// Scope is the chat whose memory the turn shares, if any.
+	Scope handbook.Scope
+	// Tools are offered besides the agent's own. With WordsOnly, none may be called.
+	Tools     []tools.Tool
+	WordsOnly bool
+
 	// Journal holds the steps that earlier runs of this turn recorded.
 	Journal Journal
 	// Record puts a step on disk. If it fails, the turn ends with its error.
 	Record func(Step) error
-	// Tools are offered besides the agent's own.
-	Tools []tools.Tool
+	Gate   Gate
+	Meter  llm.Meter
 	// Progress, if set, follows the turn.
 	Progress *Progress
-	// Snapshot, if set, is taken before and after each call that may change files.
-	Snapshot func(paths []string, before bool) *Snapshot
+	// Camera, if set, keeps what each call does to files.
+	Camera Camera
 }
 
-// Run returns the agent's first reply that calls no tool. That reply is not
-// recorded: the caller commits it together with whatever follows from it. If a
-// tool ends the turn, the reply has only what the model said beside that call.
-func (a *Agent) Run(ctx context.Context, turn Turn) (llm.Reply, error) {
-	r := run{Agent: a, record: turn.Record, progress: turn.Progress, snapshot: turn.Snapshot}
-	r.offered, r.messages = slices.Concat(a.Tools, turn.Tools), slices.Clip(turn.Messages)
-	for _, step := range turn.Journal {
-		r.apply(step)
-	}
-	for ctx.Err() == nil {
-		if len(r.pending) > 0 {
-			if err := r.answerCall(ctx); err != nil {
-				return llm.Reply{}, err
-			}
-			continue
-		}
-		if r.over {
-			return llm.Reply{Text: r.remark}, nil
-		}
-		request := r.request()
-		reply, err := a.Model.Complete(ctx, request)
-		if err != nil || len(reply.Calls) == 0 || request.ForbidTools {
-			reply.Calls = nil
-			return reply, err
-		}
-		if err := r.commit(Step{Reply: &reply}); err != nil {
-			return llm.Reply{}, err
-		}
-	}
-	return llm.Reply{}, ctx.Err()
+// Gate is where a person's permission is asked for.
+type Gate interface {
+	// Admit returns nil if the call at that step of the journal may run, and an
+	// [i18n.Explainer] if it may not. Any other error ends the turn, which can be
+	// run again from its journal.
+	Admit(step int, call llm.ToolCall, command string) error
+	// Await asks about what a [tools.Worker] wants to do, and waits for the answer.
+	Await(ctx context.Context, what string) (allowed bool, _ error)
 }
 
-// run is a turn in progress. Its state follows from the steps alone, so a live
-// turn and a resumed one cannot differ.
-type run struct {
-	*Agent
-	record   func(Step) error
-	progress *Progress
-	snapshot func(paths []string, before bool) *Snapshot
-	offered  []tools.Tool
-	messages []llm.Message
-	rounds   int
-	remark   string         // the latest reply's text
-	pending  []llm.ToolCall // the latest reply's calls that have no result
-	begun    bool           // the first of those has a recorded intent
-	over     bool           // a tool has ended the turn
+// Camera is called before a call that may change files, and what it returns after it.
+type Camera func(paths []string) (before *Snapshot, after func() (were, are *Snapshot))
+
+// Answer is how a turn ended.
+type Answer struct {
+	// Reply is the first that calls no tool. It is not recorded: the caller commits it
+	// together with whatever follows from it. If a tool ends the turn, it has only what
+	// the model said beside that call.
+	llm.Reply
+	// Dropped counts the oldest messages of [Turn.Past] that did not fit the context.
+	Dropped int
+	// Lacking says why some of the agent's tools could not be offered, or is empty.
+	Lacking string
 }
 
-func (r *run) commit(step Step) error {
-	if err := r.record(step); err != nil {
-		return err
+// Run does a turn, or goes on with one. Its answer is filled in as far as it is
+// known beside an error too.
+func (a *Agent) Run(ctx context.Context, turn Turn) (Answer, error) {
+	r := run{Agent: a, turn: turn}
+	if err := r.begin(ctx); err != nil {
+		return Answer{}, err
 	}
-	r.apply(step)
-	return nil
-}
-
-func (r *run) apply(step Step) {
-	r.begun = step.Intent
-	switch {
-	case step.Reply != nil:
-		r.messages = append(r.messages, llm.Message{Role: llm.Assistant, Text: step.Reply.Text, Calls: step.Reply.Calls})
-		r.pending, r.remark = step.Reply.Calls, step.Reply.Text
-		r.rounds++
-	case step.Result != nil:
-		r.messages = append(r.messages, llm.Message{Role: llm.Tool, CallID: r.pending[0].ID, Text: step.Result.Text})
-		r.pending, r.over = r.pending[1:], r.over || step.Result.Final
+	do := r.loop
+	if a.Worker != nil && !turn.WordsOnly {
+		do = r.handOff
 	}
-}
-
-func (r *run) request() llm.Request {
-	system := strings.TrimSpace(r.Language.Text(i18n.AgentSystem, r.Workspace.Path()) + "\n\n" + r.Persona)
-	request := llm.Request{System: system, Messages: r.messages, Effort: r.Effort, Draft: r.progress.asking()}
-	for _, tool := range r.offered {
-		request.Tools = append(request.Tools, tool.Spec)
-	}
-	if r.rounds >= MaxToolRounds {
-		request.ForbidTools = true
-		request.Messages = append(request.Messages, llm.Message{Role: llm.User, Text: r.Language.Text(i18n.AgentWrapUp, MaxToolRounds)})
-	}
-	return request
-}
-
-// answerCall gives the first pending call its result.
-func (r *run) answerCall(ctx context.Context) error {
-	if r.begun {
-		return r.commit(Step{Result: &Result{Status: Unknown, Output: tools.Output{Text: r.Language.Text(i18n.ToolOutcomeUnknown)}}})
-	}
-	r.progress.calling(r.remark, r.pending[0])
-	var output tools.Output
-	action, err := r.prepare(r.pending[0])
-	refused := err != nil && action.Mutates
-	look := func(before bool) *Snapshot {
-		if r.snapshot == nil || !action.Mutates || refused {
-			return nil
-		}
-		return r.snapshot(action.Paths, before)
-	}
-	if err == nil {
-		if action.Mutates {
-			if err := r.commit(Step{Intent: true, Paths: action.Paths, Files: look(true)}); err != nil {
-				return err
-			}
-		}
-		if output, err = action.Run(ctx); ctx.Err() != nil && !action.Mutates {
-			return ctx.Err() // it was cut short, and is safe to repeat
-		}
-	}
-	result := Result{Status: OK, Output: output, Refused: refused}
-	if err != nil {
-		result.Status, result.Text = Failed, r.Language.Text(i18n.ToolFailed, r.Language.Explain(err))
-	}
-	result.Text = r.Secrets.Hide(result.Text)
-	return r.commit(Step{Result: &result, Paths: action.Paths, Files: look(false)})
-}
-
-func (r *run) prepare(call llm.ToolCall) (tools.Action, error) {
-	var names []string
-	for _, tool := range r.offered {
-		if tool.Spec.Name == call.Name {
-			return tool.Prepare(call.Arguments)
-		}
-		names = append(names, tool.Spec.Name)
-	}
-	return tools.Action{}, i18n.Error(i18n.ToolMissing, call.Name, strings.Join(names, ", "))
+	var err error
+	r.answer.Reply, err = do(ctx)
+	return r.answer, err
 }

@@ -25,6 +25,9 @@ type Step struct {
 	// at its Intent or at its Result.
 	Paths []string  `json:"paths,omitempty"`
 	Files *Snapshot `json:"files,omitempty"`
+	// Were is for a call that may change any file, and so has no Files at its Intent.
+	// Its Result has those that it did change, as they Were and as Files.
+	Were *Snapshot `json:"were,omitempty"`
 }
 
 // Snapshot is the files at and below some paths.
@@ -58,6 +61,10 @@ type Result struct {
 	tools.Output
 	// Refused marks a change that was never begun.
 	Refused bool `json:"refused,omitempty"`
+	// Repeat marks a call that was not run, since it would only say the same again.
+	Repeat bool `json:"repeat,omitempty"`
+	// Deeds are the calls within a [tools.Worker]'s turn.
+	Deeds []tools.Deed `json:"deeds,omitempty"`
 }
 
 // Call is a tool call that ran, or may have.
@@ -71,7 +78,13 @@ type Call struct {
 }
 
 // Changed reports whether the call may have changed anything.
-func (c Call) Changed() bool { return c.Mutating && c.Status != Failed }
+func (c Call) Changed() bool {
+	if c.Name == workerCall.Name && c.After != nil { // whose deeds say the rest
+		return c.After.Partial || len(c.Before.Files)+len(c.After.Files) > 0
+	}
+	// A command that fails may have written files first.
+	return c.Mutating && (c.Status != Failed || c.Paths == nil && c.After != nil && len(c.Before.Files)+len(c.After.Files) > 0)
+}
 
 // Changed reports whether any call may have changed anything.
 func (j Journal) Changed() bool { return slices.ContainsFunc(j.Calls(), Call.Changed) }
@@ -79,6 +92,16 @@ func (j Journal) Changed() bool { return slices.ContainsFunc(j.Calls(), Call.Cha
 // Uncertain reports whether a change was begun whose outcome nobody knows.
 func (j Journal) Uncertain() bool {
 	return slices.ContainsFunc(j.Calls(), func(c Call) bool { return c.Status == Unknown })
+}
+
+// Usage returns what the recorded replies used.
+func (j Journal) Usage() (sum llm.Usage) {
+	for _, step := range j {
+		if step.Reply != nil {
+			sum = sum.Plus(step.Reply.Usage)
+		}
+	}
+	return sum
 }
 
 // LastText returns the latest that the model said beside a tool call, or "".
@@ -110,6 +133,10 @@ func (j Journal) Calls() []Call {
 			call.Mutating, call.Before = true, step.Files
 		} else {
 			call.Result, call.After, call.Mutating = *step.Result, step.Files, call.Mutating || step.Result.Refused
+			if step.Were != nil {
+				call.Before = step.Were
+			}
+			calls = append(calls[:len(calls)-1], call.deeds()...)
 		}
 	}
 	return calls

@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 
 	"goalpost/internal/llm"
-	"goalpost/internal/tools"
+	"goalpost/internal/secret"
 )
 
 // Progress is what a turn is doing, for another goroutine to look at. A nil
@@ -13,9 +13,9 @@ import (
 type Progress struct{ now atomic.Pointer[moment] }
 
 type moment struct {
-	draft  *llm.Draft
-	remark string // what the model said beside its tool calls
-	call   llm.ToolCall
+	draft *llm.Draft
+	// shown has what the model said beside its tool calls.
+	shown Glimpse
 }
 
 // Glimpse is a turn at one moment.
@@ -26,13 +26,15 @@ type Glimpse struct {
 	Tool, Reason string
 }
 
+func (p *Progress) moment() moment { return *cmp.Or(p.now.Load(), &moment{}) }
+
 // Look returns the turn as it stands.
 func (p *Progress) Look() Glimpse {
-	m := cmp.Or(p.now.Load(), &moment{})
+	m := p.moment()
 	if text := m.draft.Text(); text != "" {
 		return Glimpse{Text: text}
 	}
-	return Glimpse{Text: m.remark, Tool: m.call.Name, Reason: tools.Reason(m.call)}
+	return m.shown
 }
 
 // asking returns the draft for the next call to the model.
@@ -40,14 +42,25 @@ func (p *Progress) asking() *llm.Draft {
 	if p == nil {
 		return nil
 	}
-	next := *cmp.Or(p.now.Load(), &moment{})
-	next.draft = new(llm.Draft)
+	next := moment{new(llm.Draft), p.moment().shown}
 	p.now.Store(&next)
 	return next.draft
 }
 
-func (p *Progress) calling(remark string, call llm.ToolCall) {
+func (p *Progress) saying(piece string, secrets secret.Set) {
+	if p == nil {
+		return
+	}
+	m := p.moment()
+	if m.draft == nil {
+		m.draft = llm.NewDraft(secrets.Hide)
+		p.now.Store(&m)
+	}
+	m.draft.Add(piece)
+}
+
+func (p *Progress) calling(remark, tool, reason string) {
 	if p != nil {
-		p.now.Store(&moment{remark: remark, call: call})
+		p.now.Store(&moment{shown: Glimpse{remark, tool, reason}})
 	}
 }

@@ -21,6 +21,12 @@ features:
       description: Stop all that is running here
     - command: /new
       description: Start a new conversation
+    - command: /compact
+      description: Replace the conversation so far with a summary
+    - command: /sessions
+      description: List, resume, fork or delete conversations
+    - command: /usage
+      description: Spend, cache rate and context
     - command: /agent
       description: List the agents, or switch to one
       usage_hint: "[id]"

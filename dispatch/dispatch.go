@@ -35,7 +35,9 @@ import (
 	"goalpost/dispatch/inbox"
 	"goalpost/dispatch/outbox"
 	"goalpost/dispatch/pairing"
+	"goalpost/dispatch/permits"
 	"goalpost/dispatch/routing"
+	"goalpost/dispatch/spend"
 	"goalpost/dispatch/turns"
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
@@ -61,6 +63,8 @@ type Options struct {
 	// Transcriber, if set, turns recordings into text.
 	Transcriber llm.Transcriber
 	Goals       goals.Settings
+	// Programs lets [Gateway.Ask] and [Gateway.SetGoal] be used.
+	Programs bool
 	// Caveat, if set, is a fault in the set-up that people must be told of.
 	Caveat  error
 	Secrets secret.Set
@@ -82,19 +86,24 @@ type Gateway struct {
 
 // New wires a gateway. It does no I/O.
 func New(o Options) *Gateway {
+	if o.Programs {
+		o.Channels = maps.Clone(o.Channels)
+		o.Channels[turns.ExternalChannel] = programs{}
+	}
 	g := &Gateway{options: o, desk: approvals.Desk{Language: o.Language}, sinks: map[channels.Name]sink{}}
 	porter := attachments.New(attachments.Options{Vault: o.Vault, Channels: o.Channels, Transcriber: o.Transcriber, Language: o.Language, Secrets: o.Secrets})
 	g.door = pairing.Door{Language: o.Language, Rules: o.Access, Channels: o.Channels, Desk: g.desk}
+	office, ledger := permits.Office{Store: o.Store, Desk: g.desk, Rules: o.Access, Channels: o.Channels, Language: o.Language}, &spend.Ledger{Store: o.Store}
 	g.goals = goals.New(goals.Options{
 		Store: o.Store, Agents: o.Agents, Porter: porter, Keeper: changes.Keeper{Vault: o.Snapshots, Secrets: o.Secrets},
-		Channels: o.Channels, Desk: g.desk, Counters: &g.counters, Language: o.Language, Log: o.Log,
+		Channels: o.Channels, Desk: g.desk, Office: office, Ledger: ledger, Counters: &g.counters, Language: o.Language, Log: o.Log,
 	}, o.Goals)
 	g.turns = turns.Runner{
 		Store: o.Store, Agents: o.Agents, Porter: porter, Language: o.Language, ToGoal: g.goals.Take,
-		Senders: map[channels.Name]*outbox.Sender{},
+		Office: office, Ledger: ledger, Senders: map[channels.Name]*outbox.Sender{},
 	}
 	g.inbox = &inbox.Inbox{
-		Store: o.Store, Language: o.Language, Rules: o.Access, Door: g.door, Desk: g.desk, Goals: g.goals,
+		Store: o.Store, Language: o.Language, Rules: o.Access, Door: g.door, Desk: g.desk, Goals: g.goals, Turns: g.turns,
 		Router:  routing.Router{Agents: o.Agents, Bindings: o.Bindings, Language: o.Language},
 		Secrets: o.Secrets, Log: o.Log, Capabilities: map[channels.Name]channels.Capabilities{},
 	}

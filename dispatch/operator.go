@@ -3,6 +3,7 @@ package dispatch
 import (
 	"context"
 	"errors"
+	"io"
 
 	"goalpost/channels"
 	"goalpost/dispatch/access"
@@ -11,6 +12,7 @@ import (
 	"goalpost/dispatch/goals"
 	"goalpost/dispatch/health"
 	"goalpost/dispatch/pairing"
+	"goalpost/dispatch/permits"
 	"goalpost/internal/i18n"
 	"goalpost/store"
 )
@@ -44,6 +46,26 @@ func (g *Gateway) Reload(ctx context.Context, load func() (_ goals.Settings, oth
 		entry = audit.Entry{Kind: audit.ReloadRefused, Text: o.Language.Text(i18n.ReloadRefused, o.Secrets.Cause(err.Error()))}
 	}
 	return errors.Join(err, store.Update(ctx, o.Store, func(tx *store.Tx) { audit.Record(tx, entry) }))
+}
+
+// Export is [Export] of its store.
+func (g *Gateway) Export(ctx context.Context, w io.Writer) error {
+	return Export(ctx, g.options.Store, g.options.Language, w)
+}
+
+// Allowed returns what owners have allowed for good.
+func (g *Gateway) Allowed(ctx context.Context) (rules []permits.Rule, err error) {
+	err = store.View(ctx, g.options.Store, func(tx *store.Tx) { rules = permits.Rules(tx) })
+	return rules, err
+}
+
+// Disallow takes one of those back.
+func (g *Gateway) Disallow(ctx context.Context, id string) error {
+	return store.Update(ctx, g.options.Store, func(tx *store.Tx) {
+		if !permits.Forget(tx, id) {
+			tx.Fail(i18n.Error(i18n.AllowedUnknown, id))
+		}
+	})
 }
 
 // Pairings returns who waits to be let in, and who has been.

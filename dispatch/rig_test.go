@@ -21,6 +21,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"goalpost/agents"
+	"goalpost/agents/handbook"
 	"goalpost/channels"
 	"goalpost/channels/channeltest"
 	"goalpost/dispatch"
@@ -82,7 +83,7 @@ func (f flavour) play(t *testing.T, script llmtest.Script, play func(*rig)) {
 		r.owner, r.member, r.other, r.stranger = r.platform.User(1), r.platform.User(2), r.platform.User(3), r.platform.User(99)
 		secrets := secret.NewSet(apiKey, channeltest.TelegramToken, channeltest.DiscordToken, channeltest.SlackToken, channeltest.LINEToken)
 		wire := openai.New(llm.Config{BaseURL: "http://model.test/v1", Model: "m", APIKey: apiKey, Client: testkit.Serve(t, r.model)})
-		model := &llm.Reliable{Secrets: secrets, Wire: wire}
+		model := &llm.Reliable{Name: "default", Price: llm.Price{Input: 10, Cached: 1, Output: 50}, Secrets: secrets, Wire: wire}
 		user := func(n int) channels.UserID { return channels.UserID(r.platform.UserID(n)) }
 		r.options = dispatch.Options{
 			Vault: vault.New(filepath.Join(r.home, "attachments")), Language: i18n.English, Secrets: secrets, Log: zerolog.New(&r.log),
@@ -116,11 +117,20 @@ func (f flavour) play(t *testing.T, script llmtest.Script, play func(*rig)) {
 // hire adds an agent, for the next start.
 func (r *rig) hire(id agents.ID) *agents.Agent {
 	folder := files.New(filepath.Join(r.home, string(id)), i18n.English, r.options.Secrets)
+	r.shelve("agents/"+string(id)+"/Construct.md", "You are "+string(id)+".")
 	r.options.Agents[id] = &agents.Agent{
-		Persona: "You are " + string(id) + ".", Model: r.options.Goals.Judge.Model, ModelID: "m", Carries: openai.Carries,
+		Shelf: &handbook.Shelf{Home: r.home, Folder: filepath.Join(r.home, "agents", string(id))}, Remembers: true, SendsFiles: true,
+		Model: r.options.Goals.Judge.Model, ModelID: "m", Carries: openai.Carries,
 		Tools: folder.Tools(), Workspace: folder, Secrets: r.options.Secrets,
 	}
 	return r.options.Agents[id]
+}
+
+// shelve writes a file in the gateway's home.
+func (r *rig) shelve(name, content string) {
+	r.Helper()
+	path := filepath.Join(r.home, name)
+	r.must(cmp.Or(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)))
 }
 
 func (r *rig) start() {

@@ -3,7 +3,6 @@ package dispatch_test
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -17,8 +16,11 @@ import (
 func TestTheStateBlockAdvises(t *testing.T) {
 	for streak, advice := range map[int]string{2: "", 3: "Read a result before", 5: "Try another way", 8: "Stop repeating it"} {
 		t.Run(fmt.Sprint(streak), func(t *testing.T) {
-			same := numbered(func(reason string) llmtest.Script { return llmtest.Use("fd", `{"reason":"`+reason+`", "pattern":"a"}`) })
-			worker := slices.Concat(does(writes("a.md", "a")), slices.Repeat(does(same), streak), does(llmtest.Use("tasks_update", `{"notes":"Try b."}`), says("I will stop here.")))
+			var same llmtest.Answer
+			for i := range streak {
+				same.Calls = append(same.Calls, llmtest.Call{Name: "fd", Arguments: fmt.Sprintf(`{"reason":"%d", "pattern":"a"}`, i)})
+			}
+			worker := does(writes("a.md", "a"), llmtest.Always(same), llmtest.Use("tasks_update", `{"notes":"Try b."}`), says("I will stop here."))
 			scenario(t, llmtest.Roles{Agent: llmtest.InTurn(worker...), Panel: rejectC1("No.")}.Script(), func(r *rig) {
 				r.owner.Say("/goal work || done")
 				state := block(r.model.Await(llmtest.Agent, len(worker)+1), "state")

@@ -28,10 +28,11 @@ type (
 	}
 
 	// Failed means that an attempt will give no result. Reason is Infra,
-	// Restart or Unknown.
+	// Restart, Unknown or, for a cap on spend, BudgetExhausted.
 	Failed struct {
 		Attempt Attempt
 		Reason  PauseReason
+		Detail  Detail
 		Cause   string
 		// DeadEnd means that the round would fail the same way if it resumed.
 		DeadEnd bool
@@ -47,9 +48,6 @@ type (
 		// Uncertain is set if it began a change and did not see it end.
 		Uncertain bool
 	}
-
-	// Spent counts tokens, also those of an attempt that came too late.
-	Spent struct{ Tokens int64 }
 
 	// AlarmRang asks the goal to look at its deadline.
 	AlarmRang struct{}
@@ -100,6 +98,8 @@ type (
 	Ask struct{ Pause PauseID }
 	// Withdraw takes back a question that no button answered.
 	Withdraw struct{ By string }
+	// Grant gives the goal [Terms.Grants]. Any grant ends with the next Ask or Close.
+	Grant struct{}
 	// HandOver gives people the best round so far.
 	HandOver struct{}
 
@@ -120,7 +120,6 @@ func (Judged) event()    {}
 func (Failed) event()    {}
 func (Hung) event()      {}
 func (Ended) event()     {}
-func (Spent) event()     {}
 func (AlarmRang) event() {}
 func (Stopped) event()   {}
 func (Decided) event()   {}
@@ -134,6 +133,7 @@ func (SetAlarm) effect()      {}
 func (ClearAlarm) effect()    {}
 func (Ask) effect()           {}
 func (Withdraw) effect()      {}
+func (Grant) effect()         {}
 func (HandOver) effect()      {}
 func (Redraw) effect()        {}
 func (Close) effect()         {}

@@ -50,9 +50,6 @@ const (
 	Observer     Autonomy = "observer"     // when it is stuck, it says so and ends
 )
 
-// NeedsKickoff reports whether a goal's start must be approved, and in time.
-func (a Autonomy) NeedsKickoff() bool { return a == Collaborator || a == Consultant }
-
 // Terms are what a goal is created with, besides its contract. A person's Retry
 // grants the rounds and the time anew.
 type Terms struct {
@@ -60,6 +57,13 @@ type Terms struct {
 	WallClock time.Duration `json:"wall_clock"`
 	Autonomy  Autonomy      `json:"autonomy,omitempty"`
 	PlanFirst bool          `json:"plan_first,omitempty"`
+	// Grants are the scoped tools that come with the approval of its start.
+	Grants []string `json:"grants,omitempty"`
+}
+
+// needsKickoff reports whether the start must be approved, and in time.
+func (t Terms) needsKickoff() bool {
+	return t.Autonomy == Collaborator || t.Autonomy == Consultant || len(t.Grants) > 0
 }
 
 // Goal is the whole state of one goal.
@@ -75,7 +79,6 @@ type Goal struct {
 	RoundCap int   `json:"round_cap"`
 	// Deadline is when the alarm rings. It is zero while none is set.
 	Deadline time.Time `json:"deadline,omitzero"`
-	Tokens   int64     `json:"tokens"`
 	// Attempt is the latest that was asked for, and Ended the latest known to be over.
 	Attempt Attempt `json:"attempt"`
 	Ended   Attempt `json:"ended"`

@@ -20,10 +20,10 @@ func New(id ID, contract Contract, terms Terms, now time.Time) (Goal, []Effect) 
 	case terms.PlanFirst: // whose approval is also that of the start
 		m.Stage = StagePlan
 		m.enqueue()
+	case terms.needsKickoff():
+		m.askToStart(Kickoff)
 	case terms.Autonomy == Operator:
 		m.pause(Pause{Reason: Blocked, Detail: Manual})
-	case terms.Autonomy.NeedsKickoff():
-		m.askToStart(Kickoff)
 	default:
 		m.enqueue()
 	}
@@ -35,8 +35,6 @@ func New(id ID, contract Contract, terms Terms, now time.Time) (Goal, []Effect) 
 func (g Goal) Apply(now time.Time, event Event) (Goal, []Effect) {
 	m := machine{Goal: g, now: now}
 	switch e := event.(type) {
-	case Spent:
-		m.Tokens += e.Tokens
 	case Admitted:
 		if m.State == Queued && !m.pauseIfTimeUp() {
 			m.emit(LeaveQueue{})
@@ -60,7 +58,7 @@ func (g Goal) Apply(now time.Time, event Event) (Goal, []Effect) {
 			if e.DeadEnd && m.State == Working {
 				m.Stage = StageOver
 			}
-			m.pause(Pause{Reason: e.Reason, Cause: e.Cause})
+			m.pause(Pause{Reason: e.Reason, Detail: e.Detail, Cause: e.Cause})
 		}
 	case Hung:
 		if m.Awaits(e.Attempt) {
@@ -173,6 +171,9 @@ func (m *machine) alarmRang() {
 }
 
 func (m *machine) decided(d Decided) {
+	if d.Choice == Approve && len(m.Terms.Grants) > 0 && !m.timeIsUp() {
+		m.emit(Grant{})
+	}
 	switch {
 	case m.timeIsUp(): // the alarm is on its way
 		m.abandon(m.Pause)
@@ -273,7 +274,7 @@ func (m *machine) pauseIfTimeUp() bool {
 }
 
 func (m *machine) pause(p Pause) {
-	if p.Reason == BudgetExhausted && m.Best.Round > 0 {
+	if p.Reason == BudgetExhausted && p.Detail != DayCap && m.Best.Round > 0 {
 		m.emit(HandOver{})
 	}
 	if m.Terms.Autonomy == Observer && !p.Gate() {
@@ -286,7 +287,7 @@ func (m *machine) pause(p Pause) {
 }
 
 func (m *machine) askToStart(gate Detail) {
-	if m.pause(Pause{Reason: Blocked, Detail: gate}); m.Terms.Autonomy.NeedsKickoff() {
+	if m.pause(Pause{Reason: Blocked, Detail: gate}); m.Terms.needsKickoff() {
 		m.setAlarm(m.Terms.WallClock)
 	}
 }

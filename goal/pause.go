@@ -27,8 +27,10 @@ const (
 	SameState  Detail = "same_state"  // NoProgress: back at an earlier round's work and objection
 	SameAction Detail = "same_action" // NoProgress: an objection met as it was before
 
-	TimeUp  Detail = "time_up" // BudgetExhausted, which is otherwise by rounds
-	Stalled Detail = "stalled" // Infra
+	TimeUp  Detail = "time_up"  // BudgetExhausted, which is otherwise by rounds
+	GoalCap Detail = "goal_cap" // BudgetExhausted: the goal's spend
+	DayCap  Detail = "day_cap"  // BudgetExhausted: its agent's, today
+	Stalled Detail = "stalled"  // Infra
 
 	Kickoff    Detail = "kickoff"     // Blocked: the start needs approval
 	PlanReview Detail = "plan_review" // Blocked: the plan does
@@ -39,7 +41,7 @@ const (
 type Pause struct {
 	Reason PauseReason `json:"reason"`
 	Detail Detail      `json:"detail,omitempty"`
-	// Cause says what failed, for Infra; or what the worker lacks, if it called itself Blocked.
+	// Cause says what failed, for Infra; which cap was met; or what the worker lacks, if it called itself Blocked.
 	Cause string `json:"cause,omitempty"`
 	// TakenBy names the person who took the goal over.
 	TakenBy string `json:"taken_by,omitempty"`

@@ -102,7 +102,7 @@ func (w *world) apply(event Event) {
 		"the queue holds the queued":     w.queued == (after.State == Queued),
 		"slots are held by the running":  w.slot == after.State.Running(),
 		"a waiting goal has asked":       w.asking == (after.State == NeedsHuman),
-		"a goal under way has an alarm":  pending || !w.alarm.IsZero() == (w.queued || w.slot || w.asking && after.Pause.Gate() && terms.Autonomy.NeedsKickoff()),
+		"a goal under way has an alarm":  pending || !w.alarm.IsZero() == (w.queued || w.slot || w.asking && after.Pause.Gate() && terms.needsKickoff()),
 		"the end is announced once":      w.announced <= 1 && (w.announced == 1) == (after.State.Final() && !pending),
 		"an ended goal is closed once":   w.closed <= 1 && (w.closed == 1) == after.State.Final(),
 		"the board shows every change":   after.State == before.State || slices.Contains(effects, Effect(Redraw{})),
@@ -142,7 +142,7 @@ func TestEveryGoalEndsOrWaitsAndNoneIsFalselyDone(t *testing.T) {
 			offset := oneOf(w, 0, 0, 0, -1, -2, 1)
 			result := w.result(w.goal.Attempt + Attempt(offset))
 			decision := Decided{w.goal.LastPause + PauseID(offset), oneOf(w, Retry, Approve, Retry, TakeOver, MarkDone, GiveUp), "owner"}
-			w.apply(oneOf[Event](w, result, Admitted{}, result, decision, result, AlarmRang{}, Spent{1}, Noted{"owner", "words", decision.Pause},
+			w.apply(oneOf[Event](w, result, Admitted{}, result, decision, result, AlarmRang{}, Noted{"owner", "words", decision.Pause},
 				oneOf[Event](w, result, result, Stopped{"owner"})))
 		}
 

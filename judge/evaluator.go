@@ -39,7 +39,10 @@ func (h *hearing) askEvaluator(ctx context.Context) (verdict goal.Verdict, _ err
 	if err == nil {
 		verdict, err = read[evaluation](h, "pre_evaluator", reply)
 	}
-	if failure, failed := errors.AsType[*llm.Failure](err); failed && failure.Kind != llm.Refused && h.Fallback != nil && ctx.Err() == nil {
+	if h.halted != nil {
+		return verdict, h.halted
+	}
+	if errors.As(err, new(*llm.Failure)) && !llm.IsRefusal(err) && h.Fallback != nil && ctx.Err() == nil {
 		h.degrade(ctx, "judge_model", err)
 		h.Model, h.Fallback = h.Fallback, nil
 		return h.askEvaluator(ctx)

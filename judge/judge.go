@@ -53,7 +53,6 @@ type Judge struct {
 // Hearing is what came of a case, with or without a verdict.
 type Hearing struct {
 	Verdict   goal.Verdict
-	Tokens    int64
 	Incidents []Incident
 	// AskedModel is set unless checks or the operator's program settled it.
 	AskedModel bool
@@ -100,6 +99,8 @@ type hearing struct {
 	Hearing
 	// divisor shrinks the bounds of the evidence.
 	divisor int
+	// halted is an error that is no model's failure, such as a cap's. No other try can help.
+	halted error
 }
 
 func (h *hearing) degrade(ctx context.Context, subject string, cause error) {
@@ -118,7 +119,9 @@ func (h *hearing) askPanel(ctx context.Context) (goal.Verdict, error) {
 			return verdict, nil
 		case ctx.Err() != nil:
 			return goal.Verdict{}, ctx.Err()
-		case failed && h.Fallback != nil && (failure.Kind != llm.Refused || try == panelTries):
+		case h.halted != nil:
+			return goal.Verdict{}, h.halted
+		case failed && h.Fallback != nil && (!llm.IsRefusal(err) || try == panelTries):
 			h.degrade(ctx, "judge_model", err)
 			h.Model, h.Fallback, h.divisor, try = h.Fallback, nil, 1, 0
 			continue
@@ -151,7 +154,10 @@ func (h *hearing) ask(ctx context.Context, question string, format llm.Format, r
 		Format:   &format,
 		Effort:   h.Effort,
 	})
-	if h.Tokens += reply.Usage.Total(); err == nil && reply.Truncated {
+	if err != nil && !errors.As(err, new(*llm.Failure)) {
+		h.halted = err
+	}
+	if err == nil && reply.Truncated {
 		err = i18n.Error(i18n.VerdictCutOff)
 	}
 	return reply.Text, err

@@ -74,9 +74,9 @@ func TestOnlyAWholePassAccepts(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				model := &answers{evaluator: c.evaluator, panel: c.panel}
 				hearing, err := Judge{Model: model}.Rule(t.Context(), twoCriteria)
-				verdict, tokens := hearing.Verdict, hearing.Tokens
-				if verdict.Outcome != c.want || (err != nil) != (c.want == none) || len(model.asked) != c.calls || tokens != int64(c.calls) {
-					t.Errorf("got %+v, %v, after %d calls and %d tokens", verdict, err, len(model.asked), tokens)
+				verdict := hearing.Verdict
+				if verdict.Outcome != c.want || (err != nil) != (c.want == none) || len(model.asked) != c.calls {
+					t.Errorf("got %+v, %v, after %d calls", verdict, err, len(model.asked))
 				}
 			})
 		})

@@ -176,8 +176,9 @@ func (c *Channel) asCommand(text string, afterMention bool) string {
 		return text
 	}
 	first, question := strings.TrimRight(typed[0], ":.!?。"), strings.HasSuffix(folded, "?") && !strings.Contains(folded, "||")
+	short := len(typed) == 2 || len(typed) <= 4 && strings.Trim(typed[len(typed)-1], "0123456789") == "" // as in "sessions fork 2 5"
 	for _, command := range c.config.Commands {
-		fits := len(typed) == 1 || !question && (command.Open || command.Argument != "" && len(typed) == 2)
+		fits := len(typed) == 1 || !question && (command.Open || command.Argument != "" && short)
 		if first == command.Name && fits && (afterMention || len(typed) == 1 && first == "help") {
 			return "/" + text
 		}

@@ -88,6 +88,11 @@ func (r Rules) Owners(tx *store.Tx, channel channels.Name) []channels.UserID {
 	return slices.Compact(owners)
 }
 
+// IsOwner reports whether a person is one.
+func (r Rules) IsOwner(tx *store.Tx, p channels.Person) bool {
+	return r.Identify(tx, channels.Event{From: p}).Role == Owner
+}
+
 // Give records a grant.
 func Give(tx *store.Tx, grant Grant) { grants.Put(tx, grant.Person.Account(), grant) }
 

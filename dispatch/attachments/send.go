@@ -25,6 +25,9 @@ type sendArgs struct {
 // Tools returns send_file, for a turn of an agent on a channel. It sends a copy,
 // so that what arrives is the file as it was at the call.
 func (p *Porter) Tools(agent *agents.Agent, channel channels.Name) []tools.Tool {
+	if !agent.SendsFiles {
+		return nil
+	}
 	return []tools.Tool{{
 		Spec: p.sendSpec,
 		Prepare: tools.Typed(func(a sendArgs) (tools.Action, error) {

@@ -3,6 +3,7 @@
 package audit
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -29,6 +30,9 @@ const (
 	GuardTripped   Kind = "dispatch_guard_tripped"
 	Stalled        Kind = "round_stalled"
 	Undone         Kind = "goal_undone"
+	Permit         Kind = "permit_decided"
+	Granted        Kind = "capability_granted"
+	Substituted    Kind = "model_fallback"
 	Reloaded       Kind = "config_reloaded"
 	ReloadRefused  Kind = "config_reload_refused"
 )
@@ -59,6 +63,19 @@ func Record(tx *store.Tx, e Entry) {
 	if e.Kind != "" {
 		audited.Put(tx, store.Ordinal(e.At.UnixNano())+key+string(e.Kind), e)
 	}
+}
+
+// Each visits the entries of every timeline, and then those that are on none.
+func Each(ctx context.Context, db store.Store, visit func(Entry) error) error {
+	if err := timelines.Each(ctx, db, func(_ string, e Entry) error { return visit(e) }); err != nil {
+		return err
+	}
+	return audited.Each(ctx, db, func(_ string, e Entry) error {
+		if e.Goal != "" {
+			return nil
+		}
+		return visit(e)
+	})
 }
 
 // Timeline returns the last of a goal's entries, oldest first.

@@ -7,6 +7,7 @@ import (
 
 	"goalpost/agents"
 	"goalpost/internal/digest"
+	"goalpost/internal/text"
 )
 
 // Change is all that a goal did to one file. A version with no hash is no file.
@@ -29,7 +30,7 @@ type History struct {
 	rewritten []Change
 	// Failed are the calls that set out to change something and failed.
 	Failed []agents.Call
-	// Untracked are the paths of calls whose files are not known.
+	// Untracked are the paths, or else the names, of calls whose files are not all known.
 	Untracked []string
 }
 
@@ -44,17 +45,21 @@ func Of(calls []agents.Call) (h History) {
 			continue
 		}
 		if call.Before.Partial || call.After != nil && call.After.Partial {
-			if call.Changed() {
+			if call.Changed() && call.Paths == nil {
+				h.Untracked = append(h.Untracked, call.Name+" "+text.Clip(text.OneLine(call.Arguments), 100))
+			} else if call.Changed() {
 				h.Untracked = append(h.Untracked, call.Paths...)
 			}
-			continue
+			if call.Paths != nil { // a survey's files hold, though there are more
+				continue
+			}
 		}
 		for path, step := range steps(call) {
 			changes[path] = follow(changes[path], step)
 			altered[path] = altered[path] || step.differs()
 			// A move has two paths, and a file that was moved away and back is no new work.
 			if call.Changed() {
-				wrote[path] = slices.Equal(call.Paths, []string{path})
+				wrote[path] = slices.Equal(call.Paths, []string{path}) || call.Paths == nil && step.Before.SHA256 == ""
 			}
 		}
 	}

@@ -29,46 +29,69 @@ type Keeper struct {
 	Secrets secret.Set
 }
 
-// Camera returns an [agents.Turn.Snapshot] for one turn.
-func (k Keeper) Camera(in agents.Workspace) func(paths []string, before bool) *agents.Snapshot {
+// Camera returns the camera for one turn.
+func (k Keeper) Camera(in agents.Workspace) agents.Camera {
+	c := camera{Keeper: k, in: in, touched: map[string]bool{}}
+	return func(paths []string) (*agents.Snapshot, func() (_, _ *agents.Snapshot)) {
+		if paths == nil {
+			return &agents.Snapshot{Partial: true}, c.watchAll()
+		}
+		return c.shoot(paths, true), func() (_, _ *agents.Snapshot) { return nil, c.shoot(paths, false) }
+	}
+}
+
+type camera struct {
+	Keeper
+	in agents.Workspace
 	// Only a file's first version is ever restored, and only its last one shown.
-	touched := map[string]bool{}
-	return func(paths []string, before bool) *agents.Snapshot {
-		var snapshot agents.Snapshot
-		err := in.Inspect(func(folder fs.FS) error {
-			names, err := filesAt(folder, paths)
-			if snapshot.Partial = len(names) > MaxFiles; err != nil || snapshot.Partial {
+	touched map[string]bool
+	// surveyed is the folder as it was last seen, so that only what changes is read again.
+	surveyed survey
+}
+
+func (c *camera) shoot(paths []string, before bool) *agents.Snapshot {
+	var snapshot agents.Snapshot
+	err := c.in.Inspect(func(folder fs.FS) error {
+		names, err := filesAt(folder, paths)
+		if snapshot.Partial = len(names) > MaxFiles; err != nil || snapshot.Partial {
+			return err
+		}
+		left := room{maxInline, maxCopied}
+		for _, name := range names {
+			limit := left.inline
+			if before {
+				limit = map[bool]int64{false: left.copied}[c.touched[name]]
+			}
+			file, content, err := digest.Read(folder, name, limit)
+			if err != nil {
 				return err
 			}
-			inline, copied := int64(maxInline), int64(maxCopied)
-			for _, name := range names {
-				original, room := before && !touched[name], inline
-				if original {
-					room = copied
-				}
-				file, content, err := digest.Read(folder, name, room)
-				if err != nil {
-					return err
-				}
-				v := agents.Version{Path: name, File: file}
-				switch {
-				case file.SHA256 == "":
-					continue
-				case file.Size > room || before && !original || k.Secrets.InFile(content):
-				case file.Size <= inline:
-					v.Content, inline = content, inline-file.Size
-				default:
-					v.Copy, copied = k.keep(content), copied-file.Size
-				}
-				snapshot.Files, touched[name] = append(snapshot.Files, v), true
+			if file.SHA256 != "" {
+				snapshot.Files, c.touched[name] = append(snapshot.Files, c.version(name, file, content, &left)), true
 			}
-			return nil
-		})
-		if err != nil {
-			return &agents.Snapshot{Partial: true}
 		}
-		return &snapshot
+		return nil
+	})
+	if err != nil {
+		return &agents.Snapshot{Partial: true}
 	}
+	return &snapshot
+}
+
+// room is the bytes that a snapshot may still keep.
+type room struct{ inline, copied int64 }
+
+// version keeps the content, if that is all of the file.
+func (k Keeper) version(name string, file digest.File, content []byte, left *room) agents.Version {
+	v := agents.Version{Path: name, File: file}
+	switch {
+	case int64(len(content)) != file.Size || k.Secrets.InFile(content):
+	case file.Size <= left.inline:
+		v.Content, left.inline = content, left.inline-file.Size
+	case file.Size <= left.copied:
+		v.Copy, left.copied = k.keep(content), left.copied-file.Size
+	}
+	return v
 }
 
 // filesAt stops once it has more than MaxFiles.

@@ -26,6 +26,10 @@ const (
 	New
 	Stop
 	Agent
+	Compact
+	Sessions
+	SessionsUsage
+	Usage
 	GoalUsage
 	GoalCreate
 	GoalStatus
@@ -43,13 +47,16 @@ const (
 type Command struct {
 	Kind Kind
 	// Text is the message (Chat), the command's name (Unknown), the objective
-	// (GoalCreate), a note (GoalSteer), an agent's id (Agent) or a first message
-	// for the new conversation (New).
-	Text string
+	// (GoalCreate), a note (GoalSteer), an agent's id (Agent), what to keep (Compact)
+	// or a first message for the new conversation (New).
+	Text    string
+	Session Session
 	// Criteria has one criterion to a line.
 	Criteria string
 	// Outcomes holds what follows each "outcome:".
-	Outcomes  []string
+	Outcomes []string
+	// Grants holds what follows each "grant:".
+	Grants    []string
 	PlanFirst bool
 	// Goal is the goal that the command names, if it names one.
 	Goal    goal.ID
@@ -62,6 +69,9 @@ func Menu(lang i18n.Language) []channels.Command {
 		{Name: "goal", Description: lang.Text(i18n.MenuGoal), Argument: lang.Text(i18n.MenuGoalArgument), Open: true},
 		{Name: "stop", Description: lang.Text(i18n.MenuStop)},
 		{Name: "new", Description: lang.Text(i18n.MenuNew)},
+		{Name: "compact", Description: lang.Text(i18n.MenuCompact), Argument: lang.Text(i18n.MenuCompactArgument)},
+		{Name: "sessions", Description: lang.Text(i18n.MenuSessions), Argument: lang.Text(i18n.MenuSessionsArgument)},
+		{Name: "usage", Description: lang.Text(i18n.MenuUsage)},
 		{Name: "agent", Description: lang.Text(i18n.MenuAgent), Argument: lang.Text(i18n.MenuAgentArgument)},
 		{Name: "help", Description: lang.Text(i18n.MenuHelp)},
 	}
@@ -91,6 +101,12 @@ func Parse(message string) Command {
 		return Command{Kind: Stop}
 	case "agent", "agents":
 		return Command{Kind: Agent, Text: strings.Trim(strings.Join(words(rest), " "), "`<>")}
+	case "compact":
+		return Command{Kind: Compact, Text: rest}
+	case "sessions", "session":
+		return parseSessions(words(rest))
+	case "usage":
+		return Command{Kind: Usage}
 	case "goal":
 		return parseGoal(rest)
 	}

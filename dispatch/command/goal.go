@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/width"
+
 	"goalpost/goal"
 	"goalpost/internal/i18n"
 )
@@ -74,16 +76,26 @@ func split(s string) (segments []string) {
 
 var (
 	// With a space after the colon, only a known kind counts: "Outcome: a report" is a criterion.
-	specLine   = regexp.MustCompile("^(?:[-*+•・]\\s*|\\d{1,2}[.)]\\s*)?(`?)outcomes? ?:(?:[a-z]|\\s+(?:text\\s*$|(?:json|files?|check)\\s*:))")
+	specLine = regexp.MustCompile("^(?:[-*+•・]\\s*|\\d{1,2}[.)]\\s*)?(`?)outcomes? ?:(?:[a-z]|\\s+(?:text\\s*$|(?:json|files?|check)\\s*:))")
+	// "Grant: a summary of the funding" is a criterion.
+	grantLine  = regexp.MustCompile("(?im)^[ \\t]*(?:[-*+•・] *)?`?grant ?: ?([\\w`-]+(?: *[,、] *[\\w`-]+)*)[ \\t]*$")
 	specSchema = regexp.MustCompile(`outcomes? ?:\s*json`)
 	specInside = regexp.MustCompile(`outcomes?:(?:json|files?|check):`)
 	code       = regexp.MustCompile(inlineCode)
 )
 
+// Contract reads a goal whose parts are given apart, so that no word of it is a subcommand.
+func Contract(objective, criteria string) Command {
+	return parseContract(slices.DeleteFunc([]string{trim(objective) + " ", trim(criteria)}, func(s string) bool { return s == "" }), false)
+}
+
 func parseContract(segments []string, planFirst bool) Command {
 	c := Command{Kind: GoalCreate, PlanFirst: planFirst}
 	prose := make([]string, len(segments))
 	for i, segment := range segments {
+		for _, m := range grantLine.FindAllStringSubmatch(width.Fold.String(segment), -1) {
+			c.Grants = append(c.Grants, strings.FieldsFunc(m[1], func(r rune) bool { return strings.ContainsRune(", 、`", r) })...)
+		}
 		var specs []string
 		prose[i], specs = cutSpecs(segment)
 		c.Outcomes = append(c.Outcomes, specs...)
@@ -92,7 +104,7 @@ func parseContract(segments []string, planFirst bool) Command {
 	switch {
 	case c.Text == "":
 		return Command{Kind: Invalid, Problem: i18n.GoalNoObjective}
-	case len(segments) > 1 && c.Criteria == "" && c.Outcomes == nil:
+	case len(segments) > 1 && c.Criteria == "" && c.Outcomes == nil && c.Grants == nil:
 		return Command{Kind: Invalid, Problem: i18n.GoalCriteriaMissing} // Enter, too soon
 	case specInside.MatchString(fold(code.ReplaceAllString(c.Text+"\n"+c.Criteria, ""))):
 		// Taken for words, it would look enforced when it is not.
@@ -112,6 +124,8 @@ func cutSpecs(segment string) (prose string, specs []string) {
 		case m != nil:
 			_, written, _ := strings.Cut(colon.ReplaceAllString(line, "$1:"), ":")
 			spec, inSchema = append(spec, []string{strings.TrimSuffix(trim(written), m[1])}), specSchema.MatchString(folded)
+		case grantLine.MatchString(folded):
+			inSchema = false
 		case inSchema:
 			spec[len(spec)-1] = append(spec[len(spec)-1], line)
 		default:

@@ -11,6 +11,7 @@ import (
 	"goalpost/dispatch/audit"
 	"goalpost/dispatch/journal"
 	"goalpost/dispatch/outbox"
+	"goalpost/dispatch/spend"
 	"goalpost/goal"
 	"goalpost/internal/backoff"
 	"goalpost/internal/i18n"
@@ -100,7 +101,12 @@ type job struct {
 
 	pulse   pulse
 	journal agents.Journal
-	tokens  int64
+	tab     *spend.Tab
+	// last is the worker's final reply, which its journal does not hold.
+	last llm.Reply
+	// These are what it had to do without.
+	substitutes []llm.Substitute
+	lacking     string
 	// heard is set once the round's files have been examined.
 	heard *heard
 }
@@ -115,16 +121,20 @@ func (j *job) run(ctx context.Context) error {
 	if err := j.task.Update(func(tx *store.Tx) { cutOff = j.begin(tx) }); err != nil {
 		return err
 	}
-	var result goal.Event = goal.Failed{Attempt: j.Number, Reason: goal.Restart}
+	j.tab = j.tabOf(&j.g)
+	var result goal.Event = goal.Failed{Attempt: j.Number, Reason: goal.Restart, DeadEnd: j.journal.HandedOff()}
 	if j.g.Awaits(j.Number) && !cutOff {
 		var err error
 		if result, err = j.outcome(ctx); err != nil {
-			return err
+			return errors.Join(err, j.task.Update(func(tx *store.Tx) { change(tx, j.Goal, func(r *record) { j.settle(tx, r) }) }))
 		}
 	}
 	return j.task.Finish(func(tx *store.Tx) {
 		change(tx, j.Goal, func(r *record) {
-			j.feed(tx, r, goal.Spent{Tokens: j.tokens}, goal.Ended{Attempt: j.Number, Uncertain: j.journal.Uncertain()})
+			if j.settle(tx, r); len(j.journal) > 0 {
+				j.Office.Close(tx, journalOf(j.Goal, j.Round))
+			}
+			j.feed(tx, r, goal.Ended{Attempt: j.Number, Uncertain: j.journal.Uncertain()})
 			if j.heard != nil {
 				j.auditHearing(tx, r)
 			}
@@ -134,6 +144,13 @@ func (j *job) run(ctx context.Context) error {
 			j.feed(tx, r, result)
 		})
 	})
+}
+
+// settle keeps what any run of an attempt leaves, whether or not it has a result.
+func (j *job) settle(tx *store.Tx, r *record) {
+	r.charge(tx, j.tab)
+	r.lookedUp(j.last)
+	j.warn(tx, r)
 }
 
 // awaitTurn waits out the breaker's cooldown, and a time in which goals are turned off.
@@ -158,7 +175,9 @@ func (j *job) begin(tx *store.Tx) (cutOff bool) {
 	if s, _ := slots.Get(tx, j.Goal); s.Process != "" && s.Process != j.process && !j.s.ResumeOnRestart {
 		return true
 	}
-	slots.Put(tx, j.Goal, slot{Process: j.process})
+	if slots.Put(tx, j.Goal, slot{Process: j.process}); j.g.Parked {
+		j.setParked(tx, false)
+	}
 	return false
 }
 
@@ -175,8 +194,10 @@ func (j *job) outcome(ctx context.Context) (goal.Event, error) {
 	case !explained && !store.Unwanted(ctx, err):
 		return nil, err // our own failure, or a shutdown
 	}
-	// Most often the journal has outgrown the model's context.
-	deadEnd := j.g.State == goal.Working && llm.IsRefusal(err)
+	if exhausted, capped := errors.AsType[*spend.Exhausted](err); capped {
+		return goal.Failed{Attempt: j.Number, Reason: goal.BudgetExhausted, Detail: capDetails[exhausted.Span], Cause: exhausted.Explain(j.Language)}, nil
+	}
+	deadEnd := j.g.State == goal.Working && (llm.IsRefusal(err) || j.journal.HandedOff())
 	return goal.Failed{Attempt: j.Number, Reason: goal.Infra, Cause: j.Language.Explain(err), DeadEnd: deadEnd}, nil
 }
 
@@ -205,6 +226,10 @@ func (j *job) takeStock(tx *store.Tx, r *record, result goal.Event) {
 	switch e := result.(type) {
 	case goal.Judged:
 		j.observe(tx, r, observation(r.Work, e.Verdict, j.heard.calls))
+	case goal.Failed:
+		if e.Detail == goal.GoalCap { // it goes on only if a person says so
+			r.Counted = llm.Usage{}
+		}
 	case goal.Submitted:
 		if e.Work.Obstacle != "" {
 			j.observe(tx, r, unjudged)

@@ -6,6 +6,7 @@ import (
 
 	"goalpost/channels"
 	"goalpost/dispatch/outbox"
+	"goalpost/dispatch/spend"
 	"goalpost/goal"
 	"goalpost/internal/i18n"
 	"goalpost/internal/text"
@@ -64,12 +65,14 @@ func (d *Driver) board(r *record, clip clipper) channels.Message {
 		status = d.reason(r.Goal)
 	case r.State != goal.Done:
 		board.Buttons = [][]channels.Button{{{ID: channels.ButtonID(stopButton + r.ID), Label: d.Language.Text(i18n.ButtonStop)}}}
-		if r.Stalls > 0 {
+		if r.Parked {
+			status = d.say(i18n.BoardParked)
+		} else if r.Stalls > 0 {
 			status = d.say(i18n.BoardStalls, r.Stalls)
 		}
 	}
 	board.Text = channels.Paragraphs(heading, d.criteria(r.Goal, clip), d.feedback(r.Goal, clip), status,
-		channels.Lines(d.notesLine(r.Goal), d.say(i18n.BoardTokens, r.Tokens)))
+		channels.Lines(d.notesLine(r.Goal), d.say(i18n.BoardTokens, spend.Brief(d.Language, r.Used))))
 	return board
 }
 

@@ -1,11 +1,14 @@
 package goals
 
 import (
+	"slices"
+	"strings"
 	"time"
 
 	"goalpost/channels"
 	"goalpost/dispatch/approvals"
 	"goalpost/dispatch/outbox"
+	"goalpost/dispatch/turns"
 	"goalpost/goal"
 	"goalpost/internal/i18n"
 	"goalpost/internal/text"
@@ -41,6 +44,9 @@ func (d *Driver) ask(tx *store.Tx, r *record) {
 	request := approvals.Request{
 		Kind: Kind, Subject: string(r.ID), Serial: int(r.LastPause), For: r.Creator.Account(), Ping: r.ping(),
 		Tag: tagOf(r.ID, r.LastPause), Expires: r.Deadline,
+	}
+	if r.grantsPending() {
+		request.For = "" // which leaves the owners
 	}
 	for _, choice := range r.Pause.Choices() {
 		if choice == goal.GiveUp && r.Pause.Detail == goal.PlanReview {
@@ -82,7 +88,15 @@ func (d *Driver) postCard(tx *store.Tx, r *record, steps channels.Markdown) {
 		card = channels.Paragraphs(card, d.feedback(g, text.Abridge), d.ledger(g), d.unaccepted(channels.Escape(excerpt)),
 			channels.Lines(d.retryLine(tx.Now(), g), steps), d.say(i18n.CardReplyHint))
 	}
-	d.Desk.Post(tx, r.Question, card, r.Home)
+	at := []channels.Address{r.Home}
+	if r.grantsPending() {
+		card = channels.Paragraphs(card, d.say(i18n.GrantsAsked, strings.Join(g.Terms.Grants, ", "), d.Language.Span(d.grantTTL(r))))
+	}
+	if r.grantsPending() || r.Home.Channel == turns.ExternalChannel { // whose creator cannot decide
+		card = channels.Paragraphs(card, d.say(i18n.PermitFor, r.Creator.Name, r.Creator.Account()))
+		at = append(at, slices.DeleteFunc(d.Office.Audience(tx, r.Creator, r.Home), func(a channels.Address) bool { return a == r.Home })...)
+	}
+	d.Desk.Post(tx, r.Question, card, at...)
 }
 
 // retryLine asks the machine itself what a Retry would do.
@@ -90,6 +104,8 @@ func (d *Driver) retryLine(now time.Time, g goal.Goal) channels.Markdown {
 	next, _ := g.Apply(now, goal.Decided{Pause: g.LastPause, Choice: goal.Retry})
 	button := d.label(g.Pause, goal.Retry)
 	switch {
+	case g.Pause.Detail == goal.GoalCap:
+		return d.say(i18n.RetryRenews, button)
 	case next.Stage == goal.StagePlan:
 		return d.say(i18n.RetryPlans, button)
 	case next.Stage == goal.StageJudge:
@@ -128,6 +144,8 @@ func (d *Driver) why(g goal.Goal) string {
 		return d.Language.Text(i18n.PauseKickoff, limit)
 	case p.Detail == goal.TimeUp:
 		return d.Language.Text(i18n.PauseTime, limit)
+	case p.Reason == goal.BudgetExhausted && p.Cause != "":
+		return d.Language.Text(i18n.PauseSpend, p.Cause)
 	case p.Reason == goal.BudgetExhausted:
 		return d.Language.Text(i18n.PauseRounds, d.Language.Count(g.RoundCap, i18n.Rounds))
 	case p.Reason == goal.Blocked && p.Cause != "":

@@ -6,10 +6,12 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"goalpost/agents"
 	"goalpost/channels"
 	"goalpost/dispatch/attachments"
 	"goalpost/dispatch/command"
 	"goalpost/dispatch/outbox"
+	"goalpost/dispatch/permits"
 	"goalpost/dispatch/turns"
 	"goalpost/goal"
 	"goalpost/internal/i18n"
@@ -23,27 +25,39 @@ const (
 	MaxUnfinished = 1000
 	// maxTitle leaves a thread's name within any platform's 100 UTF-16 units.
 	maxTitle = 44
+	// maxGrants fit on one card.
+	maxGrants = 10
 )
 
 // Draft returns the errand of starting a goal, unless a condition is bad.
-func (d *Driver) Draft(c command.Command) (_ *turns.Errand, refusal channels.Markdown) {
+func (d *Driver) Draft(c command.Command, agent agents.ID) (_ *turns.Errand, refusal channels.Markdown) {
 	contract := goal.NewContract(c.Text, c.Criteria)
 	var err error
 	if contract.Specs, err = outcome.Parse(d.Language, c.Outcomes, slices.Sorted(maps.Keys(d.settings().Judge.Checks))); err != nil {
 		return nil, d.say(i18n.GoalBadOutcome, d.Language.Explain(err))
 	}
-	return &turns.Errand{Contract: contract, PlanFirst: c.PlanFirst}, ""
+	guards := d.guardsOf(agent)
+	for _, tool := range c.Grants {
+		if !permits.Grantable(guards, tool) {
+			return nil, d.say(i18n.GoalBadOutcome, d.Language.Text(i18n.PermitNotScoped, text.Clip(tool, 80), d.Language.List(guards.Scoped)))
+		}
+	}
+	grants := slices.Compact(slices.Sorted(slices.Values(c.Grants)))
+	if len(grants) > maxGrants {
+		return nil, d.say(i18n.GoalBadOutcome, d.Language.Text(i18n.GrantsTooMany, maxGrants))
+	}
+	return &turns.Errand{Contract: contract, PlanFirst: c.PlanFirst, Grants: grants}, ""
 }
 
-// create starts the request's goal, whose board confirms it. Where it can, the
-// goal goes on in a thread under that board.
-func (d *Driver) create(tx *store.Tx, where channels.Address, request turns.Request, files []attachments.File) {
+// Create starts the request's goal, whose board confirms it. Where it can, the
+// goal goes on in a thread under that board. It returns "" if there are too many.
+func (d *Driver) Create(tx *store.Tx, where channels.Address, request turns.Request, files []attachments.File) goal.ID {
 	if unfinished.Count(tx, unfinishedIn(where)) >= MaxUnfinished {
 		outbox.Say(tx, where, d.say(i18n.GoalTooMany, MaxUnfinished))
-		return
+		return ""
 	}
 	contract, s := request.Goal.Contract, d.settings()
-	terms := goal.Terms{Rounds: s.RoundCap, WallClock: s.WallClock, Autonomy: s.Autonomy[request.Agent], PlanFirst: request.Goal.PlanFirst}
+	terms := goal.Terms{Rounds: s.RoundCap, WallClock: s.WallClock, Autonomy: s.Autonomy[request.Agent], PlanFirst: request.Goal.PlanFirst, Grants: request.Goal.Grants}
 	if contract.Simple() {
 		terms.Rounds = min(terms.Rounds, s.SimpleRounds)
 	}
@@ -64,6 +78,7 @@ func (d *Driver) create(tx *store.Tx, where channels.Address, request turns.Requ
 	d.log(tx, &r, "", i18n.LogCreated, request.From.Name, r.Agent, text.Clip(contract.Objective, shownInLog))
 	d.perform(tx, &r, effects)
 	records.Put(tx, r.ID, r)
+	return r.ID
 }
 
 // remarks returns anything else that a goal's creator should be told.

@@ -21,6 +21,8 @@ import (
 	"goalpost/dispatch/audit"
 	"goalpost/dispatch/changes"
 	"goalpost/dispatch/outbox"
+	"goalpost/dispatch/permits"
+	"goalpost/dispatch/spend"
 	"goalpost/goal"
 	"goalpost/internal/i18n"
 	"goalpost/internal/text"
@@ -35,6 +37,8 @@ type Options struct {
 	Keeper   changes.Keeper
 	Channels map[channels.Name]channels.Channel
 	Desk     approvals.Desk
+	Office   permits.Office
+	Ledger   *spend.Ledger
 	Counters *audit.Counters
 	Language i18n.Language
 	Log      zerolog.Logger
@@ -54,6 +58,7 @@ type Driver struct {
 func New(o Options, s Settings) *Driver {
 	d := &Driver{Options: o, process: text.Random(12)}
 	d.current.Store(newEdition(s))
+	d.Ledger.Configure(s.Caps)
 	return d
 }
 
@@ -115,6 +120,10 @@ func (d *Driver) perform(tx *store.Tx, r *record, effects []goal.Effect) {
 			leaveQueue(tx, r)
 		case goal.ReleaseSlot:
 			releaseSlot(tx, r.ID)
+			r.Parked = false
+			d.Office.Close(tx, journalOf(r.ID, r.Round))
+		case goal.Grant:
+			d.grant(tx, r)
 		case goal.Run:
 			d.startAttempt(tx, r, e)
 		case goal.SetAlarm:
@@ -122,12 +131,14 @@ func (d *Driver) perform(tx *store.Tx, r *record, effects []goal.Effect) {
 		case goal.ClearAlarm:
 			alarms.Cancel(tx, lane, e.At)
 		case goal.Ask:
+			permits.Revoke(tx, r.ID)
 			d.ask(tx, r)
 		case goal.Withdraw:
 			d.withdraw(tx, r, e.By)
 		case goal.HandOver:
 			d.handOver(tx, r)
 		case goal.Close:
+			permits.Revoke(tx, r.ID)
 			for _, place := range r.places() {
 				unfinished.Delete(tx, r.unfinishedKey(place))
 			}

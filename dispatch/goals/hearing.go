@@ -3,8 +3,10 @@ package goals
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"goalpost/agents"
 	"goalpost/dispatch/audit"
@@ -55,11 +57,15 @@ func (j *job) judge(ctx context.Context) (goal.Event, error) {
 		return nil, err
 	}
 	c.Context, c.Media = j.g.Context+gone, shown
+	if g := j.g.Lookups.Grounding; g != nil { // or what was found that way would look invented
+		c.Calls = append(c.Calls, judge.Call{
+			Round: j.g.Round, Tool: "provider_search", Status: string(agents.OK), Arguments: strings.Join(g.Queries, "; "), Result: fmt.Sprint(g.Sources),
+		})
+	}
 	bench := j.s.Judge
 	bench.Model, bench.Fallback = j.watched(bench.Model), j.watched(bench.Fallback)
 	bench.Effort, bench.Language = cmp.Or(bench.Effort, j.agent.Effort), j.Language
 	j.heard.Hearing, err = bench.Rule(ctx, c)
-	j.tokens = j.heard.Tokens
 	return goal.Judged{Attempt: j.Number, Verdict: j.heard.Verdict}, err
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"goalpost/channels"
+	"goalpost/dispatch/spend"
 	"goalpost/goal"
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
@@ -32,7 +33,7 @@ const previews store.Queue[preview] = "goal-preview"
 
 // worthPreviewing is false where nothing has been tried, or the models are what failed.
 func worthPreviewing(p goal.Pause) bool {
-	return !p.Gate() && p.Detail != goal.TimeUp && (p.Reason == goal.NoProgress || p.Reason == goal.BudgetExhausted || p.Reason == goal.Blocked)
+	return !p.Gate() && p.Detail != goal.TimeUp && p.Detail != goal.GoalCap && p.Detail != goal.DayCap && (p.Reason == goal.NoProgress || p.Reason == goal.BudgetExhausted || p.Reason == goal.Blocked)
 }
 
 func (p preview) answers(g goal.Goal) bool {
@@ -44,9 +45,9 @@ var previewFormat = llm.Format{Name: "preview", Schema: llm.Object(
 ).JSON()}
 
 func (d *Driver) servePreviews(ctx context.Context) {
-	post := func(tx *store.Tx, p preview, steps channels.Markdown, tokens int64) {
+	post := func(tx *store.Tx, p preview, steps channels.Markdown, tab *spend.Tab) {
 		change(tx, p.Goal, func(r *record) {
-			if d.feed(tx, r, goal.Spent{Tokens: tokens}); p.answers(r.Goal) {
+			if r.charge(tx, tab); p.answers(r.Goal) {
 				d.postCard(tx, r, steps)
 			}
 		})
@@ -59,18 +60,18 @@ func (d *Driver) servePreviews(ctx context.Context) {
 				return err
 			}
 			var steps channels.Markdown
-			var tokens int64
+			tab := d.tabOf(&r)
 			if p.answers(r.Goal) && d.settings().Enabled {
-				steps, tokens = d.guess(ctx, r)
+				steps = d.guess(ctx, r, tab)
 			}
-			return task.Finish(func(tx *store.Tx) { post(tx, p, steps, tokens) })
+			return task.Finish(func(tx *store.Tx) { post(tx, p, steps, tab) })
 		},
-		GiveUp: func(tx *store.Tx, p preview) { post(tx, p, "", 0) },
+		GiveUp: func(tx *store.Tx, p preview) { post(tx, p, "", new(spend.Tab)) },
 	}.Serve(ctx, d.Store)
 }
 
 // guess decides nothing, so any failure only leaves the card without it.
-func (d *Driver) guess(ctx context.Context, r record) (_ channels.Markdown, tokens int64) {
+func (d *Driver) guess(ctx context.Context, r record, tab *spend.Tab) channels.Markdown {
 	ctx, cancel := context.WithTimeout(ctx, previewTimeout)
 	defer cancel()
 	reply, _ := d.settings().Judge.Model.Complete(ctx, llm.Request{
@@ -80,16 +81,16 @@ func (d *Driver) guess(ctx context.Context, r record) (_ channels.Markdown, toke
 			llm.Block{Name: "feedback", Text: r.LastFeedback()},
 			llm.Block{Name: "last_submission", Text: text.Clip(r.Work.Submission, maxPlan)},
 		)...)}},
-		Format: &previewFormat,
+		Format: &previewFormat, Meter: tab,
 	})
 	var answer struct{ Steps []string }
 	_, object, _ := strings.Cut(reply.Text, "{")
 	if json.NewDecoder(strings.NewReader("{"+object)).Decode(&answer) != nil || len(answer.Steps) == 0 {
-		return d.say(i18n.PreviewMissing), reply.Usage.Total()
+		return d.say(i18n.PreviewMissing)
 	}
 	lines := []channels.Markdown{d.say(i18n.PreviewTitle)}
 	for i, step := range answer.Steps[:min(len(answer.Steps), previewSteps)] {
 		lines = append(lines, channels.Escape(strconv.Itoa(i+1)+". "+text.Clip(text.OneLine(step), shownStep)))
 	}
-	return channels.Lines(lines...), reply.Usage.Total()
+	return channels.Lines(lines...)
 }

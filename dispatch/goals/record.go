@@ -7,9 +7,11 @@ import (
 	"goalpost/agents"
 	"goalpost/channels"
 	"goalpost/dispatch/approvals"
+	"goalpost/dispatch/asides"
 	"goalpost/dispatch/attachments"
 	"goalpost/dispatch/outbox"
 	"goalpost/goal"
+	"goalpost/internal/llm"
 	"goalpost/store"
 )
 
@@ -34,6 +36,16 @@ type record struct {
 	// Question and its buttons are the latest that a person was asked.
 	Question        approvals.ID        `json:"question,omitempty"`
 	QuestionButtons [][]channels.Button `json:"question_buttons,omitempty"`
+
+	// Parked is set while its round waits for an owner's permission.
+	Parked bool `json:"parked,omitempty"`
+	// Used is by all its calls, and Counted by those since a person last renewed its cap.
+	Used    llm.Usage `json:"used,omitzero"`
+	Counted llm.Usage `json:"counted,omitzero"`
+	// Lookups are those of the provider's own tools.
+	Lookups asides.Asides `json:"lookups,omitzero"`
+	// Warned holds the notices that are given once.
+	Warned []string `json:"warned,omitempty"`
 
 	// Logged counts the timeline's entries.
 	Logged int `json:"logged"`

@@ -135,8 +135,11 @@ func (d *Driver) announce(tx *store.Tx, r *record) {
 		ending = string(r.Halt())
 	}
 	d.deliver(tx, r, channels.Message{Text: result, Ping: r.ping()}, files)
-	d.log(tx, r, "", i18n.LogEnded, ending, r.Tokens)
-	asked := turns.Request{From: r.Creator, Text: "/goal " + r.Contract.Objective + " ||\n" + r.Contract.Checklist()}
+	if sources := r.Lookups.Sources(d.Language); sources != "" && r.State == goal.Done {
+		outbox.Post(tx, r.Home, channels.Message{Text: sources, Quiet: true})
+	}
+	d.log(tx, r, "", i18n.LogEnded, ending, d.Language.Number(r.Used.Total()))
+	asked := turns.Request{Agent: r.Agent, From: r.Creator, Text: "/goal " + r.Contract.Objective + " ||\n" + r.Contract.Checklist()}
 	for _, place := range r.places() {
 		turns.Remember(tx, place, asked, string(result))
 	}

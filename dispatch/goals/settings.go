@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"goalpost/agents"
+	"goalpost/dispatch/spend"
 	"goalpost/goal"
 	"goalpost/judge"
 	"goalpost/store"
@@ -27,6 +28,9 @@ type Settings struct {
 	Stall, Report time.Duration
 	Guard         Guard
 
+	// Caps hold for conversations too.
+	Caps spend.Caps
+
 	Steering, StreakAdvice, Forecast bool
 
 	Judge judge.Judge
@@ -48,6 +52,7 @@ func (d *Driver) settings() *edition { return d.current.Load() }
 
 // Configure replaces the settings while goals run.
 func (d *Driver) Configure(ctx context.Context, s Settings) error {
+	d.Ledger.Configure(s.Caps)
 	close(d.current.Swap(newEdition(s)).replaced)
 	return store.Update(ctx, d.Store, requestAdmission)
 }

@@ -110,7 +110,7 @@ func (d *Driver) steering(r record, actor access.Actor, pause goal.PauseID) Stee
 // Take carries out a request that has an errand, once its files have arrived.
 func (d *Driver) Take(tx *store.Tx, where channels.Address, request turns.Request, files []attachments.File) {
 	if request.Goal.Steers == "" {
-		d.create(tx, where, request, files)
+		d.Create(tx, where, request, files)
 		return
 	}
 	change(tx, request.Goal.Steers, func(r *record) {

@@ -39,19 +39,18 @@ func (j *job) noticeSlowness(tx *store.Tx) {
 	})
 }
 
-// watched returns a model whose silence counts as a stall. Tools and checks have
-// limits of their own.
+// watched returns a model whose calls go on the goal's tab, and whose silence counts as
+// a stall. Tools and checks have limits of their own.
 func (j *job) watched(model llm.Model) llm.Model {
 	if model == nil {
 		return nil
 	}
-	return watchedModel{model, j.s.Stall, &j.pulse}
+	return watchedModel{j.tab.Meter(model), j}
 }
 
 type watchedModel struct {
 	llm.Model
-	patience time.Duration
-	pulse    *pulse
+	job *job
 }
 
 func (w watchedModel) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
@@ -59,9 +58,12 @@ func (w watchedModel) Complete(ctx context.Context, req llm.Request) (llm.Reply,
 	req.Draft.Add("") // so that the silence counts from now
 	ctx, cutOff := context.WithCancelCause(ctx)
 	defer cutOff(nil)
-	defer w.pulse.beat()
-	defer onSilence(w.patience, req.Draft.Heard, func() { cutOff(errStalled) })()
+	defer w.job.pulse.beat()
+	defer onSilence(w.job.s.Stall, req.Draft.Heard, func() { cutOff(errStalled) })()
 	reply, err := w.Model.Complete(ctx, req)
+	if reply.Substitute != nil {
+		w.job.substitutes = append(w.job.substitutes, *reply.Substitute)
+	}
 	if err != nil && errors.Is(context.Cause(ctx), errStalled) {
 		// As a failure like any other, it lets the next judge be asked.
 		err = errors.Join(errStalled, &llm.Failure{Kind: llm.Unavailable, Detail: errStalled.Error()})

@@ -8,6 +8,7 @@ import (
 	"goalpost/agents"
 	"goalpost/dispatch/audit"
 	"goalpost/dispatch/goals/tasks"
+	"goalpost/dispatch/turns"
 	"goalpost/goal"
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
@@ -25,24 +26,30 @@ func (j *job) plan(ctx context.Context) (goal.Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	var names []string
-	for _, tool := range j.tools() {
-		names = append(names, tool.Spec.Name)
+	book, err := j.agent.Shelf.Read()
+	if err != nil {
+		return nil, err
 	}
 	reply, err := j.agent.Model.Complete(ctx, llm.Request{
-		System:   strings.TrimSpace(j.Language.Text(i18n.PlannerSystem, strings.Join(names, ", ")) + "\n\n" + j.agent.Persona),
+		System:   j.agent.Secrets.Hide(book.Prompt(j.Language, j.Language.Text(i18n.PlannerSystem, j.Language.List(j.toolNames(ctx))))),
 		Messages: []llm.Message{{Role: llm.User, Text: j.planBrief(gone), Media: shown}},
 		Effort:   j.agent.Effort,
 	})
-	if j.tokens = reply.Usage.Total(); err == nil && (strings.TrimSpace(reply.Text) == "" || reply.Truncated) {
+	if err == nil && (strings.TrimSpace(reply.Text) == "" || reply.Truncated) {
 		err = i18n.Error(i18n.PlanMissing)
 	}
 	return goal.Planned{Attempt: j.Number, Text: text.Clip(strings.TrimSpace(reply.Text), maxPlan)}, err
 }
 
-// tools returns the agent's own, and the one that sends files.
-func (j *job) tools() []tools.Tool {
-	return slices.Concat(j.agent.Tools, j.Porter.Tools(&j.agent, j.g.Home.Channel))
+func (j *job) toolNames(ctx context.Context) (names []string) {
+	var remote []tools.Tool
+	if j.agent.Remote != nil {
+		remote, _ = j.agent.Remote.Tools(ctx) // the round says which are missing
+	}
+	for _, tool := range slices.Concat(j.agent.Tools, j.Porter.Tools(&j.agent, j.g.Home.Channel), remote) {
+		names = append(names, tool.Spec.Name)
+	}
+	return names
 }
 
 func (j *job) work(ctx context.Context) (goal.Event, error) {
@@ -56,12 +63,11 @@ func (j *job) work(ctx context.Context) (goal.Event, error) {
 		r := change(tx, j.Goal, func(r *record) { j.account(tx, r, reader, step) })
 		return r.Awaits(j.Number)
 	})
-	j.agent.Tools = j.tools()
+	gate := j.gate()
 	reply, err := j.agent.Run(ctx, agents.Turn{
-		Messages: []llm.Message{{Role: llm.User, Text: j.brief(gone), Media: shown}},
-		Journal:  j.journal,
-		Tools:    tasks.Tools(j.Language, reader.Ledger),
-		Snapshot: j.Keeper.Camera(j.agent.Workspace),
+		Request: llm.Message{Role: llm.User, Text: j.brief(gone), Media: shown}, Scope: turns.Scope(j.g.Origin),
+		Tools:   slices.Concat(j.Porter.Tools(&j.agent, j.g.Home.Channel), tasks.Tools(j.Language, reader.Ledger), gate.Tools()),
+		Journal: j.journal, Gate: gate, Meter: j.tab, Camera: j.Keeper.Camera(j.agent.Workspace),
 		Record: func(step agents.Step) error {
 			err := save(step)
 			if j.pulse.beat(); err == nil {
@@ -70,7 +76,7 @@ func (j *job) work(ctx context.Context) (goal.Event, error) {
 			return err
 		},
 	})
-	if j.tokens = reply.Usage.Total(); reply.Truncated {
+	if j.last, j.lacking = reply.Reply, reply.Lacking; reply.Truncated {
 		reply.Text += "\n\n" + j.Language.Text(i18n.TruncatedReply)
 	}
 	work := reader.Round(j.journal, reply.Text)
@@ -83,6 +89,7 @@ func (j *job) work(ctx context.Context) (goal.Event, error) {
 // account does what follows from a step, in the commit that records it.
 func (j *job) account(tx *store.Tx, r *record, reader tasks.Reader, step agents.Step) {
 	r.Touched = r.Touched || step.Intent
+	r.charge(tx, j.tab)
 	j.Porter.Post(tx, r.Home, step)
 	if step.Result != nil && step.Result.Parcel != nil {
 		r.Shipping.markSent(*step.Result.Parcel)
@@ -90,7 +97,7 @@ func (j *job) account(tx *store.Tx, r *record, reader tasks.Reader, step agents.
 	if step.Reply == nil {
 		return
 	}
-	j.feed(tx, r, goal.Spent{Tokens: step.Reply.Usage.Total()})
+	r.lookedUp(*step.Reply)
 	seen := map[audit.Kind]bool{"": true}
 	for _, call := range step.Reply.Calls {
 		if kind, why := reader.Breach(call); !seen[kind] {

@@ -20,7 +20,9 @@ import (
 	"goalpost/dispatch/goals"
 	"goalpost/dispatch/outbox"
 	"goalpost/dispatch/pairing"
+	"goalpost/dispatch/permits"
 	"goalpost/dispatch/routing"
+	"goalpost/dispatch/turns"
 	"goalpost/internal/i18n"
 	"goalpost/internal/safely"
 	"goalpost/internal/secret"
@@ -42,6 +44,7 @@ type Inbox struct {
 	Door     pairing.Door
 	Desk     approvals.Desk
 	Goals    *goals.Driver
+	Turns    turns.Runner
 	Router   routing.Router
 	Secrets  secret.Set
 	// Capabilities are each channel's.
@@ -136,6 +139,8 @@ func (in *Inbox) press(tx *store.Tx, button channels.ButtonID, actor access.Acto
 		in.Goals.Resolve(tx, *decided)
 	case goals.UndoKind:
 		in.Goals.ResolveUndo(tx, *decided)
+	case permits.Kind:
+		in.Turns.Office.Resolve(tx, *decided)
 	case pairing.Kind:
 		in.Door.Resolve(tx, *decided)
 	}

@@ -84,11 +84,24 @@ func (m message) carryOut() (answer channels.Message) {
 	switch c.Kind {
 	case command.Chat: // which is no command
 	case command.New:
-		if turns.Reset(tx, where); !goals.Silenced(tx, where) {
+		if turns.Arrange(tx, where, turns.Order{Session: command.Session{Verb: command.Begin}}); !goals.Silenced(tx, where) {
 			answer.Text = m.ask(m.request(c.Text))
 		} else if c.Text != "" || len(m.Attachments) > 0 {
 			answer.Text = m.say(i18n.GoalSilences)
 		}
+	case command.Sessions:
+		if c.Session.Verb == command.Delete && where.Group && actor.Role != access.Owner {
+			answer.Text = m.say(i18n.SessionNotYours)
+		} else {
+			turns.Arrange(tx, where, turns.Order{Session: c.Session, Agent: m.Router.Pick(tx, where)})
+			answer.Text = m.held()
+		}
+	case command.SessionsUsage:
+		answer.Text = m.say(i18n.SessionsUsage)
+	case command.Compact:
+		answer.Text = m.enqueue(turns.Request{Agent: m.Router.Pick(tx, where), From: m.From, Text: c.Text, Compact: true})
+	case command.Usage:
+		answer.Text = m.Turns.Usage(tx, where, m.Router.Pick(tx, where))
 	case command.Stop:
 		answer.Text = m.stop()
 	case command.Agent:
@@ -105,7 +118,7 @@ func (m message) carryOut() (answer channels.Message) {
 		answer.Text = m.say(i18n.GoalUsage)
 	case command.GoalCreate:
 		request := m.request("")
-		if request.Goal, answer.Text = m.Goals.Draft(c); request.Goal != nil {
+		if request.Goal, answer.Text = m.Goals.Draft(c, request.Agent); request.Goal != nil {
 			answer.Text = m.send(request)
 		}
 	case command.GoalSteer:
@@ -176,15 +189,28 @@ func (m message) request(asked string) turns.Request {
 }
 
 func (m message) ask(request turns.Request) (refusal channels.Markdown) {
-	taken := true
 	switch {
 	case m.Album.ID != "":
-		taken = turns.Gather(m.tx, m.Where, m.Album, request, true)
+		if !turns.Gather(m.tx, m.Where, m.Album, request, true) {
+			return m.say(i18n.TooManyWaiting, turns.MaxWaiting)
+		}
 	case request.Text != "" || len(request.Attachments) > 0 || request.Goal != nil || m.forwards():
-		taken = turns.Ask(m.tx, m.Where, request)
+		return m.enqueue(request)
 	}
-	if !taken {
+	return ""
+}
+
+// enqueue returns what to say if the request must wait long, or is refused.
+func (m message) enqueue(request turns.Request) channels.Markdown {
+	if !turns.Ask(m.tx, m.Where, request) {
 		return m.say(i18n.TooManyWaiting, turns.MaxWaiting)
+	}
+	return m.held()
+}
+
+func (m message) held() channels.Markdown {
+	if turns.Held(m.tx, m.Where) {
+		return m.say(i18n.PermitHoldsBack)
 	}
 	return ""
 }

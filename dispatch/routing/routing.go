@@ -72,6 +72,11 @@ func (r Router) bound(tx *store.Tx, where channels.Address) agents.ID {
 	return cmp.Or(r.Bindings[placeOf(tx, where)], r.Bindings[placeOf(tx, where.In(""))], r.Bindings[Place{Channel: where.Channel}])
 }
 
+// Allows reports whether somebody with a role may use an agent in a conversation.
+func (r Router) Allows(tx *store.Tx, where channels.Address, role access.Role, agent agents.ID) bool {
+	return r.mayUse(role, r.bound(tx, where), agent)
+}
+
 // mayUse keeps members to what the bindings say, in both directions: each agent
 // has files of its own, and a binding may be what keeps people from them.
 func (r Router) mayUse(role access.Role, bound, agent agents.ID) bool {

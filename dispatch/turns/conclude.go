@@ -8,6 +8,7 @@ import (
 
 	"goalpost/agents"
 	"goalpost/channels"
+	"goalpost/dispatch/asides"
 	"goalpost/dispatch/outbox"
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
@@ -16,49 +17,87 @@ import (
 )
 
 // conclude answers, unless the turn was stopped, and brings the history up to date.
-func (j *job) conclude(tx *store.Tx, reply llm.Reply, err error) {
+func (j *job) conclude(tx *store.Tx, answer agents.Answer, err error) {
 	c, _ := conversations.Get(tx, j.past.id)
-	steps := j.journal().Load(tx)
-	failure, _ := errors.AsType[*llm.Failure](err)
-	var say []channels.Markdown
+	steps, past := j.journal().Load(tx), j.past
+	if j.tab != nil {
+		past.Prompt = cmp.Or(j.tab.Last().Input, past.Prompt)
+		past.Used = past.Used.Plus(j.tab.Used())
+		j.tab.Save(tx)
+	}
+	var say []channels.Message
 	var keep bool
 	switch {
 	case j.Number <= c.Closed:
-		if reply.Text = ""; outbox.Previewed(tx, j.preview()) {
-			say = append(say, channels.Say(j.Language, i18n.LiveStopped))
+		if answer.Text = ""; outbox.Previewed(tx, j.preview()) {
+			say = spoken(j.say(i18n.LiveStopped))
 		}
-	case err != nil && failure == nil:
-		say = append(say, channels.Say(j.Language, i18n.FilesRefused, j.Language.Explain(err)))
-	case j.input.Goal != nil:
+	case err != nil && j.agent == nil && !errors.As(err, new(*llm.Failure)):
+		say = spoken(j.say(i18n.FilesRefused, j.Language.Explain(err)))
+	case j.input.Goal != nil && err == nil:
 		j.ToGoal(tx, j.Where, j.input.Request, j.input.Arrived)
+	case j.input.Compact:
+		say = j.compact(&past, answer, err)
 	default:
 		// An unanswered message is kept so that "try again" means something, but not
 		// one that the server refused: it would spoil every later request.
-		say, keep = j.wording(steps, reply, failure), !llm.IsRefusal(err)
+		say, keep = j.wording(&past, steps, answer, err), !llm.IsRefusal(err)
 	}
 	if keep || steps.Changed() {
-		c.Window = j.past.add(tx, j.prompt(), cmp.Or(reply.Text, j.unanswered(steps)))
+		past = past.add(tx, j.input.exchange(j.prompt(), cmp.Or(answer.Text, j.unanswered(steps))))
 	}
 	if len(steps) > 0 {
 		j.journal().Delete(tx)
+		j.Office.Close(tx, j.journal())
 	}
-	j.close(tx, c, say...)
+	if j.agent != nil || keep || steps.Changed() {
+		past.save(tx, &c)
+	}
+	j.close(tx, c, err != nil, say...)
 }
 
-// close ends a turn with its last words, of which there may be none.
-func (t turn) close(tx *store.Tx, c conversation, say ...channels.Markdown) {
-	c.Closed = max(c.Closed, t.Number)
-	conversations.Put(tx, t.Where.Conversation(), c)
-	t.dropInput(tx)
-	var messages []channels.Message
-	for _, text := range say {
+func spoken(texts ...channels.Markdown) (messages []channels.Message) {
+	for _, text := range texts {
 		if text != "" {
 			messages = append(messages, channels.Message{Text: text})
 		}
 	}
-	if len(messages) > 0 {
-		outbox.Conclude(tx, t.preview(), t.Where, messages...)
+	return messages
+}
+
+// close ends a turn with its last words, of which there may be none.
+func (t turn) close(tx *store.Tx, c conversation, failed bool, say ...channels.Message) {
+	awaited := t.Request.External && t.Number > c.Closed
+	c.Closed = max(c.Closed, t.Number)
+	conversations.Put(tx, t.Where.Conversation(), c)
+	t.dropInput(tx)
+	if awaited {
+		var all channels.Markdown
+		for _, m := range say {
+			all = channels.Paragraphs(all, m.Text)
+		}
+		outcomes.Put(tx, t.journal(), Outcome{Text: string(all), Failed: failed})
+	} else if len(say) > 0 {
+		outbox.Conclude(tx, t.preview(), t.Where, say...)
 	}
+}
+
+// compact puts a summary in place of the history, if the model gave a whole one.
+func (j *job) compact(past *history, answer agents.Answer, err error) []channels.Message {
+	n := len(past.exchanges)
+	switch {
+	case n == 0:
+		return spoken(j.say(i18n.CompactNothing))
+	case err != nil || answer.Truncated || answer.Text == "":
+		return spoken(channels.Paragraphs(j.trouble(answer.Reply, err), j.say(i18n.CompactFailed)))
+	}
+	*past = past.drop(n)
+	past.Summary, past.Summed, past.Prompt = text.Clip(answer.Text, maxAnswer), past.After, 0
+	var unseen channels.Markdown
+	if answer.Dropped > 0 {
+		unseen = j.say(i18n.CompactPartly, answer.Dropped/2)
+	}
+	return spoken(channels.Paragraphs(unseen, j.say(i18n.Compacted, n), channels.Markdown(past.Summary)))
 }
 
 // unanswered stands in the history for an answer that was never given.
@@ -70,26 +109,46 @@ func (r Runner) unanswered(steps agents.Journal) string {
 	return r.Language.Text(i18n.AgentUnanswered, cmp.Or(strings.Join(made, "; "), r.Language.Text(i18n.None)))
 }
 
-// wording returns the answer, and the notes that go with it.
-func (r Runner) wording(steps agents.Journal, reply llm.Reply, failure *llm.Failure) []channels.Markdown {
-	var notes []channels.Markdown
-	note := func(phrase i18n.Phrase, args ...any) {
-		notes = append(notes, channels.Say(r.Language, phrase, args...))
-	}
+// trouble says why a reply is not whole, if it is not.
+func (r Runner) trouble(reply llm.Reply, err error) channels.Markdown {
 	switch {
-	case failure != nil:
-		if note(i18n.CannotAnswer, failure.Explain(r.Language)); failure.Kind == llm.Refused {
-			note(i18n.TryNew)
-		}
+	case llm.IsRefusal(err) && !llm.IsOverflow(err):
+		return channels.Paragraphs(r.say(i18n.CannotAnswer, r.Language.Explain(err)), r.say(i18n.TryNew))
+	case err != nil:
+		return r.say(i18n.CannotAnswer, r.Language.Explain(err))
 	case reply.Truncated:
-		note(i18n.TruncatedReply)
+		return r.say(i18n.TruncatedReply)
 	case reply.Text == "":
-		note(i18n.EmptyReply)
+		return r.say(i18n.EmptyReply)
 	}
-	if reply.Text == "" && steps.Changed() {
-		note(i18n.FilesChanged)
+	return ""
+}
+
+// wording returns the answer, and what goes with it.
+func (j *job) wording(past *history, steps agents.Journal, answer agents.Answer, err error) []channels.Message {
+	notes, beside := []channels.Markdown{j.trouble(answer.Reply, err)}, asides.Of(steps, answer.Reply)
+	if answer.Text == "" && steps.Changed() {
+		notes = append(notes, j.say(i18n.FilesChanged))
 	}
+	if answer.Dropped > 0 && err == nil { // otherwise it was the message itself that did not fit
+		*past, notes = past.drop(answer.Dropped/2), append(notes, j.say(i18n.HistoryDropped, answer.Dropped/2))
+	}
+	if beside.Substitute != nil {
+		notes = append(notes, j.say(i18n.Warning, asides.Substitution(j.Language, *beside.Substitute)))
+	}
+	if answer.Lacking != past.Lacking && answer.Lacking != "" {
+		notes = append(notes, j.say(i18n.Warning, j.Language.Text(i18n.AsideLacking, answer.Lacking)))
+	}
+	past.Lacking = answer.Lacking
 	// With no final reply, what was said beside the tool calls is all that there
-	// is. Notes go apart, where an open code fence cannot swallow them.
-	return []channels.Markdown{channels.Markdown(cmp.Or(reply.Text, steps.LastText())), channels.Paragraphs(notes...)}
+	// is. The rest goes apart, where an open code fence cannot swallow it.
+	messages := spoken(channels.Markdown(cmp.Or(answer.Text, steps.LastText())), channels.Paragraphs(notes...))
+	if j.agent == nil || !j.agent.ShowThinking {
+		beside.Thinking = ""
+	}
+	for _, aside := range spoken(beside.Sources(j.Language), beside.Thoughts(j.Language)) {
+		aside.Quiet = true
+		messages = append(messages, aside)
+	}
+	return messages
 }

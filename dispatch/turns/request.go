@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"goalpost/agents"
+	"goalpost/agents/handbook"
 	"goalpost/channels"
 	"goalpost/dispatch/attachments"
 	"goalpost/goal"
@@ -19,6 +20,10 @@ type Request struct {
 	Quote       *channels.Quote       `json:"quote,omitempty"`
 	Attachments []channels.Attachment `json:"attachments,omitempty"`
 	Unreadable  bool                  `json:"unreadable,omitempty"`
+	// External is set if From is a program, which waits for the answer; see [Await].
+	External bool `json:"external,omitempty"`
+	// Compact asks for a summary of the conversation, to stand in its place.
+	Compact bool `json:"compact,omitempty"`
 	// Goal, if set, is given the request and its files, in place of an answer.
 	Goal *Errand `json:"goal,omitempty"`
 }
@@ -27,10 +32,19 @@ type Request struct {
 type Errand struct {
 	Contract  goal.Contract `json:"contract,omitzero"`
 	PlanFirst bool          `json:"plan_first,omitempty"`
+	Grants    []string      `json:"grants,omitempty"`
 
 	Steers goal.ID `json:"steers,omitempty"`
 	// Answers is the pause that the note is a reply to, if any.
 	Answers goal.PauseID `json:"answers,omitempty"`
+}
+
+// Scope returns the memory of a conversation, which is its chat's. A program has none.
+func Scope(where channels.Address) handbook.Scope {
+	if where.Channel == ExternalChannel {
+		return ""
+	}
+	return handbook.Scope(string(where.Channel) + "-" + string(where.Chat))
 }
 
 // Files returns the message's files or, if it has none, those of the message that
@@ -45,7 +59,13 @@ func (r Request) Files() []channels.Attachment {
 // Prompt returns the request as a model reads it. Every line that starts at the
 // margin is the gateway's own, so nothing that people write can pose as a sender.
 func (r Request) Prompt(lang i18n.Language, files []attachments.File) string {
-	prompt := lang.Text(i18n.HeadFrom, r.From.Name, r.From.Account()) + "\n" + r.Context(lang, files)
+	head := lang.Text(i18n.HeadFrom, r.From.Name, r.From.Account())
+	if r.Compact {
+		head = lang.Text(i18n.CompactRequest)
+	} else if r.External {
+		head = lang.Text(i18n.HeadExternal, r.From.Name)
+	}
+	prompt := head + "\n" + r.Context(lang, files)
 	if r.Text != "" {
 		prompt += lang.Text(i18n.HeadMessage) + "\n" + indent(r.Text)
 	}
@@ -59,6 +79,9 @@ const legibleScale = 35
 func (r Request) Context(lang i18n.Language, files []attachments.File) string {
 	var out strings.Builder
 	line := func(phrase i18n.Phrase, args ...any) { out.WriteString(lang.Text(phrase, args...) + "\n") }
+	if r.External && r.Goal != nil {
+		line(i18n.ExternalGoal, r.From.Name)
+	}
 	switch q := r.Quote; {
 	case q == nil:
 	case q.Text == "" && len(q.Attachments) > 0 && len(files) > 0:

@@ -12,6 +12,8 @@ import (
 	"goalpost/dispatch/attachments"
 	"goalpost/dispatch/journal"
 	"goalpost/dispatch/outbox"
+	"goalpost/dispatch/permits"
+	"goalpost/dispatch/spend"
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
 	"goalpost/internal/text"
@@ -26,6 +28,8 @@ type Runner struct {
 	Store    store.Store
 	Agents   agents.Roster
 	Porter   *attachments.Porter
+	Ledger   *spend.Ledger
+	Office   permits.Office
 	Language i18n.Language
 	// Senders show that an answer is on its way.
 	Senders map[channels.Name]*outbox.Sender
@@ -50,7 +54,8 @@ func (r Runner) Serve(ctx context.Context) {
 		},
 		GiveUp: func(tx *store.Tx, t turn) {
 			c, _ := conversations.Get(tx, t.Where.Conversation())
-			t.close(tx, c, channels.Say(r.Language, i18n.InternalError))
+			r.Office.Close(tx, t.journal())
+			t.close(tx, c, true, channels.Message{Text: r.say(i18n.InternalError)})
 		},
 	}.Serve(ctx, r.Store)
 }
@@ -68,6 +73,9 @@ type job struct {
 	task  store.Task
 	input input
 	past  history
+	// These are set once the request is at hand.
+	agent *agents.Agent
+	tab   *spend.Tab
 }
 
 func (j *job) run(ctx context.Context, started time.Time) error {
@@ -84,40 +92,53 @@ func (j *job) run(ctx context.Context, started time.Time) error {
 	}); err != nil {
 		return err
 	}
-	reply, err := llm.Reply{}, store.ErrUnwanted
+	answer, err := agents.Answer{}, store.ErrUnwanted
 	if wanted {
-		reply, err = j.answer(ctx, steps, started)
+		answer, err = j.answer(ctx, steps, started)
 	}
 	if _, explained := errors.AsType[i18n.Explainer](err); err != nil && !explained && !store.Unwanted(ctx, err) {
-		return err
+		return errors.Join(err, j.task.Update(func(tx *store.Tx) { j.suspend(tx, store.Postponed(err)) }))
 	}
-	return j.task.Finish(func(tx *store.Tx) { j.conclude(tx, reply, err) })
+	return j.task.Finish(func(tx *store.Tx) { j.conclude(tx, answer, err) })
 }
 
-// answer returns an empty reply for a request that is for a goal.
-func (j *job) answer(ctx context.Context, steps agents.Journal, started time.Time) (llm.Reply, error) {
+// suspend leaves a turn that will be run again.
+func (j *job) suspend(tx *store.Tx, parked bool) {
+	if j.tab != nil {
+		j.tab.Save(tx)
+	}
+	if parked && outbox.Previewed(tx, j.preview()) { // the answer must come below the card, and notify
+		outbox.Conclude(tx, j.preview(), j.Where, channels.Message{Text: j.say(i18n.PermitParked), Quiet: true})
+	}
+}
+
+// answer returns an empty one for a request that is for a goal.
+func (j *job) answer(ctx context.Context, steps agents.Journal, started time.Time) (none agents.Answer, _ error) {
 	progress := new(agents.Progress)
 	if sender, ok := j.Senders[j.Where.Channel]; ok {
 		defer sender.Live(ctx, j.Where, j.preview(), func() channels.Markdown { return previewText(progress.Look()) })()
 	}
 	agent, err := j.intake(ctx, started)
 	if err != nil || j.input.Goal != nil {
-		return llm.Reply{}, err
+		return none, err
 	}
 	shown, gone, err := j.Porter.Media(j.input.Arrived)
-	if err != nil {
-		return llm.Reply{}, err
+	if j.agent = agent; err != nil || j.input.Compact && len(j.past.exchanges) == 0 {
+		return none, err
 	}
-	return agent.Run(ctx, agents.Turn{
-		Messages: j.past.messages(j.Language, llm.Message{Role: llm.User, Text: gone + j.prompt(), Media: shown}),
-		Journal:  steps,
-		Tools:    j.Porter.Tools(agent, j.Where.Channel),
-		Progress: progress,
-		Record: j.journal().Recorder(j.task, len(steps), func(tx *store.Tx, step agents.Step) bool {
-			j.Porter.Post(tx, j.Where, step)
-			return j.wanted(tx)
-		}),
+	j.tab = j.Ledger.Open(j.input.Agent, string(j.past.id), spend.PerRequest, steps.Usage())
+	t := j.past.turn(j.Language)
+	t.Request, t.Scope, t.WordsOnly = llm.Message{Role: llm.User, Text: gone + j.prompt(), Media: shown}, Scope(j.Where), j.input.Compact
+	t.Journal, t.Tools, t.Progress, t.Meter = steps, j.Porter.Tools(agent, j.Where.Channel), progress, j.tab
+	t.Gate = &permits.Gate{Office: j.Office, Guards: agent.Guards, Task: j.task, Wanted: j.wanted, Asker: permits.Asker{
+		Journal: j.journal(), Agent: j.input.Agent, For: j.input.From, Where: j.Where, Queue: store.QueueName(queue), Lane: store.Lane(j.past.id),
+	}}
+	t.Record = j.journal().Recorder(j.task, len(steps), func(tx *store.Tx, step agents.Step) bool {
+		j.tab.Save(tx)
+		j.Porter.Post(tx, j.Where, step)
+		return j.wanted(tx)
 	})
+	return agent.Run(ctx, t)
 }
 
 func (j *job) prompt() string { return j.input.Prompt(j.Language, j.input.Arrived) }
@@ -143,11 +164,13 @@ func previewText(g agents.Glimpse) channels.Markdown {
 func (r Runner) editHistory(tx *store.Tx, t turn) {
 	past := loadHistory(tx, t.Where.Conversation())
 	c, _ := conversations.Get(tx, past.id)
-	if t.Reset {
-		c.Window = window{After: past.last()}
-		outbox.Say(tx, t.Where, channels.Say(r.Language, i18n.NewConversation))
+	if t.Order == nil {
+		past = past.add(tx, t.Request.exchange(t.Request.Prompt(r.Language, nil), t.Answer))
 	} else {
-		c.Window = past.add(tx, t.Request.Prompt(r.Language, nil), t.Answer)
+		var answer channels.Markdown
+		past, answer = r.arrange(tx, past, *t.Order)
+		outbox.Say(tx, t.Where, answer)
 	}
+	past.save(tx, &c)
 	conversations.Put(tx, past.id, c)
 }

@@ -7,6 +7,7 @@ package turns
 
 import (
 	"goalpost/channels"
+	"goalpost/dispatch/permits"
 	"goalpost/store"
 )
 
@@ -18,11 +19,13 @@ type conversation struct {
 	Asked int `json:"asked"`
 	// Closed is the last message that was answered or stopped. No message up to
 	// it gets an answer any more.
-	Closed int    `json:"closed"`
-	Window window `json:"window"`
+	Closed int `json:"closed"`
+	// Session is the current one, and Sessions the highest number that one has had.
+	Session  session `json:"session"`
+	Sessions int     `json:"sessions,omitempty"`
 }
 
-// turn is a job: a message to answer, the command /new (Reset), or an exchange
+// turn is a job: a message to answer, a command about sessions (Order), or an exchange
 // to remember (Answer).
 type turn struct {
 	Where   channels.Address `json:"where"`
@@ -31,7 +34,7 @@ type turn struct {
 	// Album, if set, holds the request.
 	Album  albumKey `json:"album,omitempty"`
 	Answer string   `json:"answer,omitempty"`
-	Reset  bool     `json:"reset,omitempty"`
+	Order  *Order   `json:"order,omitempty"`
 }
 
 const (
@@ -57,9 +60,15 @@ func enqueue(tx *store.Tx, t turn) (taken bool) {
 	return true
 }
 
-// Reset clears the history, after the messages before it have been answered.
-func Reset(tx *store.Tx, where channels.Address) {
-	queue.Add(tx, store.Lane(where.Conversation()), turn{Where: where, Reset: true})
+// Arrange carries out an order, after the messages before it have been answered.
+func Arrange(tx *store.Tx, where channels.Address, order Order) {
+	queue.Add(tx, store.Lane(where.Conversation()), turn{Where: where, Order: &order})
+}
+
+// Held reports whether a conversation's messages wait behind a question to an owner.
+func Held(tx *store.Tx, where channels.Address) bool {
+	c, _ := conversations.Get(tx, where.Conversation())
+	return c.Asked > c.Closed && permits.Waits(tx, turn{Where: where, Number: c.Closed + 1}.journal())
 }
 
 // Remember adds to the history something that was asked and answered outside any
@@ -75,6 +84,7 @@ func Stop(tx *store.Tx, id channels.ConversationID) (unanswered int) {
 	if unanswered = c.Asked - c.Closed; unanswered > 0 {
 		c.Closed = c.Asked
 		conversations.Put(tx, id, c)
+		store.Wake(tx, store.QueueName(queue), store.Lane(id))
 	}
 	return unanswered
 }

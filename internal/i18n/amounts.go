@@ -40,6 +40,15 @@ func (l Language) Span(d time.Duration) string {
 	return l.amount(d.Seconds(), seconds)
 }
 
+// Number writes a count with its thousands set apart.
+func (Language) Number(n int64) string {
+	digits := strconv.FormatInt(n, 10)
+	for i := len(digits) - 3; i > 0; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
+}
+
 // List joins names, or says that there are none.
 func (l Language) List(names []string) string {
 	if len(names) == 0 {

@@ -16,6 +16,7 @@ var (
 	RetryJudges = Phrase{
 		"**%s** asks the judge again about round %d. The agent does no more work.",
 		"**%s**: ラウンド %d をジャッジがもう一度判定します。エージェントは作業しません。"}
+	RetryRenews    = Phrase{"**%s** goes on, and may spend as much again.", "**%s**: 同じ額の予算を追加して続行します。"}
 	RetryResumes   = Phrase{"**%s** goes on with round %d where it stopped.", "**%s**: ラウンド %d を中断したところから再開します。"}
 	RetryStarts    = Phrase{"**%s** starts round %d of %d.", "**%s**: ラウンド %d/%d を開始します。"}
 	PreviewTitle   = Phrase{"A model's guess at what would follow:", "再試行した場合の見通し（モデルの予想）:"}
@@ -41,8 +42,8 @@ var (
 		"Needs a look: something unexpected happened. The gateway's log has the cause.",
 		"要確認: 想定外のことが起きました。原因は gateway のログに記録されています。"}
 	PauseKickoff = Phrase{
-		"This agent starts only with approval. No answer within %s counts as a refusal.",
-		"このエージェントは承認されてから作業を始めます。%s以内に回答がなければ却下として扱います。"}
+		"This goal starts only with approval. No answer within %s counts as a refusal.",
+		"このゴールは承認されてから開始します。%s以内に回答がなければ却下として扱います。"}
 	PausePlanReview = Phrase{
 		"Nothing runs until the plan is approved. To change it, reply with what should be different.",
 		"計画が承認されるまで何も実行しません。変更したい場合は、その内容を返信してください。"}

@@ -10,20 +10,24 @@ var (
 			"- `/goal` explains plans, notes, the log and undo\n" +
 			"- `/stop` stops all that is running here\n" +
 			"- `/new` starts a new conversation\n" +
+			"- `/sessions` goes back to an earlier one, and `/compact` sums this one up\n" +
+			"- `/usage` shows what has been spent\n" +
 			"- `/agent [id]` lists the agents, or switches to one\n" +
 			"- %s shows this",
 		"話しかけていただければお答えします。最後までやり切って検収が必要な仕事は、ゴールとして渡してください。\n\n" +
 			"- `/goal <ゴール> || <検収基準>` ゴールを開始\n" +
 			"- `/goal status [ID]` ここのゴールの一覧、または 1 件の詳細\n" +
-			"- `/goal stop [ID]` ゴールを停止\n" +
+			"- `/goal stop [ID]` ゴールを中止\n" +
 			"- `/goal` 計画・指示・経過・元に戻す操作の説明\n" +
 			"- `/stop` ここで実行中のものをすべて停止\n" +
 			"- `/new` 新しい会話を開始\n" +
+			"- `/sessions` 以前の会話の一覧と再開、`/compact` この会話を要約\n" +
+			"- `/usage` 使用量を表示\n" +
 			"- `/agent [ID]` エージェントの一覧と切り替え\n" +
 			"- %s この説明を表示"}
 	HelpWords = Phrase{
-		"In a thread, or with a file, mention me and leave out the slash: `goal …`, `stop`, `new`, `agent`.",
-		"スレッド内やファイルを添える場合は、私をメンションし、スラッシュなしで `goal …`、`stop`、`new`、`agent` と書いてください。"}
+		"In a thread, or with a file, mention me and leave out the slash: `goal …`, `stop`, `new`, `usage` and so on.",
+		"スレッド内やファイルを添える場合は、私をメンションし、スラッシュなしで `goal …`、`stop`、`new`、`usage` などと書いてください。"}
 	UnknownCommand = Phrase{
 		"I don't know the command /%s. %s lists the ones I do.",
 		"/%s というコマンドはありません。%s で一覧を確認できます。"}
@@ -105,7 +109,7 @@ var (
 var (
 	CardDecided   = Phrase{"☑️ %s chose: %s", "☑️ %s さんの判断: %s"}
 	CardExpired   = Phrase{"⌛ This request has expired.", "⌛ このリクエストは期限切れです。"}
-	CardWithdrawn = Phrase{"⏹ %s stopped the goal.", "⏹ %s さんがゴールを停止しました。"}
+	CardWithdrawn = Phrase{"⏹ %s stopped the goal.", "⏹ %s さんがゴールを中止しました。"}
 
 	NoticeDecided        = Phrase{"You chose: %s", "「%s」を選びました"}
 	NoticeAlreadyDecided = Phrase{"Already decided. %s chose: %s", "すでに決定済みです。%s さんの判断: %s"}

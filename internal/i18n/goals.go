@@ -83,7 +83,7 @@ var (
 	BoardTitle       = Phrase{"%s **Goal** `%s` · %s · round %d of %d", "%s **ゴール** `%s` · %s · ラウンド %d/%d"}
 	BoardFeedback    = Phrase{"**Last feedback:** %s", "**直近のフィードバック**: %s"}
 	BoardFeedbackCut = Phrase{"`/goal status %s` has all of it.", "全文は `/goal status %s` で確認できます。"}
-	BoardTokens      = Phrase{"Tokens spent: %d", "使用トークン: %d"}
+	BoardTokens      = Phrase{"Tokens spent: %s", "使用トークン: %s"}
 
 	StateQueued     = Phrase{"queued", "待機中"}
 	StatePlanning   = Phrase{"planning", "計画中"}
@@ -95,6 +95,7 @@ var (
 	StateCancelled  = Phrase{"cancelled", "中止"}
 
 	BoardTakenBy = Phrase{"%s has taken this goal over.", "%s さんがこのゴールを引き取りました。"}
+	BoardParked  = Phrase{"🔐 It waits for an owner's permission.", "🔐 オーナーの許可を待っています。"}
 	BoardStalls  = Phrase{"The model fell silent, so this round was started again (%d so far).", "モデルが応答しなくなったため、このラウンドを再開しました（%d 回目）。"}
 	BoardNotes   = Phrase{"Notes: %d given to the agent, %d waiting for the next round", "指示: 伝達済み %d 件、次のラウンド待ち %d 件"}
 

@@ -21,7 +21,8 @@ var (
 	LogAbandoned  = Phrase{"Ending without a person. %s (%s)", "人の判断なしで終了。%s（%s）"}
 	LogDecided    = Phrase{"%s chose: %s", "%s さんの判断: %s"}
 	LogNoted      = Phrase{"A note from %s: %s", "%s さんの指示: %s"}
-	LogEnded      = Phrase{"The goal has ended: %s, after %d tokens.", "ゴールが終了: %s（使用トークン %d）。"}
+	LogEnded      = Phrase{"The goal has ended: %s, after %s tokens.", "ゴールが終了: %s（使用トークン %s）。"}
+	LogNotice     = Phrase{"in this goal, %s", "このゴールで、%s"}
 	LogUndone     = Phrase{"%s undid its changes. Files put back: %d. Refused: %d.", "%s さんが変更を元に戻しました（復元 %d 件、見送り %d 件）。"}
 
 	LogForecast = Phrase{

@@ -37,7 +37,7 @@ func (r Reader) Round(steps agents.Journal, said string) (work goal.Work) {
 	run := 0
 	for _, call := range steps.Calls() {
 		if !Owns(call.Name) {
-			deed := canonical(call.ToolCall)
+			deed := agents.Canonical(call.ToolCall)
 			if run++; len(deeds) == 0 || deed != deeds[len(deeds)-1] {
 				run = 1
 			}
@@ -77,17 +77,6 @@ func submission(said, summary string) string {
 		return said
 	}
 	return said + "\n\n" + summary
-}
-
-// canonical is the same for two calls that differ only in their reason or their layout.
-func canonical(call llm.ToolCall) string {
-	var members map[string]json.RawMessage
-	if json.Unmarshal([]byte(call.Arguments), &members) != nil {
-		return call.Name + call.Arguments
-	}
-	delete(members, "reason")
-	sorted, _ := json.Marshal(members) // it was decoded, so it encodes
-	return call.Name + string(sorted)
 }
 
 // Breach returns why a call must be audited, if it must.

@@ -1,0 +1,98 @@
+package handbook
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"goalpost/internal/i18n"
+	"goalpost/internal/tools"
+)
+
+func shelf(t *testing.T, files map[string]string) *Shelf {
+	home := t.TempDir()
+	for name, content := range files {
+		path := filepath.Join(home, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return &Shelf{Home: home, Folder: filepath.Join(home, "a")}
+}
+
+func use(t *testing.T, prepare func(string) (tools.Action, error), arguments string) string {
+	action, err := prepare(arguments)
+	var output tools.Output
+	if err == nil {
+		output, err = action.Run(t.Context())
+	}
+	if err != nil {
+		return "error: " + err.Error()
+	}
+	return output.Text
+}
+
+func TestFilesCountHoweverTheyAreSaved(t *testing.T) {
+	book, err := shelf(t, map[string]string{
+		"ORDINANCE.MD": "\ufeffBe kind.\r\n", "a/construct.md": "\xff\xfeH\x00i\x00", "a/Memory.md": "One.\r\nTwo.",
+		"a/Skills/invoices/skill.md": "\ufeff---\r\nname: invoices\r\ndescription: Use when: an invoice is due\r\nmetadata:\r\n  v: 1\r\n---\r\nStep 1.",
+		"a/Skills/pdf/SKILL.md":      "---\ndescription: >\n  Fills in\n  forms.\n---\nSee forms.md.", "a/Skills/pdf/refs/forms.md": "Form A.",
+		"a/Skills/README.md": "no skill", "a/Skills/empty/notes.txt": "", "secret.txt": "hidden",
+	}).Read()
+	const want = "These rules hold for every agent here, before any other:\nBe kind.\n\nOURS\n\nHi\n\nWhat you know for good:\nOne.\nTwo.\n\n" +
+		"Your skills. Load one with the skill tool before you do work that it covers:\n- invoices: Use when: an invoice is due\n- pdf: Fills in forms."
+	if got := book.Prompt(i18n.English, "OURS"); err != nil || got != want {
+		t.Fatalf("got %q, %v", got, err)
+	}
+	for arguments, want := range map[string]string{
+		`{"name":"Invoices"}`:                         "Step 1.",
+		`{"name":"pdf"}`:                              ": refs/forms.md]",
+		`{"name":"pdf","file":"./refs/forms.md"}`:     "Form A.",
+		`{"name":"pdf","file":"../../../secret.txt"}`: "error: ",
+		`{"name":"tax"}`:                              `no skill "tax"`,
+	} {
+		if got := use(t, book.SkillTools(i18n.English)[0].Prepare, arguments); !strings.Contains(got, want) {
+			t.Errorf("%s: got %q, want %q", arguments, got, want)
+		}
+	}
+}
+
+func TestAFileThatCannotBeUsedIsNamed(t *testing.T) {
+	for name, c := range map[string][2]string{
+		"Ordinance.md":        {strings.Repeat("あ", maxPage+1), "over the limit of 50000"},
+		"a/Memory.md":         {"\x82\xa0", "not text in UTF-8"},
+		"a/skills/x/SKILL.md": {"# No front matter", "must start with a description"},
+		"a/skills/y/SKILL.md": {"---\ndescription: [\n---\n", "yaml"},
+	} {
+		if _, err := shelf(t, map[string]string{name: c[0]}).Read(); err == nil || !strings.Contains(err.Error(), filepath.Base(name)) || !strings.Contains(err.Error(), c[1]) {
+			t.Errorf("%s: got %v, want %q", name, err, c[1])
+		}
+	}
+}
+
+func TestRemembering(t *testing.T) {
+	s := shelf(t, nil)
+	remember := s.Remember(i18n.English, "telegram-../1")
+	for _, step := range [][3]string{
+		{`{"fact":"Tea,\nno milk"}`, "Recorded", "- Tea, no milk"},
+		{`{"fact":"Tea, no milk"}`, "Recorded", "- Tea, no milk"},
+		{`{"forget":"Tea"}`, "one whole line", "- Tea, no milk"},
+		{`{"fact":"Coffee","forget":"- Tea, no milk"}`, "Recorded", "- Coffee"},
+		{`{"fact":"Coffee","forget":"- Tea, no milk"}`, "Recorded", "- Coffee"},
+		{`{"fact":"` + strings.Repeat("a", maxFact+1) + `"}`, "up to 500", "- Coffee"},
+	} {
+		said := use(t, remember, step[0])
+		if memory, err := s.Recall("telegram-../1"); err != nil || memory != step[2] || !strings.Contains(said, step[1]) {
+			t.Errorf("%.50s: %q, and then %q, %v", step[0], said, memory, err)
+		}
+	}
+	var said string
+	for i := range maxMemory / maxFact {
+		said = use(t, remember, `{"fact":"`+strings.Repeat(string(rune('a'+i)), maxFact)+`"}`)
+	}
+	if !strings.Contains(said, "at their limit") {
+		t.Errorf("past the limit: %q", said)
+	}
+}

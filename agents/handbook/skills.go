@@ -1,0 +1,144 @@
+package handbook
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"goalpost/internal/i18n"
+	"goalpost/internal/llm"
+	"goalpost/internal/text"
+	"goalpost/internal/tools"
+)
+
+const (
+	maxSkills = 100
+	// maxDescription is the format's own limit, in characters.
+	maxDescription = 1024
+	maxListed      = 100
+)
+
+// Skill is a folder in the Agent Skills format. Only its name and description are in
+// the prompt; the rest is loaded when the model asks.
+type Skill struct {
+	Name, Description string
+	Folder            string
+	body              string
+}
+
+var (
+	frontMatter = regexp.MustCompile(`(?s)^---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)(.*)`)
+	// People leave a description unquoted though it has a colon, and other agents take that.
+	bareDescription = regexp.MustCompile(`(?mi)^(description:) +([^\s"'|>].*: .*)$`)
+)
+
+func skillsIn(dir string) (skills []Skill, _ error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, faultIn(dir, err)
+	}
+	for _, entry := range entries {
+		folder := filepath.Join(dir, entry.Name())
+		if info, err := os.Stat(folder); err != nil || !info.IsDir() || strings.HasPrefix(entry.Name(), ".") {
+			continue
+		}
+		file := InAnyCase(folder, "SKILL.md")
+		content, err := page(file)
+		if err != nil {
+			return nil, err
+		}
+		if content == "" {
+			continue // as while it is being made
+		}
+		skill, err := parseSkill(content)
+		if err != nil {
+			return nil, faultIn(file, err)
+		}
+		// The format has the name match the folder's, which also keeps it unique.
+		skill.Name, skill.Folder = entry.Name(), folder
+		if skills = append(skills, skill); len(skills) > maxSkills {
+			return nil, faultIn(dir, i18n.Error(i18n.SkillsTooMany, maxSkills))
+		}
+	}
+	return skills, nil
+}
+
+func parseSkill(content string) (Skill, error) {
+	var head struct{ Description string }
+	m := frontMatter.FindStringSubmatch(content)
+	if m != nil {
+		if err := yaml.Unmarshal([]byte(bareDescription.ReplaceAllString(m[1], "$1 >\n  $2")), &head); err != nil {
+			return Skill{}, err
+		}
+	}
+	if _, long := text.Head(head.Description, maxDescription); long || strings.TrimSpace(head.Description) == "" {
+		return Skill{}, i18n.Error(i18n.SkillNeedsDescription, maxDescription)
+	}
+	return Skill{Description: text.OneLine(head.Description), body: strings.TrimSpace(m[2])}, nil
+}
+
+type skillArguments struct {
+	tools.Explained
+	Name, File string
+}
+
+// SkillTools returns the tool that loads a skill, if there is one to load.
+func (b Book) SkillTools(lang i18n.Language) []tools.Tool {
+	if len(b.Skills) == 0 {
+		return nil
+	}
+	word := llm.Schema{Type: "string"}
+	return []tools.Tool{{
+		Spec: tools.Spec(lang, "skill", i18n.SkillTool, llm.Property{Name: "name", Schema: word}, llm.Property{Name: "file", Schema: word, Optional: true}),
+		Prepare: tools.Typed(func(a skillArguments) (tools.Action, error) {
+			i := slices.IndexFunc(b.Skills, func(s Skill) bool { return strings.EqualFold(s.Name, strings.TrimSpace(a.Name)) })
+			if i < 0 {
+				return tools.Action{}, i18n.Error(i18n.SkillUnknown, text.Clip(a.Name, 80))
+			}
+			return tools.Action{Run: func(context.Context) (output tools.Output, err error) {
+				output.Text, err = b.Skills[i].open(lang, a.File)
+				return output, err
+			}}, nil
+		}),
+	}}
+}
+
+// open returns one of the skill's files or, for none, its instructions and a list of them.
+func (s Skill) open(lang i18n.Language, file string) (string, error) {
+	root, err := os.OpenRoot(s.Folder)
+	if err != nil {
+		return "", err
+	}
+	defer root.Close()
+	if file = path.Clean(cmp.Or(filepath.ToSlash(file), ".")); file != "." && !strings.EqualFold(file, "SKILL.md") {
+		return load(root.FS(), file)
+	}
+	var files []string
+	err = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case len(files) == maxListed:
+			files = append(files, "…")
+			return fs.SkipAll
+		case name != "." && strings.HasPrefix(entry.Name(), ".") && entry.IsDir():
+			return fs.SkipDir
+		case !entry.IsDir() && !strings.EqualFold(name, "SKILL.md"):
+			files = append(files, name)
+		}
+		return nil
+	})
+	if len(files) == 0 {
+		return s.body, err
+	}
+	return s.body + "\n\n" + lang.Text(i18n.SkillFiles, s.Folder, lang.List(files)), err
+}

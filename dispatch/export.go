@@ -1,0 +1,48 @@
+package dispatch
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+
+	"goalpost/channels"
+	"goalpost/dispatch/audit"
+	"goalpost/dispatch/goals"
+	"goalpost/dispatch/spend"
+	"goalpost/dispatch/turns"
+	"goalpost/internal/i18n"
+	"goalpost/store"
+)
+
+// line is one line of an export, and has one of these.
+type line struct {
+	Exchange *exchange      `json:"exchange,omitempty"`
+	Goal     *goals.Summary `json:"goal,omitempty"`
+	Event    *audit.Entry   `json:"event,omitempty"`
+	Spend    *spend.Entry   `json:"spend,omitempty"`
+}
+
+type exchange struct {
+	Conversation channels.ConversationID `json:"conversation"`
+	Session      int                     `json:"session"`
+	turns.Exchange
+}
+
+// Export writes conversations, goals, timelines and spend as JSON Lines. It needs no
+// running gateway, and holds up none.
+func Export(ctx context.Context, db store.Store, lang i18n.Language, w io.Writer) error {
+	buffered := bufio.NewWriterSize(w, 64<<10)
+	out := json.NewEncoder(buffered)
+	out.SetEscapeHTML(false)
+	return errors.Join(
+		turns.Each(ctx, db, func(id channels.ConversationID, session int, e turns.Exchange) error {
+			return out.Encode(line{Exchange: &exchange{id, session, e}})
+		}),
+		goals.Each(ctx, db, lang, func(s goals.Summary) error { return out.Encode(line{Goal: &s}) }),
+		audit.Each(ctx, db, func(e audit.Entry) error { return out.Encode(line{Event: &e}) }),
+		spend.Each(ctx, db, func(e spend.Entry) error { return out.Encode(line{Spend: &e}) }),
+		buffered.Flush(),
+	)
+}

@@ -1,0 +1,92 @@
+package goals
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"goalpost/agents"
+	"goalpost/channels"
+	"goalpost/dispatch/asides"
+	"goalpost/dispatch/audit"
+	"goalpost/dispatch/outbox"
+	"goalpost/dispatch/permits"
+	"goalpost/dispatch/spend"
+	"goalpost/goal"
+	"goalpost/internal/i18n"
+	"goalpost/internal/llm"
+	"goalpost/store"
+)
+
+// This file is what a goal may use: money, and tools that need permission.
+
+func (d *Driver) tabOf(r *record) *spend.Tab {
+	return d.Ledger.Open(r.Agent, "goal:"+string(r.ID), spend.PerGoal, r.Counted)
+}
+
+// charge stores a tab, in a commit that saves the goal.
+func (r *record) charge(tx *store.Tx, tab *spend.Tab) {
+	used := tab.Save(tx)
+	r.Used, r.Counted = r.Used.Plus(used), r.Counted.Plus(used)
+}
+
+var capDetails = map[spend.Span]goal.Detail{spend.PerGoal: goal.GoalCap, spend.PerDay: goal.DayCap}
+
+func (j *job) gate() *permits.Gate {
+	return &permits.Gate{
+		Office: j.Office, Guards: j.agent.Guards, Task: j.task, Wanted: j.wanted,
+		Asker: permits.Asker{
+			Journal: journalOf(j.Goal, j.Round), Agent: j.g.Agent, Goal: j.Goal, For: j.g.Creator, Where: j.g.Home,
+			Queue: store.QueueName(attempts), Lane: store.Lane(j.Goal),
+		},
+		Parked: func(tx *store.Tx) {
+			releaseSlot(tx, j.Goal) // or a few unanswered cards would hold up every goal
+			j.setParked(tx, true)
+		},
+	}
+}
+
+func (j *job) setParked(tx *store.Tx, parked bool) {
+	change(tx, j.Goal, func(r *record) {
+		r.Parked = parked
+		j.redraw(tx, r)
+	})
+}
+
+func (d *Driver) guardsOf(id agents.ID) (guards agents.Guards) {
+	if agent := d.Agents[id]; agent != nil {
+		guards = agent.Guards
+	}
+	return guards
+}
+
+func (d *Driver) grantTTL(r *record) time.Duration { return d.guardsOf(r.Agent).GrantTTL }
+
+func (d *Driver) grant(tx *store.Tx, r *record) {
+	permits.Grant(tx, r.ID, d.grantTTL(r), r.Terms.Grants...)
+	d.log(tx, r, audit.Granted, i18n.LogGranted, strings.Join(r.Terms.Grants, ", "))
+}
+
+// grantsPending reports whether approving the goal's pause would grant it tools.
+func (r *record) grantsPending() bool {
+	return len(r.Terms.Grants) > 0 && slices.Contains(r.Pause.Choices(), goal.Approve)
+}
+
+// warn tells people of what an attempt had to do without, once for each goal.
+func (j *job) warn(tx *store.Tx, r *record) {
+	once := func(key string, kind audit.Kind, notice string) {
+		if !slices.Contains(r.Warned, key) {
+			r.Warned = append(r.Warned, key)
+			outbox.Post(tx, r.Home, channels.Message{Text: j.say(i18n.Warning, j.log(tx, r, kind, i18n.LogNotice, notice)), Quiet: true})
+		}
+	}
+	for _, s := range j.substitutes {
+		once("model "+s.Failed, audit.Substituted, asides.Substitution(j.Language, s))
+	}
+	if j.lacking != "" {
+		once("tools", "", j.Language.Text(i18n.AsideLacking, j.lacking))
+	}
+}
+
+// lookedUp keeps a reply's sources, for the judge and for people.
+func (r *record) lookedUp(reply llm.Reply) { r.Lookups.Add(llm.Reply{Grounding: reply.Grounding}) }

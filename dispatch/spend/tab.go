@@ -1,0 +1,91 @@
+package spend
+
+import (
+	"context"
+
+	"goalpost/agents"
+	"goalpost/internal/llm"
+	"goalpost/store"
+)
+
+// Tab is the [llm.Meter] of one job, which makes one call at a time.
+type Tab struct {
+	ledger *Ledger
+	agent  agents.ID
+	payer  string
+	span   Span
+	// used counts against the span's cap.
+	used    llm.Usage
+	last    llm.Usage
+	unsaved map[Day]ByModel
+}
+
+// Open returns the tab of a request or a goal that has used so much already. payer
+// names its conversation or goal.
+func (l *Ledger) Open(agent agents.ID, payer string, span Span, used llm.Usage) *Tab {
+	return &Tab{ledger: l, agent: agent, payer: payer, span: span, used: used}
+}
+
+// Reserve implements [llm.Meter].
+func (t *Tab) Reserve(ctx context.Context, model string, expected llm.Usage) (func(llm.Usage), error) {
+	caps := t.ledger.Caps()
+	own := caps.Request
+	if t.span == PerGoal {
+		own = caps.Goal
+	}
+	if err := own.check(t.span, t.used.Plus(expected)); err != nil {
+		return nil, err
+	}
+	p, err := t.ledger.reserve(ctx, t.agent, expected)
+	if err != nil {
+		return nil, err
+	}
+	return func(used llm.Usage) {
+		if t.ledger.settle(p, expected, used); used == (llm.Usage{}) {
+			return
+		}
+		if t.unsaved == nil {
+			t.unsaved = map[Day]ByModel{}
+		}
+		if t.unsaved[p.day] == nil {
+			t.unsaved[p.day] = ByModel{}
+		}
+		t.unsaved[p.day].add(ByModel{model: used})
+		t.used, t.last = t.used.Plus(used), used
+	}, nil
+}
+
+// Used returns all that the request or goal has used.
+func (t *Tab) Used() llm.Usage { return t.used }
+
+// Last returns what the latest call used.
+func (t *Tab) Last() llm.Usage { return t.last }
+
+// Save stores what has been used since the last commit that did, and returns it.
+func (t *Tab) Save(tx *store.Tx) (saved llm.Usage) {
+	for day, models := range t.unsaved {
+		key := prefix(day, t.agent) + t.payer
+		entry, found := entries.Get(tx, key)
+		if !found {
+			entry = ByModel{}
+		}
+		entry.add(models)
+		entries.Put(tx, key, entry)
+		saved = saved.Plus(models.Sum())
+	}
+	tx.OnCommit(func() { t.unsaved = nil })
+	return saved
+}
+
+// Meter returns a model whose calls go on the tab.
+func (t *Tab) Meter(model llm.Model) llm.Model { return metered{model, t} }
+
+type metered struct {
+	llm.Model
+	tab *Tab
+}
+
+func (m metered) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
+	req.Meter = m.tab
+	return m.Model.Complete(ctx, req)
+}

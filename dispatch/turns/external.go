@@ -1,0 +1,55 @@
+package turns
+
+import (
+	"context"
+	"errors"
+
+	"goalpost/channels"
+	"goalpost/dispatch/journal"
+	"goalpost/internal/i18n"
+	"goalpost/store"
+)
+
+// ExternalChannel is where programs ask from.
+const ExternalChannel channels.Name = "mcp"
+
+// Outcome is how a program's turn ended.
+type Outcome struct {
+	Text   string `json:"text"`
+	Failed bool   `json:"failed,omitempty"`
+}
+
+const outcomes store.Table[journal.ID, Outcome] = "turn-outcome"
+
+// Await asks for a program, and waits for the outcome. If ctx ends first, the
+// conversation is stopped: nobody is left to read its answer.
+func Await(ctx context.Context, db store.Store, where channels.Address, request func(*store.Tx) Request) (outcome Outcome, _ error) {
+	var id journal.ID
+	if err := store.Update(ctx, db, func(tx *store.Tx) {
+		if !Ask(tx, where, request(tx)) {
+			tx.Fail(i18n.Error(i18n.TooManyWaiting, MaxWaiting))
+		}
+		c, _ := conversations.Get(tx, where.Conversation())
+		id = turn{Where: where, Number: c.Asked}.journal()
+	}); err != nil {
+		return outcome, err
+	}
+	changed, stop := db.Watch(outcomes.Key(id))
+	defer stop()
+	for ended := false; ; {
+		err := store.Update(context.WithoutCancel(ctx), db, func(tx *store.Tx) {
+			if outcome, ended = outcomes.Get(tx, id); ended {
+				outcomes.Delete(tx, id)
+			} else if ctx.Err() != nil {
+				Stop(tx, where.Conversation())
+			}
+		})
+		if ended || err != nil || ctx.Err() != nil {
+			return outcome, errors.Join(err, ctx.Err())
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+		}
+	}
+}
