@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"regexp"
@@ -20,7 +21,9 @@ import (
 // maxOutput is how much of the end of each stream is kept.
 const maxOutput = 64 << 10
 
-const longestSecret = 8 << 10
+// LongestSecret is how many bytes to drop beside a cut, which may have gone through
+// a secret that is then not recognised.
+const LongestSecret = 8 << 10
 
 // inherited are the variables that a program needs to find its way, and no others.
 var inherited = []string{"PATH", "HOME", "USER", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "TMPDIR", "SYSTEMROOT", "TEMP", "PATHEXT", "USERPROFILE"}
@@ -49,30 +52,54 @@ type Result struct {
 func (c Command) Run(ctx context.Context, stdin []byte) (Result, error) {
 	bounded, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
-	cmd, kill := c.prepare(bounded)
 	var stdout, stderr tail
+	cmd := c.prepare(bounded)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(stdin), &stdout, &stderr
-	runtime.LockOSThread() // Linux ties the child's life to this thread's
-	defer runtime.UnlockOSThread()
-	if err := cmd.Start(); err != nil {
+	code, err := execute(cmd, func() {})
+	if err != nil {
 		return Result{}, err
 	}
-	_ = cmd.Wait() // the state says how it ended
-	kill()
 	return Result{
 		Stdout: stdout.text(c.Secrets), Stderr: stderr.text(c.Secrets), Cut: stdout.cut,
-		Code: cmd.ProcessState.ExitCode(), TimedOut: errors.Is(bounded.Err(), context.DeadlineExceeded) && !cmd.ProcessState.Success(),
+		Code: code, TimedOut: errors.Is(bounded.Err(), context.DeadlineExceeded) && code != 0,
 	}, ctx.Err()
 }
 
-func (c Command) prepare(ctx context.Context) (_ *exec.Cmd, kill func()) {
-	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
-	cmd.Dir, cmd.WaitDelay = c.Dir, time.Second // for a grandchild that keeps the pipes open
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(variable string) bool {
+// Stream runs the command with no input, until it or ctx ends, and returns its exit
+// code. The caller bounds the time and the output, and passes that through [Clean].
+func (c Command) Stream(ctx context.Context, stdout, stderr io.Writer) (code int, err error) {
+	cmd := c.prepare(ctx)
+	cmd.Stdout, cmd.Stderr = stdout, stderr
+	return execute(cmd, func() {})
+}
+
+// Environ returns the command's environment. Of two values for a name, the later counts.
+func (c Command) Environ() []string {
+	return append(slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
 		return !slices.Contains(inherited, strings.ToUpper(name)) || c.Secrets.In([]byte(variable))
 	}), c.Env...)
-	return cmd, inGroup(cmd)
+}
+
+func (c Command) prepare(ctx context.Context) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
+	cmd.Dir, cmd.Env = c.Dir, c.Environ()
+	cmd.WaitDelay = time.Second // for a grandchild that keeps the pipes open
+	return cmd
+}
+
+// execute runs cmd to its end, and then ends what it left behind.
+func execute(cmd *exec.Cmd, started func()) (code int, err error) {
+	runtime.LockOSThread() // Linux ties the child's life to this thread's
+	defer runtime.UnlockOSThread()
+	kill, err := startGroup(cmd)
+	if err != nil {
+		return 0, err
+	}
+	defer kill()
+	started()
+	_ = cmd.Wait() // the state says how it ended
+	return cmd.ProcessState.ExitCode(), nil
 }
 
 // tail keeps the end of what is written to it.
@@ -91,10 +118,15 @@ func (t *tail) Write(p []byte) (int, error) {
 // colour matches a terminal's control sequences.
 var colour = regexp.MustCompile(`\x1b\[[0-?]*[ -/]*[@-~]`)
 
+// Clean makes a program's output fit to keep: valid text, without colours or secrets.
+func Clean(output []byte, secrets secret.Set) string {
+	return strings.ToValidUTF8(secrets.Hide(string(colour.ReplaceAll(output, nil))), "\uFFFD")
+}
+
 func (t *tail) text(secrets secret.Set) string {
-	kept := secrets.Hide(string(colour.ReplaceAll(t.kept, nil)))
-	if t.cut { // perhaps through a secret, which would not be recognised
-		kept = kept[min(len(kept), longestSecret):]
+	kept := Clean(t.kept, secrets)
+	if t.cut {
+		kept = strings.ToValidUTF8(kept[min(len(kept), LongestSecret):], "")
 	}
-	return strings.ToValidUTF8(kept, "\uFFFD")
+	return kept
 }

@@ -37,8 +37,10 @@ func TestOnlyTheEndOfALongOutputIsKept(t *testing.T) {
 	}
 }
 
-func TestNoProcessOutlivesItsCommand(t *testing.T) {
-	dir := t.TempDir()
+// watched returns a folder with the named pipe "alive", and a function that waits
+// until nobody holds that open.
+func watched(t *testing.T) (dir string, ended func()) {
+	dir = t.TempDir()
 	if err := syscall.Mkfifo(filepath.Join(dir, "alive"), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -46,15 +48,21 @@ func TestNoProcessOutlivesItsCommand(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer alive.Close()
-	command := shell("exec 3>alive; sleep 1000 & wait")
+	t.Cleanup(func() { alive.Close() })
+	return dir, func() {
+		_ = alive.SetReadDeadline(time.Now().Add(time.Minute))
+		if _, err := io.ReadAll(alive); err != nil {
+			t.Errorf("the grandchild lives on: %v", err)
+		}
+	}
+}
+
+func TestNoProcessOutlivesItsCommand(t *testing.T) {
+	dir, ended := watched(t)
+	command := shell(wrapper)
 	command.Dir, command.Timeout = dir, 200*time.Millisecond
 	if result, err := command.Run(t.Context(), nil); err != nil || !result.TimedOut {
 		t.Errorf("got %+v, %v", result, err)
 	}
-	// The pipe ends once nobody holds it open.
-	_ = alive.SetReadDeadline(time.Now().Add(time.Minute))
-	if _, err := io.ReadAll(alive); err != nil {
-		t.Errorf("the grandchild lives on: %v", err)
-	}
+	ended()
 }

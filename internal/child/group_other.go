@@ -4,5 +4,5 @@ package child
 
 import "os/exec"
 
-// inGroup does nothing here: only the command itself is killed.
-func inGroup(*exec.Cmd) (kill func()) { return func() {} }
+// startGroup has no group to give here: only the command itself is killed.
+func startGroup(cmd *exec.Cmd) (kill func(), err error) { return func() {}, cmd.Start() }

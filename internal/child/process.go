@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"runtime"
 	"time"
 )
 
@@ -26,7 +25,7 @@ type Process struct {
 func (c Command) Start() (_ *Process, err error) {
 	ctx, cancel := context.WithCancel(context.Background())
 	p := &Process{cancel: cancel, done: make(chan struct{})}
-	cmd, kill := c.prepare(ctx)
+	cmd := c.prepare(ctx)
 	// Not StdoutPipe, which Wait would close on what has not been read yet.
 	stdout, childsEnd, err := os.Pipe()
 	if err != nil {
@@ -40,13 +39,11 @@ func (c Command) Start() (_ *Process, err error) {
 		started := make(chan error)
 		go func() {
 			defer close(p.done)
-			runtime.LockOSThread() // Linux ties the child's life to this thread's
-			defer runtime.UnlockOSThread()
-			if started <- cmd.Start(); cmd.Process != nil {
-				_ = cmd.Wait() // the state says how it ended
-				kill()
-				p.result = Result{Stderr: stderr.text(c.Secrets), Code: cmd.ProcessState.ExitCode()}
+			code, err := execute(cmd, func() { close(started) })
+			if err != nil {
+				started <- err
 			}
+			p.result = Result{Stderr: stderr.text(c.Secrets), Code: code}
 		}()
 		err = <-started
 	}
