@@ -11,7 +11,6 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"goalpost/internal/i18n"
-	"goalpost/internal/safely"
 	"goalpost/internal/text"
 )
 
@@ -47,23 +46,24 @@ func (d *desk) tools() []server.ServerTool {
 // error, which the caller's model gets to read.
 func handler[A any](d *desk, do func(context.Context, sdk.CallToolRequest, A) (*sdk.CallToolResult, error)) server.ToolHandlerFunc {
 	return func(ctx context.Context, request sdk.CallToolRequest) (result *sdk.CallToolResult, _ error) {
-		failure := safely.Do(func() (err error) {
-			var arguments A
-			decoder := json.NewDecoder(bytes.NewReader(request.Params.RawArguments))
-			decoder.DisallowUnknownFields()
-			if decoder.More() {
-				if err := decoder.Decode(&arguments); err != nil {
-					return i18n.Error(i18n.ToolBadArguments, err.Error())
-				}
-			}
+		arguments, err := decode[A](request.Params.RawArguments)
+		if err == nil {
 			result, err = do(ctx, request, arguments)
-			return err
-		})
-		if failure != nil {
-			result = sdk.NewToolResultError(d.Secrets.Hide(d.Language.Explain(failure)))
+		}
+		if err != nil {
+			result = sdk.NewToolResultError(d.Secrets.Hide(d.Language.Explain(err)))
 		}
 		return result, nil
 	}
+}
+
+func decode[A any](raw json.RawMessage) (arguments A, _ error) {
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&arguments); err != nil && len(raw) > 0 {
+		return arguments, i18n.Error(i18n.ToolBadArguments, err.Error())
+	}
+	return arguments, nil
 }
 
 func required(name, value string) error {

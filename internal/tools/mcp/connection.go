@@ -133,8 +133,10 @@ func (c *connection) attend(ctx context.Context) (cause error) {
 		if err != nil {
 			return err
 		}
+		if was := c.now.Load(); was.session != s || len(was.tools) != len(listed.tools) || len(was.leftOut) != len(listed.leftOut) {
+			zerolog.Ctx(ctx).Info().Int("tools", len(listed.tools)).Errs("left_out", listed.leftOut).Msg("an MCP server is connected")
+		}
 		c.publish(standing{state: Connected, session: s, catalog: listed})
-		zerolog.Ctx(ctx).Info().Int("tools", len(listed.tools)).Errs("left_out", listed.leftOut).Msg("an MCP server has listed its tools")
 		_ = backoff.Sleep(s.ctx, listPause) // an end is seen below
 		select {
 		case <-s.toolsChanged:

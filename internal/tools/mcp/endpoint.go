@@ -6,7 +6,6 @@ import (
 	"errors"
 	"net"
 	"net/http"
-	"time"
 
 	"github.com/mark3labs/mcp-go/client/transport"
 	sdk "github.com/mark3labs/mcp-go/mcp"
@@ -14,13 +13,7 @@ import (
 	"goalpost/internal/i18n"
 )
 
-const (
-	maxRedirects = 5
-	// A notification stream is given up after maxBriefStreams in a row that each lasted
-	// less than briefStream. To open it again and again would be polling.
-	briefStream     = 10 * time.Second
-	maxBriefStreams = 3
-)
+const maxRedirects = 5
 
 // dial prepares a streamable HTTP session.
 func (c *connection) dial(s *session) (transport.BidirectionalInterface, error) {
@@ -50,9 +43,8 @@ type endpoint struct {
 	headers map[string]string
 	network http.RoundTripper
 
-	// These belong to the one goroutine that opens the notification stream.
-	streamOpened time.Time
-	briefStreams int
+	streams  streams
+	streamed bool // whether one has ever opened
 }
 
 func (e *endpoint) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -66,9 +58,7 @@ func (e *endpoint) RoundTrip(request *http.Request) (*http.Response, error) {
 		return e.openStream(request)
 	}
 	response, err := e.send(request)
-	// The specification says 404 for a forgotten session. Servers modelled on the TypeScript examples say 400.
-	if request.Header.Get(transport.HeaderKeySessionID) != "" && request.Method == http.MethodPost &&
-		(errors.Is(err, statusError(http.StatusNotFound)) || errors.Is(err, statusError(http.StatusBadRequest))) {
+	if request.Header.Get(transport.HeaderKeySessionID) != "" && request.Method == http.MethodPost && forgotten(err) {
 		err = errSessionLost
 		e.session.lose(err)
 	}
@@ -76,6 +66,12 @@ func (e *endpoint) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 var errSessionLost = i18n.Error(i18n.MCPSessionLost)
+
+// forgotten reports whether err is how a server answers for a session that it does not know.
+// The specification says 404. Servers modelled on the TypeScript examples say 400.
+func forgotten(err error) bool {
+	return errors.Is(err, statusError(http.StatusNotFound)) || errors.Is(err, statusError(http.StatusBadRequest))
+}
 
 func (e *endpoint) send(request *http.Request) (*http.Response, error) {
 	response, err := e.network.RoundTrip(request)
@@ -86,7 +82,7 @@ func (e *endpoint) send(request *http.Request) (*http.Response, error) {
 		}
 		return nil, err
 	}
-	// Since 2026-07-28, an ordinary JSON-RPC error comes with one of these.
+	// Since 2026-07-28, an ordinary JSON-RPC error may come with this status.
 	ordinary := sdk.IsModernProtocol(request.Header.Get(sdk.HeaderProtocolVersion)) && response.StatusCode == http.StatusBadRequest
 	if response.StatusCode >= http.StatusBadRequest && !ordinary {
 		_ = response.Body.Close()
@@ -98,23 +94,19 @@ func (e *endpoint) send(request *http.Request) (*http.Response, error) {
 // openStream opens the stream of notifications. The SDK does so a second after
 // each end or failure, for ever, unless the answer is 405.
 func (e *endpoint) openStream(request *http.Request) (*http.Response, error) {
-	none := &http.Response{StatusCode: http.StatusMethodNotAllowed, Body: http.NoBody}
-	worked := !e.streamOpened.IsZero()
-	if e.briefStreams++; time.Since(e.streamOpened) >= briefStream {
-		e.briefStreams = 0
+	if e.streams.again() {
+		switch response, err := e.send(request); {
+		case err == nil:
+			e.streamed = true
+			e.session.toolsChanged.raise() // as they may have while no stream was open
+			return response, nil
+		case e.streamed && forgotten(err):
+			e.session.lose(errSessionLost)
+		case e.streamed:
+			return nil, err
+		}
 	}
-	if e.briefStreams >= maxBriefStreams {
-		return none, nil
-	}
-	response, err := e.send(request)
-	if err == nil {
-		e.streamOpened = time.Now()
-		return response, nil
-	}
-	if worked {
-		e.session.lose(errSessionLost)
-	}
-	return none, nil
+	return &http.Response{StatusCode: http.StatusMethodNotAllowed, Body: http.NoBody}, nil
 }
 
 // unreachable explains an error that came before anything was sent, and is nil for any other.

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"goalpost/internal/tools/mcp/mcpfile"
@@ -18,7 +19,8 @@ var (
 	// told to run anything, and counts as a launcher: one that looks for code where it runs.
 	interpreter = regexp.MustCompile(`(?i)^(node(js)?|py(thon)?[\d.]*|ruby|perl|php|lua|rscript|java|(ba|da|z|k)?sh|pwsh|powershell)(\.exe)?$`)
 	launcher    = regexp.MustCompile(`(?i)^(p?np[mx]|yarn|bunx?|deno|tsx|ts-node|uvx?|pipx|poetry|pdm|conda|bundle|go|cargo|dotnet|mvn|gradle|make|mise|docker|podman|env|cmd)(\.exe|\.cmd)?$`)
-	script      = regexp.MustCompile(`(?i)^[^-][^:]*\.([cm]?[jt]s|pyz?|rb|pl|php|lua|jar|dll|sh|ps1|bat|cmd)$`)
+	fetcher     = regexp.MustCompile(`(?i)^(p?npx|bunx|uvx)(\.exe|\.cmd)?$`)
+	script      = regexp.MustCompile(`(?i)^[^-]:?[^:]*\.([cm]?[jt]s|pyz?|rb|pl|php|lua|jar|dll|sh|ps1|bat|cmd)$`)
 )
 
 // plan is a server with its paths settled.
@@ -63,20 +65,29 @@ func planFor(server mcpfile.Server, agent string, agents map[string]Agent) plan 
 	if launches {
 		guard(p.Dir)
 	}
+	own := packageArguments(p.Args)
 	for i, arg := range p.Args {
 		switch {
-		case filepath.IsAbs(arg) || i == 0 && arg == program: // the operator's word, or on the PATH
+		case filepath.IsAbs(server.Args[i]) || i == 0 && arg == program: // the operator's word, or on the PATH
 		case i == 0, i == 1 && scripted,
-			script.MatchString(arg) && (!launches || exists(from(base, arg))): // else a package, such as chart.js
+			script.MatchString(arg) && (!launches || filepath.IsAbs(arg) || exists(from(base, arg))): // else a package, such as chart.js
 			p.Args[i] = guard(from(base, arg))
-		case launches && p.makeDir && (arg == "." || strings.HasPrefix(arg, "./")):
-			p.Args[i] = from(work, arg) // what it would have meant there
-			if i == 1 || p.Args[i-1] == "run" || p.Args[i-1] == "-y" || script.MatchString(arg) {
-				guard(p.Args[i]) // it is what is launched
-			}
+		case p.makeDir && i >= own && (arg == "." || strings.HasPrefix(arg, "./")):
+			p.Args[i] = from(work, arg) // as if it ran there
 		}
 	}
 	return p
+}
+
+// packageArguments returns where, in a plain command such as `npx -y package ...`, the
+// package's own arguments begin. For any other command it returns len(args).
+func packageArguments(args []string) int {
+	at := 1 + slices.IndexFunc(args[1:], func(arg string) bool { return arg != "-y" && arg != "--yes" })
+	name, _, _ := strings.Cut(args[at], "@")
+	if !fetcher.MatchString(filepath.Base(args[0])) || strings.HasPrefix(name, "-") || launcher.MatchString(name) || interpreter.MatchString(name) {
+		return len(args)
+	}
+	return at + 1
 }
 
 // withWorkFolder returns a copy of server in which [mcpfile.WorkFolder] is resolved.

@@ -56,7 +56,8 @@ func (c *connection) open(ctx context.Context) (*session, error) {
 	// Without the option, the SDK would send a call again when a server asks it to.
 	s.client = client.NewClient(wire{carrier}, client.WithManualInputRoundTrips())
 	s.client.OnNotification(func(n sdk.JSONRPCNotification) {
-		if n.Method == sdk.MethodNotificationToolsListChanged {
+		// Before a subscription is acknowledged, a change may have gone unannounced.
+		if n.Method == sdk.MethodNotificationToolsListChanged || n.Method == sdk.MethodNotificationSubscriptionsAcknowledged {
 			s.toolsChanged.raise()
 		}
 	})
@@ -88,11 +89,7 @@ func (s *session) greet() error {
 	}
 	s.hasTools = answer.Capabilities.Tools != nil
 	if s.hasTools && answer.Capabilities.Tools.ListChanged && sdk.IsModernProtocol(answer.ProtocolVersion) {
-		s.helpers.Go(func() {
-			if err := s.client.Listen(s.ctx, sdk.SubscriptionFilter{ToolsListChanged: true}); !errors.Is(err, sdk.ErrMethodNotFound) {
-				s.lose(s.explain(nil, err, 0))
-			}
-		})
+		s.helpers.Go(s.listen)
 	}
 	return nil
 }
