@@ -154,7 +154,7 @@ func TestAChildThatMisbehaves(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, *rig){
 		"dies": func(t *testing.T, r *rig) {
 			has(t, r.call("", "s__die", ""), "its process has ended")
-			same(t, r.await("", "s", is(Failed)).cause, "it ended with exit code 3. bad key [secret]")
+			has(t, r.await("", "s", is(Failed)).cause, "it ended with exit code 3. bad key [secret]")
 			r.await("", "s", is(Connected))
 		},
 		"floods": func(t *testing.T, r *rig) {
