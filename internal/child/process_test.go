@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"testing"
-	"time"
 )
 
 func start(t *testing.T, command Command) *Process {
@@ -77,7 +76,7 @@ func TestDescendantsDieWithAKilledGateway(t *testing.T) {
 		return
 	}
 	dir, ended := watched(t)
-	gateway := exec.CommandContext(t.Context(), os.Args[0], "-test.run", t.Name(), "-test.timeout", time.Minute.String())
+	gateway := exec.CommandContext(t.Context(), os.Args[0], "-test.run", t.Name()) //nolint:gosec // this test
 	gateway.Env = append(os.Environ(), "GATEWAY_IN="+dir)
 	output, _ := gateway.StdoutPipe()
 	if err := gateway.Start(); err != nil {
