@@ -35,6 +35,9 @@ var (
 	ModelGaveNoAnswer = Phrase{
 		"the model reached its output limit before it began to answer. Raise max_output_tokens, or lower the effort (%s)",
 		"モデルは回答を始める前に出力の上限に達しました。max_output_tokens を増やすか、effort を下げてください（%s）"}
+	ModelDeclined = Phrase{
+		"the model's provider declined to answer (%s)",
+		"モデルの提供元が回答を拒みました（%s）"}
 	ModelFallbackFailed = Phrase{
 		"%s. The fallback model %q failed too: %s",
 		"%s。予備のモデル %q も失敗しました: %s"}

@@ -29,6 +29,15 @@ func (d *Draft) Add(piece string) {
 	}
 }
 
+// Touch is for a wire to call when the server sends anything at all, such as a ping.
+func (d *Draft) Touch() {
+	if d != nil {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		d.heard = time.Now()
+	}
+}
+
 func (d *Draft) restart(visible func(string) string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()

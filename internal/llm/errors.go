@@ -20,6 +20,7 @@ const (
 	KeyRefused    FailureKind = "key_refused"
 	QuotaSpent    FailureKind = "quota_spent"
 	Refused       FailureKind = "refused"
+	Declined      FailureKind = "declined" // the provider's filter left nothing of the reply
 	Overflow      FailureKind = "overflow" // the prompt is longer than the model's context
 	NotFound      FailureKind = "not_found"
 	OverLimit     FailureKind = "over_limit"
@@ -72,6 +73,7 @@ func (f *Failure) Explain(l i18n.Language) string {
 		Refused:       i18n.ModelRefusedRequest,
 		Overflow:      i18n.ModelOverflow,
 		NoAnswer:      i18n.ModelGaveNoAnswer,
+		Declined:      i18n.ModelDeclined,
 		NotFound:      i18n.ModelNotFound,
 		OverLimit:     i18n.ModelOverLimit,
 		NotConfigured: i18n.ModelNotConfigured,
@@ -82,7 +84,7 @@ func (f *Failure) Explain(l i18n.Language) string {
 // which another might not meet.
 func IsRefusal(err error) bool {
 	failure, ok := errors.AsType[*Failure](err)
-	return ok && (failure.Kind == Refused || failure.Kind == Overflow)
+	return ok && (failure.Kind == Refused || failure.Kind == Overflow || failure.Kind == Declined)
 }
 
 // IsOverflow reports whether err says that a shorter request would do.

@@ -1,14 +1,11 @@
 package llmtest
 
 import (
-	"cmp"
 	"encoding/base64"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 )
@@ -24,43 +21,66 @@ const (
 	Preview   Kind = "preview"
 )
 
-// Request is a chat completion request.
+// Request is a request of any protocol, in the terms of chat completions: the system
+// prompt is the first message, and each tool's result is a message.
 type Request struct {
 	Header http.Header `json:"-"`
 	Body   string      `json:"-"`
 	At     time.Time   `json:"-"`
+	// Protocol is its name in the config.
+	Protocol string `json:"-"`
 
-	Model      string
+	Model string
+	// Effort is in the protocol's own terms, in lower case. It may be a number of tokens.
 	Effort     string `json:"reasoning_effort"`
+	MaxTokens  int64  `json:"max_tokens"`
 	Stream     bool
 	Messages   []Message
 	ToolChoice string `json:"tool_choice"`
-	Tools      []struct {
-		Function struct {
-			Name       string
-			Parameters schema
-		}
-	}
-	Format struct {
-		JSONSchema struct {
-			Name   Kind
-			Strict bool
-			Schema schema
-		} `json:"json_schema"`
+	Tools      []Tool
+	// ProviderTools has the protocol's own names for them.
+	ProviderTools []string `json:"-"`
+	Format        struct {
+		JSONSchema format `json:"json_schema"`
 	} `json:"response_format"`
+
+	// summarize is whether the server would show its thinking.
+	summarize bool
+	// sealed is whether it would sign it.
+	sealed bool
+}
+
+type format struct {
+	Name   Kind
+	Strict bool
+	Schema schema
+}
+
+// Tool is a function that a request offers.
+type Tool struct{ Function Function }
+
+// Function is its name and its schema.
+type Function struct {
+	Name       string
+	Parameters schema
 }
 
 // Message is one message of a request.
 type Message struct {
 	Role string
 	// Content is the text, and Media the other parts.
-	Content string  `json:"-"`
-	Media   []Media `json:"-"`
-	CallID  string  `json:"tool_call_id"`
-	Calls   []struct {
-		ID       string
-		Function Call
-	} `json:"tool_calls"`
+	Content string     `json:"-"`
+	Media   []Media    `json:"-"`
+	CallID  string     `json:"tool_call_id"`
+	Calls   []PastCall `json:"tool_calls"`
+	// Signed means that the message came back with the reasoning that the server gave it.
+	Signed bool `json:"-"`
+}
+
+// PastCall is a tool call that a request repeats.
+type PastCall struct {
+	ID       string
+	Function Call
 }
 
 // Media is a part of a message that is not text.
@@ -70,31 +90,13 @@ type Media struct {
 	Content    []byte
 }
 
-// UnmarshalJSON implements [json.Unmarshaler].
-func (m *Message) UnmarshalJSON(raw []byte) error {
-	type fields Message
-	var content struct{ Content json.RawMessage }
-	if err := cmp.Or(json.Unmarshal(raw, (*fields)(m)), json.Unmarshal(raw, &content)); err != nil || json.Unmarshal(content.Content, &m.Content) == nil {
-		return err
+// attach adds a file that is given as a data URL, or as a type and base64.
+func (m *Message) attach(name, kind, data string) error {
+	if url, ok := strings.CutPrefix(data, "data:"); ok {
+		kind, data, _ = strings.Cut(url, ";base64,")
 	}
-	var parts []struct {
-		Type, Text string
-		Image      struct{ URL string }          `json:"image_url"`
-		Audio      struct{ Data, Format string } `json:"input_audio"`
-		File       struct {
-			Filename string
-			Data     string `json:"file_data"`
-		}
-	}
-	err := json.Unmarshal(content.Content, &parts)
-	for _, part := range parts {
-		if m.Content += part.Text; part.Type == "text" {
-			continue
-		}
-		kind, data, _ := strings.Cut(strings.TrimPrefix(part.Image.URL+part.File.Data, "data:"), ";base64,")
-		decoded, invalid := base64.StdEncoding.DecodeString(data + part.Audio.Data)
-		m.Media, err = append(m.Media, Media{Type: kind + part.Audio.Format, Name: part.File.Filename, Content: decoded}), cmp.Or(err, invalid)
-	}
+	content, err := base64.StdEncoding.DecodeString(data)
+	m.Media = append(m.Media, Media{Type: kind, Name: name, Content: content})
 	return err
 }
 
@@ -108,22 +110,14 @@ func (m Message) Said() string {
 	return m.Content
 }
 
-type schema struct {
-	Type                 string
-	Enum, Required       []string
-	Items                *schema
-	Properties           map[string]schema
-	AdditionalProperties *bool
-}
-
 // Kind returns who is asking.
 func (r Request) Kind() Kind {
 	switch properties := r.asked().Properties; {
-	case properties["safety"].Type != "":
+	case properties["safety"].Type != nil:
 		return Panel
-	case properties["decision"].Type != "":
+	case properties["decision"].Type != nil:
 		return Evaluator
-	case properties["steps"].Type != "":
+	case properties["steps"].Type != nil:
 		return Preview
 	}
 	return Agent
@@ -132,7 +126,7 @@ func (r Request) Kind() Kind {
 // asked returns the schema of the reply. Without structured output, the system prompt ends with it.
 func (r Request) asked() schema {
 	s := r.Format.JSONSchema.Schema
-	if _, written, found := strings.Cut(r.Messages[0].Content, `: {"type"`); found && s.Type == "" && r.Messages[0].Role == "system" {
+	if _, written, found := strings.Cut(r.Messages[0].Content, `: {"type"`); found && s.Type == nil && r.Messages[0].Role == "system" {
 		_ = json.Unmarshal([]byte(`{"type"`+written), &s)
 	}
 	return s
@@ -142,61 +136,11 @@ func (r Request) asked() schema {
 func (r Request) Last() Message { return r.Messages[len(r.Messages)-1] }
 
 // Criteria returns the ids that a panel request's schema allows.
-func (r Request) Criteria() []string {
+func (r Request) Criteria() (ids []string) {
 	if criteria := r.asked().Properties["criteria"]; criteria.Items != nil {
-		return criteria.Items.Properties["id"].Enum
-	}
-	return nil
-}
-
-func (r Request) check() error {
-	if !r.Stream || r.Model == "" || len(r.Messages) == 0 {
-		return errors.New("stream, model and messages are required")
-	}
-	var owed []string
-	for _, m := range r.Messages {
-		switch {
-		case m.Role == "tool" && len(owed) > 0 && owed[0] == m.CallID:
-			owed = owed[1:]
-		case m.Role == "tool" || len(owed) > 0:
-			return errors.New("tool calls and their results do not pair up")
-		case m.Content == "" && len(m.Calls) == 0:
-			return errors.New("a message is empty")
-		}
-		for _, call := range m.Calls {
-			if owed = append(owed, call.ID); !json.Valid([]byte(call.Function.Arguments)) {
-				return errors.New("a tool call's arguments are not JSON")
-			}
+		for _, id := range criteria.Items.Properties["id"].Enum {
+			ids = append(ids, fmt.Sprint(id))
 		}
 	}
-	if len(owed) > 0 {
-		return errors.New("a tool call has no result")
-	}
-	for _, tool := range r.Tools {
-		if tool.Function.Parameters.Type != "object" {
-			return fmt.Errorf("the parameters of %q are not an object", tool.Function.Name)
-		}
-	}
-	if r.Format.JSONSchema.Strict {
-		return r.Format.JSONSchema.Schema.checkStrict()
-	}
-	return nil
-}
-
-func (s schema) checkStrict() error {
-	if s.Items != nil {
-		return s.Items.checkStrict()
-	}
-	if s.Type == "" || s.Type == "object" && (s.AdditionalProperties == nil || *s.AdditionalProperties) {
-		return errors.New("a strict schema needs a type, and additionalProperties false")
-	}
-	for name, property := range s.Properties {
-		if !slices.Contains(s.Required, name) {
-			return fmt.Errorf("a strict schema must require %q", name)
-		}
-		if err := property.checkStrict(); err != nil {
-			return err
-		}
-	}
-	return nil
+	return ids
 }

@@ -1,10 +1,8 @@
-// Package llmtest provides a fake model server that speaks OpenAI's chat
-// completions, answers from a script, and refuses what the real one refuses.
+// Package llmtest provides a fake model server that speaks every protocol, answers
+// from a script, and refuses what the real services refuse.
 package llmtest
 
 import (
-	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,7 +12,6 @@ import (
 	"testing"
 	"time"
 
-	"goalpost/internal/backoff"
 	"goalpost/internal/testkit"
 )
 
@@ -26,6 +23,7 @@ type Server struct {
 	state    testkit.Monitor
 	script   Script
 	requests []Request
+	unsigned int
 }
 
 // Script answers a request. Calls to it never overlap.
@@ -66,22 +64,34 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return // the caller went away
 	}
 	req := Request{Header: r.Header, Body: string(body), At: time.Now()}
-	err = json.Unmarshal(body, &req)
-	if r.URL.Path != "/v1/chat/completions" {
-		err = errors.New("unknown path " + r.URL.Path)
+	speaks, err := req.read(r.URL, body)
+	if errors.Is(err, errSignature) {
+		s.state.Do(func() { s.unsigned++ })
+		http.Error(w, marshal(object{"error": object{"type": "invalid_request_error", "message": err.Error()}}), http.StatusBadRequest)
+		return
 	}
-	if err = cmp.Or(err, req.check()); err != nil {
+	if err != nil {
 		s.tb.Errorf("the model server refuses a request: %v\n%s", err, body)
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
-	var answer Answer
-	s.state.Do(func() { s.requests, answer = append(s.requests, req), s.script(req) })
+	out := &stream{ctx: r.Context(), w: w, to: req}
+	s.state.Do(func() {
+		s.requests, out.Answer = append(s.requests, req), s.script(req)
+		out.serial = len(s.requests)
+	})
 	select {
-	case <-time.After(answer.Delay):
-		answer.write(r.Context(), w)
+	case <-time.After(out.Delay):
+		out.write(speaks)
 	case <-r.Context().Done():
 	}
+}
+
+// BadSignatures counts the requests that were refused for reasoning whose signature
+// does not hold. Those do not fail the test, and reach no script.
+func (s *Server) BadSignatures() (n int) {
+	s.state.Do(func() { n = s.unsigned })
+	return n
 }
 
 // transcribe hears the recording's name and size.
@@ -94,62 +104,4 @@ func transcribe(w http.ResponseWriter, r *http.Request) {
 	defer file.Close()
 	w.Header().Set("Content-Type", "application/json")
 	_ = json.NewEncoder(w).Encode(object{"text": fmt.Sprintf("words in %s of %d bytes", header.Filename, header.Size)})
-}
-
-// Answer is what the server does with a request.
-type Answer struct {
-	Text  string
-	Calls []Call
-	// Finish is the finish_reason, if not the usual one.
-	Finish string
-	// Delay comes before the answer, and Pace after each piece of its text.
-	Delay, Pace time.Duration
-	// Whole sends the text as one piece.
-	Whole bool
-
-	// Status, unless 0, is sent with Text as the whole body.
-	Status     int
-	RetryAfter string
-}
-
-// Call is a tool call.
-type Call struct{ Name, Arguments string }
-
-// Usage is the tokens that every reply reports: 100 in, 20 out.
-const Usage = 120
-
-// Hang never answers.
-var Hang = Answer{Delay: 1000 * time.Hour}
-
-// write streams three characters at a time, so that every tag and every
-// argument is cut across chunks.
-func (a Answer) write(ctx context.Context, w http.ResponseWriter) {
-	if a.Status != 0 {
-		w.Header().Set("Retry-After", a.RetryAfter)
-		w.WriteHeader(a.Status)
-		_, _ = io.WriteString(w, a.Text)
-		return
-	}
-	w.Header().Set("Content-Type", "text/event-stream")
-	chunk := func(fields object) {
-		data, _ := json.Marshal(fields)
-		_, _ = fmt.Fprintf(w, "data: %s\n\n", data)
-	}
-	delta := func(fields object) { chunk(object{"choices": []object{{"delta": fields}}}) }
-	for piece := range slices.Chunk([]rune(a.Text), map[bool]int{false: 3, true: len(a.Text) + 1}[a.Whole]) {
-		if delta(object{"content": string(piece)}); a.Pace > 0 && cmp.Or(http.NewResponseController(w).Flush(), backoff.Sleep(ctx, a.Pace)) != nil {
-			return
-		}
-	}
-	finish := "stop"
-	for i, call := range a.Calls {
-		finish = "tool_calls"
-		delta(object{"tool_calls": []object{{"index": i, "id": fmt.Sprint("call_", i), "function": object{"name": call.Name}}}})
-		for piece := range slices.Chunk([]rune(call.Arguments), 3) {
-			delta(object{"tool_calls": []object{{"index": i, "function": object{"arguments": string(piece)}}}})
-		}
-	}
-	chunk(object{"choices": []object{{"delta": object{}, "finish_reason": cmp.Or(a.Finish, finish)}}})
-	chunk(object{"choices": []object{}, "usage": object{"prompt_tokens": 100, "completion_tokens": 20}})
-	_, _ = io.WriteString(w, "data: [DONE]\n\n")
 }

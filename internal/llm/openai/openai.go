@@ -1,124 +1,75 @@
-// Package openai is the wire for OpenAI's chat completions, which Ollama, vLLM
-// and llama.cpp also serve.
+// Package openai holds the wires that go through OpenAI's SDK: chat completions, which
+// many other servers imitate, and Responses, in the dialects of four vendors.
 package openai
 
 import (
-	"cmp"
-	"context"
+	"bytes"
 	"encoding/json"
 	"errors"
-	"slices"
-	"time"
+	"io"
+	"net/http"
+	"strings"
 
-	sdk "github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
-	"github.com/openai/openai-go/v3/packages/param"
-	"github.com/openai/openai-go/v3/shared"
+	"github.com/openai/openai-go/v3/packages/ssestream"
 
 	"goalpost/internal/llm"
+	"goalpost/internal/llm/wirekit"
 )
 
-// callTimeout leaves room for a long answer from a slow local model.
-const callTimeout = 15 * time.Minute
-
-// Wire implements [llm.Model] and [llm.Transcriber].
-type Wire struct {
-	model string
-	chat  sdk.ChatCompletionService
-	audio sdk.AudioTranscriptionService
-}
-
-// New returns a wire. It does no I/O.
-func New(c llm.Config) *Wire {
-	// Not NewClient, which would send the environment's OPENAI_* key and headers
-	// to whatever server is configured.
-	options := []option.RequestOption{
+// options are for a single service. NewClient would send the environment's OPENAI_*
+// key and headers to whatever server is configured.
+func options(c llm.Config) []option.RequestOption {
+	return []option.RequestOption{
 		option.WithBaseURL(c.BaseURL),
 		option.WithAPIKey(c.APIKey),
-		option.WithHTTPClient(c.Client),
+		option.WithHTTPClient(wirekit.Client(c.Client)),
 		option.WithMaxRetries(0),
-		option.WithMiddleware(classifyResponse),
-	}
-	return &Wire{
-		model: c.Model,
-		chat:  sdk.NewChatCompletionService(append(slices.Clip(options), option.WithMiddleware(expectStream))...),
-		audio: sdk.NewAudioTranscriptionService(options...),
 	}
 }
 
-// Complete implements [llm.Model].
-func (w *Wire) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
-	stream := w.chat.NewStreaming(ctx, w.params(req))
-	defer stream.Close()
-	reply := assembly{draft: req.Draft}
-	var err error
-	for err == nil && stream.Next() {
-		err = reply.add(stream.Current())
-	}
-	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		// Not worth five more tries of the same length.
-		return llm.Reply{}, &llm.Failure{Kind: llm.OverLimit, Detail: callTimeout.String()}
-	}
-	if err = cmp.Or(err, classifyStream(stream.Err())); err != nil {
-		return llm.Reply{}, err
-	}
-	return reply.finish()
-}
-
-func (w *Wire) params(req llm.Request) sdk.ChatCompletionNewParams {
-	p := sdk.ChatCompletionNewParams{
-		Model:           w.model,
-		Messages:        []sdk.ChatCompletionMessageParamUnion{sdk.SystemMessage(req.System)},
-		ReasoningEffort: shared.ReasoningEffort(req.Effort),
-		StreamOptions:   sdk.ChatCompletionStreamOptionsParam{IncludeUsage: sdk.Bool(true)},
-	}
-	for _, m := range req.Messages {
-		p.Messages = append(p.Messages, message(m))
-	}
-	for _, tool := range req.Tools {
-		function := shared.FunctionDefinitionParam{Name: tool.Name, Description: sdk.String(tool.Description)}
-		// The typed field is a map, which would lose the order of the properties.
-		function.SetExtraFields(map[string]any{"parameters": tool.Parameters})
-		p.Tools = append(p.Tools, sdk.ChatCompletionFunctionTool(function))
-	}
-	if req.ForbidTools {
-		p.ToolChoice.OfAuto = param.NewOpt("none")
-	}
-	if req.Format != nil {
-		p.ResponseFormat.OfJSONSchema = &shared.ResponseFormatJSONSchemaParam{
-			JSONSchema: shared.ResponseFormatJSONSchemaJSONSchemaParam{Name: req.Format.Name, Schema: req.Format.Schema, Strict: sdk.Bool(true)},
+// readEvents hands each event of a stream to add, and reports whether [DONE] came.
+// The events are of our own types: the SDK's have no room for what other servers add,
+// and its stream takes "error": null for an error.
+func readEvents[Event any](res *http.Response, a *wirekit.Assembly, add func(event *Event, raw []byte) error) (done bool, _ error) {
+	// Some servers leave out the blank line that ends the last event.
+	ended := io.NopCloser(io.MultiReader(res.Body, strings.NewReader("\n\n")))
+	events := ssestream.NewDecoder(&http.Response{Body: ended})
+	for a.Err() == nil && events.Next() {
+		raw := bytes.TrimSpace(events.Event().Data)
+		if bytes.HasPrefix(raw, []byte("[DONE]")) {
+			return true, nil
+		}
+		if !bytes.HasPrefix(raw, []byte("{")) {
+			continue // a keep-alive
+		}
+		var event Event
+		if err := decode(raw, &event); err != nil {
+			return false, err
+		}
+		if err := add(&event, raw); err != nil {
+			return false, err
 		}
 	}
-	return p
+	return false, events.Err()
 }
 
-func message(m llm.Message) sdk.ChatCompletionMessageParamUnion {
-	switch m.Role {
-	case llm.User:
-		return userMessage(m)
-	case llm.Tool:
-		return sdk.ToolMessage(m.Text, m.CallID)
-	default:
-		return assistantMessage(m)
+// decode passes over a field of an unexpected type.
+func decode(raw []byte, into any) error {
+	err := json.Unmarshal(raw, into)
+	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); mistyped {
+		return nil
 	}
+	return err
 }
 
-func assistantMessage(m llm.Message) sdk.ChatCompletionMessageParamUnion {
-	out := sdk.AssistantMessage(m.Text)
-	for _, call := range m.Calls {
-		// vLLM and Ollama parse earlier arguments, and refuse the whole request
-		// over one that the model left unfinished.
-		if !json.Valid([]byte(call.Arguments)) {
-			call.Arguments = "{}"
-		}
-		out.OfAssistant.ToolCalls = append(out.OfAssistant.ToolCalls, sdk.ChatCompletionMessageToolCallUnionParam{
-			OfFunction: &sdk.ChatCompletionMessageFunctionToolCallParam{
-				ID:       call.ID,
-				Function: sdk.ChatCompletionMessageFunctionToolCallFunctionParam{Name: call.Name, Arguments: call.Arguments},
-			},
-		})
+// arguments are a call's, which some servers give as an object and not as its text.
+type arguments string
+
+func (a *arguments) UnmarshalJSON(raw []byte) error {
+	if raw[0] == '{' {
+		*a = arguments(raw)
+		return nil
 	}
-	return out
+	return decode(raw, (*string)(a))
 }

@@ -1,0 +1,101 @@
+package anthropic
+
+import (
+	"encoding/json"
+	"errors"
+	"strings"
+
+	sdk "github.com/anthropics/anthropic-sdk-go/v2"
+	"github.com/anthropics/anthropic-sdk-go/v2/packages/ssestream"
+
+	"goalpost/internal/llm"
+	"goalpost/internal/llm/wirekit"
+)
+
+var endings = map[sdk.StopReason]wirekit.Ending{
+	sdk.StopReasonEndTurn: wirekit.Finished, sdk.StopReasonToolUse: wirekit.Finished, sdk.StopReasonStopSequence: wirekit.Finished,
+	sdk.StopReasonMaxTokens: wirekit.Length, sdk.StopReasonModelContextWindowExceeded: wirekit.Length,
+	sdk.StopReasonRefusal:   wirekit.Filtered,
+	sdk.StopReasonPauseTurn: wirekit.Length,
+}
+
+// reply reads one stream, and one more for each pause.
+type reply struct {
+	*wirekit.Assembly
+	aliases aliases
+	blocks  []json.RawMessage
+	// signed is set if a block is neither text nor a call, and so cannot be written anew.
+	signed bool
+}
+
+func (r *reply) read(stream *ssestream.Stream[sdk.MessageStreamEventUnion]) error {
+	defer stream.Close()
+	var message sdk.Message
+	earlier := r.Usage
+	for r.Err() == nil && stream.Next() {
+		event := stream.Current()
+		if event.Type == "content_block_stop" && event.Index >= 0 && event.Index < int64(len(message.Content)) {
+			r.take(message.Content[event.Index]) // before the SDK empties arguments that were cut off
+		}
+		if err := message.Accumulate(event); err != nil {
+			return err
+		}
+		r.Usage = earlier.Plus(usage(message))
+		if event.Type == "content_block_start" && event.ContentBlock.Type != "text" {
+			r.Break() // text comes in several blocks within one sentence, to carry citations
+		}
+		r.Text(event.ContentBlock.Text + event.Delta.Text)
+		r.Think(event.Delta.Thinking)
+		r.Hold(len(event.ContentBlock.RawJSON()) + len(event.Delta.PartialJSON) + len(event.Delta.Signature) + len(event.Delta.Citation.RawJSON()))
+	}
+	if inside, ok := errors.AsType[*sdk.Error](stream.Err()); ok {
+		return wirekit.Classify(0, []byte(inside.RawJSON()))
+	}
+	r.Ending, r.Reason = endings[message.StopReason], string(message.StopReason)
+	if message.StopReason == sdk.StopReasonModelContextWindowExceeded && r.Empty() {
+		return &llm.Failure{Kind: llm.Overflow, Detail: r.Reason}
+	}
+	for _, block := range message.Content {
+		if block.Type != "text" || strings.TrimSpace(block.Text) != "" { // the server refuses its own empty ones
+			r.blocks = append(r.blocks, json.RawMessage(block.RawJSON()))
+		}
+		r.signed = r.signed || block.Type != "text" && block.Type != "tool_use"
+	}
+	return stream.Err()
+}
+
+// take notes what a finished block holds, besides its text.
+func (r *reply) take(block sdk.ContentBlockUnion) {
+	switch block.Type {
+	case "tool_use":
+		r.Call(block.ID, block.Name).Write(r.aliases.undo(string(block.Input)))
+	case "server_tool_use":
+		var input struct{ Query string }
+		_ = json.Unmarshal(block.Input, &input) // a fetch has none
+		r.Searched(input.Query)
+	case "web_search_tool_result":
+		var found struct{ Content []llm.Source }
+		_ = json.Unmarshal([]byte(block.RawJSON()), &found) // one that failed has an error there
+		for _, source := range found.Content {
+			r.Cite(source.URL, source.Title)
+		}
+	case "web_fetch_tool_result":
+		var fetched struct {
+			Content struct {
+				URL     string
+				Content struct{ Title string }
+			}
+		}
+		_ = json.Unmarshal([]byte(block.RawJSON()), &fetched) // likewise
+		r.Cite(fetched.Content.URL, fetched.Content.Content.Title)
+	}
+}
+
+func usage(message sdk.Message) llm.Usage {
+	u := message.Usage
+	used := llm.Usage{Input: u.InputTokens + u.CacheReadInputTokens + u.CacheCreationInputTokens, Cached: u.CacheReadInputTokens, Written: u.CacheCreationInputTokens}
+	if message.StopReason != "" { // until then the count is a placeholder
+		used.Output = u.OutputTokens
+	}
+	return used
+}

@@ -1,0 +1,123 @@
+package wirekit
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"goalpost/internal/llm"
+)
+
+// Few of these causes have a code of their own, and their statuses mislead. The
+// words are in lower case.
+var (
+	overflowWords = []string{
+		"context_length_exceeded", "context length exceeded", "exceeds the context window", // OpenAI, Azure
+		"maximum context length",                     // also vLLM, DeepSeek, Mistral, OpenRouter
+		"prompt is too long", "exceed context limit", // Anthropic
+		"exceeds the maximum number of tokens",                     // Gemini
+		"maximum prompt length",                                    // xAI
+		"reduce the length of the messages",                        // Groq, Cerebras
+		"available context size", "context size has been exceeded", // llama.cpp
+		"greater than the context length", "context length of only", // LM Studio
+		"prompt too long", "exceeds the context length", // Ollama
+		"context length is only", "maximum model length", // vLLM
+		"longer than the model's context length", // SGLang, Together
+		"input is too long",                      // Bedrock, behind a proxy
+		"exceeded model token limit",             // Moonshot
+	}
+	quotaWords = []string{
+		"insufficient_quota",                            // OpenAI, as a 429
+		"credit balance is too low", "api usage limits", // Anthropic, as a 400
+		"perday", "credits are depleted", // Gemini, as a 429; the first is in the quota's id
+		"used all available credits", // xAI
+	}
+	keyWords = []string{"api_key_invalid", "incorrect api key"} // Gemini and xAI, as a 400
+)
+
+// complaint is an error body in any of the shapes that servers give it.
+type complaint struct {
+	Error   *json.RawMessage
+	Message string
+	Type    string
+	// Code is a status or a word.
+	Code     json.RawMessage
+	Metadata struct{ Raw string }          // OpenRouter's quote of the provider behind it
+	Details  []struct{ RetryDelay string } // Gemini's google.rpc.RetryInfo
+}
+
+func readComplaint(body []byte) (c complaint) {
+	// Gemini's compatible endpoint puts it in an array.
+	_ = json.Unmarshal(bytes.Trim(body, "[] \r\n"), &c) // fills in what fits
+	if c.Error != nil && json.Unmarshal(*c.Error, &c.Message) != nil {
+		_ = json.Unmarshal(*c.Error, &c)
+	}
+	return c
+}
+
+// status is for an error that came inside a 200.
+func (c complaint) status() int {
+	if code, err := strconv.Atoi(strings.Trim(string(c.Code), `"`)); err == nil && code >= 400 && code < 600 {
+		return code
+	}
+	switch name := string(c.Code) + c.Type; {
+	case mentions(name, "rate_limit", "too_many_requests"):
+		return http.StatusTooManyRequests
+	case mentions(name, "authentication"):
+		return http.StatusUnauthorized
+	case mentions(name, "not_found"):
+		return http.StatusNotFound
+	case mentions(name, "tool_use_failed"): // Groq: the model wrote a bad call, and may do better
+		return http.StatusInternalServerError
+	case mentions(name, "invalid_", "policy", "permission"):
+		return http.StatusBadRequest
+	}
+	return http.StatusInternalServerError
+}
+
+// Classify reads an error body. The status is 0 for one that came inside a 200.
+func Classify(status int, body []byte) *llm.Failure {
+	c := readComplaint(body)
+	status = cmp.Or(status, c.status())
+	said := cmp.Or(strings.TrimSpace(c.Message+" "+c.Metadata.Raw), string(body), http.StatusText(status))
+	failure := &llm.Failure{Kind: llm.KindOfStatus(status), Detail: fmt.Sprintf("HTTP %d: %s", status, said)}
+	switch all := string(body) + said; {
+	case mentions(all, quotaWords...):
+		failure.Kind = llm.QuotaSpent
+	case mentions(all, keyWords...):
+		failure.Kind = llm.KeyRefused
+	case status == http.StatusRequestEntityTooLarge, status != http.StatusTooManyRequests && mentions(all, overflowWords...):
+		failure.Kind = llm.Overflow
+	}
+	for _, detail := range c.Details {
+		if delay, err := time.ParseDuration(detail.RetryDelay); err == nil {
+			failure.RetryAfter = delay
+		}
+	}
+	return failure
+}
+
+func mentions(text string, words ...string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+}
+
+func retryAfter(header http.Header) time.Duration {
+	// Azure sends this one.
+	if milliseconds, err := strconv.ParseFloat(header.Get("Retry-After-Ms"), 64); err == nil && milliseconds > 0 {
+		return time.Duration(min(milliseconds, 1e12) * float64(time.Millisecond))
+	}
+	if seconds, err := strconv.ParseFloat(header.Get("Retry-After"), 64); err == nil && seconds > 0 {
+		return time.Duration(min(seconds, 1e9) * float64(time.Second))
+	}
+	if date, err := http.ParseTime(header.Get("Retry-After")); err == nil {
+		return time.Until(date)
+	}
+	return 0
+}
