@@ -39,7 +39,7 @@ func supervise(temp string, arguments []string) (code int, err error) {
 		return cannotRun, err
 	}
 	defer nothing.Close()
-	runtime.LockOSThread() // Linux ties the child's life to this thread's
+	runtime.LockOSThread()                                                                                  // Linux ties the child's life to this thread's
 	command, err := syscall.ForkExec(self, append([]string{launcherName}, arguments...), &syscall.ProcAttr{ //nolint:gosec // running it is the job
 		Env: os.Environ(), Files: []uintptr{nothing.Fd(), 1, 2, rulesetFD},
 		Sys: &syscall.SysProcAttr{Setpgid: true, Pdeathsig: unix.SIGKILL},
