@@ -3,6 +3,7 @@ package llm
 import (
 	"regexp"
 	"strings"
+	"sync"
 )
 
 const (
@@ -11,22 +12,27 @@ const (
 )
 
 var (
-	leadingTag = regexp.MustCompile(`(?i)^\s*` + opening)
-	openingTag = regexp.MustCompile(`(?i)` + opening)
+	leadingTag = pattern(`(?i)^\s*` + opening)
+	openingTag = pattern(`(?i)` + opening)
 	// A backtick before the tag means that the reasoning only talks about it.
-	closingTag   = regexp.MustCompile("(?i)(?:^|[^`])" + closing)
-	closingAlone = regexp.MustCompile(`(?im)^` + closing + `\r?$`)
+	closingTag   = pattern("(?i)(?:^|[^`])" + closing)
+	closingAlone = pattern(`(?im)^` + closing + `\r?$`)
 	// Code comes first, so that tags inside it are passed over.
-	tagOrCode = regexp.MustCompile("(?is)```.*?```|~~~.*?~~~|`[^`\n]+`|(" + opening + "|" + closing + ")")
+	tagOrCode = pattern("(?is)```.*?```|~~~.*?~~~|`[^`\n]+`|(" + opening + "|" + closing + ")")
 	// sentenceGoesOn is what follows a tag that is a word in a sentence.
-	sentenceGoesOn = regexp.MustCompile(`^(?:[ .,:;)"'」）、。とでのをはがやに]|タグ)`)
+	sentenceGoesOn = pattern(`^(?:[ .,:;)"'」）、。とでのをはがやに]|タグ)`)
 )
+
+// pattern compiles an expression when it is first used, and not at each start.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
 
 // withoutLeadingReasoning removes a think block at the very start of a reply,
 // and no more. It is for structured output, where a tag anywhere else may have
 // been quoted from the worker, and must not decide where the verdict begins.
 func withoutLeadingReasoning(reply string) string {
-	if tag := leadingTag.FindString(reply); tag != "" {
+	if tag := leadingTag().FindString(reply); tag != "" {
 		reply = afterReasoning(reply[len(tag):])
 	}
 	return strings.TrimSpace(reply)
@@ -44,7 +50,7 @@ func withoutReasoning(reply string) string {
 	reply = reply[unopenedEnd(reply):]
 	var visible strings.Builder
 	for opened := false; ; {
-		match := tagOrCode.FindStringSubmatchIndex(reply)
+		match := tagOrCode().FindStringSubmatchIndex(reply)
 		if match == nil {
 			return strings.TrimSpace(visible.String() + reply)
 		}
@@ -53,7 +59,7 @@ func withoutReasoning(reply string) string {
 		reply = reply[match[1]:]
 		startsLine := line == "" || strings.HasSuffix(line, "\n")
 		switch isCode := match[2] < 0; {
-		case isCode || !startsLine && sentenceGoesOn.MatchString(reply):
+		case isCode || !startsLine && sentenceGoesOn().MatchString(reply):
 			visible.WriteString(found)
 		case found[1] != '/':
 			opened, reply = true, afterReasoning(reply)
@@ -69,7 +75,7 @@ func unopenedEnd(reply string) int {
 	if !strings.Contains(reply, "</") {
 		return 0
 	}
-	if end := closingAlone.FindStringIndex(reply); end != nil && !openingTag.MatchString(reply[:end[0]]) {
+	if end := closingAlone().FindStringIndex(reply); end != nil && !openingTag().MatchString(reply[:end[0]]) {
 		return end[1]
 	}
 	return 0
@@ -77,7 +83,7 @@ func unopenedEnd(reply string) int {
 
 // afterReasoning returns what follows the closing tag, if there is one.
 func afterReasoning(s string) string {
-	if end := closingTag.FindStringIndex(s); end != nil {
+	if end := closingTag().FindStringIndex(s); end != nil {
 		return s[end[1]:]
 	}
 	return ""

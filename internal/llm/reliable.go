@@ -2,7 +2,9 @@ package llm
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"sync/atomic"
 
@@ -48,11 +50,17 @@ func (r *Reliable) Complete(ctx context.Context, req Request) (Reply, error) {
 		reply.Text = withoutReasoning(reply.Text)
 	}
 	// A signed block cannot be masked, so it goes whole. Every wire can do without.
-	if masked := r.mask(&reply); reply.Native != nil && (masked || r.Secrets.In(reply.Native.Data)) {
+	if masked := r.mask(&reply); reply.Native != nil && (masked || r.holdsSecret(reply.Native)) {
 		zerolog.Ctx(ctx).Warn().Msg("a model's reply holds a secret; its reasoning is not kept")
 		reply.Native = nil
 	}
 	return reply, nil
+}
+
+// holdsSecret looks at the decoded text, since JSON may have escaped part of a secret.
+func (r *Reliable) holdsSecret(native *Native) bool {
+	var decoded any
+	return json.Unmarshal(native.Data, &decoded) != nil || r.Secrets.In(fmt.Append(nil, decoded))
 }
 
 // mask hides the secrets in a reply, and reports whether there were any.
@@ -135,7 +143,7 @@ func objects(err error) bool {
 }
 
 func (r *Reliable) visibleSoFar(raw string) string {
-	if r.unopened.Load() && !closingTag.MatchString(raw) {
+	if r.unopened.Load() && !closingTag().MatchString(raw) {
 		return ""
 	}
 	return r.Secrets.Hide(withoutReasoning(raw))

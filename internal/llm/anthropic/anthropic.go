@@ -16,12 +16,8 @@ import (
 	"goalpost/internal/media"
 )
 
-const (
-	// defaultMaxTokens is the most that every model since Claude 4 can write.
-	defaultMaxTokens = 32_000
-	// maxPauses is how often one reply may be taken up again.
-	maxPauses = 4
-)
+// maxPauses is how often one reply may be taken up again.
+const maxPauses = 4
 
 // What the wire carries, and the provider tools that it has.
 var (
@@ -78,7 +74,7 @@ func (w *wire) Complete(ctx context.Context, req llm.Request) (llm.Reply, error)
 
 func (w *wire) params(req llm.Request) (p sdk.MessageNewParams, _ aliases) {
 	history := wirekit.History(req.Messages, w.origin, wirekit.UniqueIDs())
-	p = sdk.MessageNewParams{Model: sdk.Model(w.config.Model), MaxTokens: cmp.Or(w.config.MaxOutputTokens, defaultMaxTokens)}
+	p = sdk.MessageNewParams{Model: w.config.Model, MaxTokens: cmp.Or(w.config.MaxOutputTokens, wirekit.ClaudeMaxTokens)}
 	tools, aliases := toolParams(req.Tools, w.config.ToolsFor(req))
 	if p.Tools = tools; len(tools) > 0 && req.ForbidTools {
 		p.ToolChoice.OfNone = &sdk.ToolChoiceNoneParam{}

@@ -13,6 +13,7 @@ import (
 	"goalpost/internal/llm"
 	"goalpost/internal/llm/wirekit"
 	"goalpost/internal/media"
+	"goalpost/internal/safely"
 )
 
 const version = "v1beta"
@@ -61,7 +62,10 @@ func (w *wire) Complete(ctx context.Context, req llm.Request) (llm.Reply, error)
 			return err
 		}
 		history := contents(wirekit.History(req.Messages, w.origin, wirekit.AnyID))
-		return (&reply{Assembly: a}).read(client.Models.GenerateContentStream(ctx, w.config.Model, history, w.params(req)), w.origin)
+		// The SDK panics on an event of the wrong shape.
+		return safely.Do(func() error {
+			return (&reply{Assembly: a}).read(client.Models.GenerateContentStream(ctx, w.config.Model, history, w.params(req)), w.origin)
+		})
 	})
 }
 

@@ -114,10 +114,10 @@ func (s *stream) summary() string {
 	return ""
 }
 
-// sources returns one object for each source, with its URL and title under the given names.
-func (s *stream) sources(url, title string, with object) (out []object) {
+// sources returns one object for each source, with its URL under the given name.
+func (s *stream) sources(url string, with object) (out []object) {
 	for _, source := range s.Grounding.Sources {
-		one := object{url: source.URL, title: source.Title}
+		one := object{url: source.URL, "title": source.Title}
 		maps.Copy(one, with)
 		out = append(out, one)
 	}

@@ -159,7 +159,7 @@ func writeAnthropic(s *stream) {
 		for i, query := range s.Grounding.Queries {
 			id := fmt.Sprint("srvtoolu_", s.serial, "_", i)
 			use("server_tool_use", id, "web_search", marshal(object{"query": query}))
-			start(object{"type": "web_search_tool_result", "tool_use_id": id, "content": s.sources("url", "title", object{"type": "web_search_result"})})
+			start(object{"type": "web_search_tool_result", "tool_use_id": id, "content": s.sources("url", object{"type": "web_search_result"})})
 		}
 	}
 	start(object{"type": "text", "text": ""})

@@ -135,7 +135,7 @@ func writeGemini(s *stream) {
 	last["finishReason"] = cmp.Or(map[string]string{"length": "MAX_TOKENS", "content_filter": "SAFETY"}[s.Finish], s.Finish, "STOP")
 	if s.Grounding != nil {
 		var chunks []object
-		for _, web := range s.sources("uri", "title", nil) {
+		for _, web := range s.sources("uri", nil) {
 			chunks = append(chunks, object{"web": web})
 		}
 		last["groundingMetadata"] = object{"webSearchQueries": s.Grounding.Queries, "groundingChunks": chunks}

@@ -76,6 +76,7 @@ func readResponses(r *Request, body []byte) error {
 		"finance_search would never run without max_steps":   slices.Contains(r.ProviderTools, "finance_search") && in.MaxSteps == 0,
 		"the vendor would keep the conversation":             !perplexity && (in.Store == nil || *in.Store),
 		`only "auto" is supported for tool_choice`:           r.Protocol == "meta" && in.Choice != "",
+		"max_output_tokens is required for Anthropic models": strings.HasPrefix(r.Model, "anthropic/") && in.MaxTokens == 0,
 		"this model always reasons":                          r.Protocol != "openai-responses" && r.Effort == "none",
 	}))
 }
@@ -154,10 +155,10 @@ func writeResponses(s *stream) {
 	}
 	var citations []object
 	if s.Grounding != nil && perplexity {
-		done(object{"type": "search_results", "queries": s.Grounding.Queries, "results": s.sources("url", "title", nil)})
+		done(object{"type": "search_results", "queries": s.Grounding.Queries, "results": s.sources("url", nil)})
 	} else if s.Grounding != nil {
 		done(object{"type": "web_search_call", "action": object{"type": "search", "queries": s.Grounding.Queries}})
-		citations = s.sources("url", "title", object{"type": "url_citation"})
+		citations = s.sources("url", object{"type": "url_citation"})
 	}
 	if !s.say(func(piece string) {
 		s.event(object{"type": "response.output_text.delta", "item_id": "msg", "delta": piece})

@@ -27,7 +27,7 @@ func BenchmarkComplete(b *testing.B) {
 	for i := range 21 {
 		req.Messages = append(req.Messages, llm.Message{Role: []llm.Role{llm.User, llm.Assistant}[i%2], Text: strings.Repeat("word ", 50)})
 	}
-	for _, name := range strings.Fields("file grep fd diff sd yq") {
+	for name := range strings.FieldsSeq("file grep fd diff sd yq") {
 		path := llm.Property{Name: "path", Schema: llm.Schema{Type: "string", Description: strings.Repeat("word ", 40)}}
 		req.Tools = append(req.Tools, llm.ToolSpec{Name: name, Description: "A tool.", Parameters: llm.Object(path).JSON()})
 	}

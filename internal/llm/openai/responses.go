@@ -33,6 +33,9 @@ type responsesWire struct {
 
 // New returns a wire that speaks the dialect. It does no I/O.
 func (d Dialect) New(c llm.Config) llm.Model {
+	if d.agentAPI && strings.HasPrefix(c.Model, "anthropic/") {
+		c.MaxOutputTokens = cmp.Or(c.MaxOutputTokens, wirekit.ClaudeMaxTokens)
+	}
 	w := &responsesWire{dialect: d, config: c, origin: d.name + "/" + c.Model, service: responses.NewResponseService(options(c)...)}
 	if strings.HasPrefix(c.Model, "gpt-4") { // which does not reason
 		w.quirks.known.Store(uint32(noSummary | noEncryptedReasoning))

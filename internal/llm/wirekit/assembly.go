@@ -40,7 +40,8 @@ type Assembly struct {
 	text, thinking prose
 	calls          []*Call
 	grounding      *llm.Grounding
-	known          map[string]bool // queries and URLs
+	asked          map[string]bool
+	cited          map[string]int // each URL's place among the sources
 	native         *llm.Native
 	answer, aside  int
 }
@@ -100,40 +101,6 @@ func (c *Call) Write(piece string) {
 
 // Arguments returns what has been written.
 func (c *Call) Arguments() string { return c.arguments.String() }
-
-// Searched notes that the provider used a tool of its own, with any queries that it names.
-func (a *Assembly) Searched(queries ...string) {
-	if a.grounding == nil {
-		a.grounding, a.known = new(llm.Grounding), map[string]bool{}
-	}
-	for _, query := range queries {
-		if query != "" && a.isNew("?"+query) {
-			a.grounding.Queries = append(a.grounding.Queries, query)
-		}
-	}
-}
-
-// Cite notes a source, if it is a web page. People will be given it as a link.
-func (a *Assembly) Cite(url, title string) {
-	if !strings.HasPrefix(url, "https://") && !strings.HasPrefix(url, "http://") {
-		return
-	}
-	a.Searched()
-	a.Hold(len(title))
-	if sources := a.grounding.Sources; a.isNew(url) {
-		a.grounding.Sources = append(sources, llm.Source{URL: url, Title: title})
-	} else if title != "" {
-		earlier := &sources[slices.IndexFunc(sources, func(s llm.Source) bool { return s.URL == url })]
-		earlier.Title = cmp.Or(earlier.Title, title)
-	}
-}
-
-func (a *Assembly) isNew(key string) bool {
-	isNew := !a.known[key]
-	a.known[key] = true
-	a.Hold(len(key))
-	return isNew
-}
 
 // Keep makes data the reply's native form, if the reply has calls. One that has none
 // ends its turn, and no server wants the reasoning of a finished turn.

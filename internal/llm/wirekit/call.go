@@ -15,6 +15,10 @@ import (
 // CallTimeout leaves room for a long answer from a slow local model.
 const CallTimeout = 15 * time.Minute
 
+// ClaudeMaxTokens is the limit on output where a request to Claude must name one.
+// Every model since Claude 4 can write that much.
+const ClaudeMaxTokens = 32_000
+
 // exchange is what the client and [Complete] share, through the SDK between them.
 type exchange struct {
 	draft *llm.Draft

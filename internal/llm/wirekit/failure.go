@@ -35,11 +35,14 @@ var (
 	quotaWords = []string{
 		"insufficient_quota",                            // OpenAI, as a 429
 		"credit balance is too low", "api usage limits", // Anthropic, as a 400
-		"perday", "credits are depleted", // Gemini, as a 429; the first is in the quota's id
+		"credits are depleted",       // Gemini, as a 429
 		"used all available credits", // xAI
 	}
 	keyWords = []string{"api_key_invalid", "incorrect api key"} // Gemini and xAI, as a 400
 )
+
+// dailyQuota is in the id of a quota of Gemini's that no short wait restores.
+const dailyQuota = "perday"
 
 // complaint is an error body in any of the shapes that servers give it.
 type complaint struct {
@@ -56,7 +59,7 @@ func readComplaint(body []byte) (c complaint) {
 	// Gemini's compatible endpoint puts it in an array.
 	_ = json.Unmarshal(bytes.Trim(body, "[] \r\n"), &c) // fills in what fits
 	if c.Error != nil && json.Unmarshal(*c.Error, &c.Message) != nil {
-		_ = json.Unmarshal(*c.Error, &c)
+		_ = json.Unmarshal(bytes.Clone(*c.Error), &c) // which may write to c.Error
 	}
 	return c
 }
@@ -88,7 +91,7 @@ func Classify(status int, body []byte) *llm.Failure {
 	said := cmp.Or(strings.TrimSpace(c.Message+" "+c.Metadata.Raw), string(body), http.StatusText(status))
 	failure := &llm.Failure{Kind: llm.KindOfStatus(status), Detail: fmt.Sprintf("HTTP %d: %s", status, said)}
 	switch all := string(body) + said; {
-	case mentions(all, quotaWords...):
+	case mentions(all, quotaWords...), status == http.StatusTooManyRequests && mentions(all, dailyQuota):
 		failure.Kind = llm.QuotaSpent
 	case mentions(all, keyWords...):
 		failure.Kind = llm.KeyRefused

@@ -121,7 +121,7 @@ func TestTheServersWaitIsAFloor(t *testing.T) {
 }
 
 func TestTheEnvironmentsCredentialsStayHome(t *testing.T) {
-	for _, name := range strings.Fields(`OPENAI_API_KEY OPENAI_ADMIN_KEY OPENAI_ORG_ID OPENAI_PROJECT_ID ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN
+	for name := range strings.FieldsSeq(`OPENAI_API_KEY OPENAI_ADMIN_KEY OPENAI_ORG_ID OPENAI_PROJECT_ID ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN
 		GEMINI_API_KEY GOOGLE_CLOUD_PROJECT GOOGLE_GENAI_API_VERSION`) {
 		t.Setenv(name, "ambient")
 	}
@@ -172,6 +172,23 @@ func TestAPingIsASignOfLife(t *testing.T) {
 		req.Draft = new(llm.Draft)
 		if reply, _ := r.fails(req, llm.OverLimit, 0); req.Draft.Heard().Sub(start) != time.Minute || reply.Usage.Total() > 0 {
 			r.Errorf("heard after %v, for a bill of %+v", req.Draft.Heard().Sub(start), reply.Usage)
+		}
+	})
+}
+
+func TestAStreamOfTheWrongShapeIsAFailure(t *testing.T) {
+	eachProtocol(t, nil, func(r *rig) {
+		for _, data := range []string{
+			`null`, `[1]`, `{"choices":[`, `{"choices":[null,1,{"delta":{"content":5,"tool_calls":[null]}}]}`,
+			`{"candidates":[null]}`, `{"candidates":"x"}`, `{"candidates":[1]}`, `{"candidates":[{"content":{"parts":[null]}}]}`,
+			`{"type":"content_block_stop","index":-1}`, `{"type":"response.output_item.done"}`, `{"type":"response.completed","response":[]}`,
+		} {
+			for _, prefix := range []string{"data: ", "event: message_delta\ndata: "} {
+				r.server.SetScript(llmtest.Always(llmtest.Answer{Status: 200, Text: prefix + data + "\n\n"}))
+				if reply, err := r.protocol.New(r.config).Complete(r.Context(), hello()); err == nil {
+					r.Errorf("%s was taken for %+v", data, reply)
+				}
+			}
 		}
 	})
 }

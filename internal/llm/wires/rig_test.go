@@ -19,7 +19,7 @@ import (
 const key = "sk-key-for-tests"
 
 var (
-	models = map[string]string{"anthropic": "claude-sonnet-5", "gemini": "gemini-3.6-flash"}
+	models = map[string]string{"anthropic": "claude-sonnet-5", "gemini": "gemini-3.6-flash", "perplexity": "anthropic/claude-sonnet-5"}
 	fd     = llm.ToolSpec{Name: "fd", Description: "Finds files.", Parameters: llm.Object(llm.Property{Name: "pattern", Schema: llm.Schema{Type: "string"}, Optional: true}).JSON()}
 	finds  = llmtest.Answer{Thinking: "I should look.", Text: "Looking.", Calls: []llmtest.Call{{Name: "fd", Arguments: `{"pattern":"名前"}`}, {Name: "fd"}}}
 )
