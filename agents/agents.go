@@ -76,8 +76,9 @@ type Agent struct {
 	Worker tools.Worker
 
 	Tools []tools.Tool
-	// Remote, if set, has more.
+	// Remote, if set, has more. RemoteNames picks among those, unless it is nil.
 	Remote                tools.Source
+	RemoteNames           Names
 	Remembers, SendsFiles bool
 	// ToolRounds is how many replies of one turn may call tools. After that the model
 	// is asked once more, without them, to report what it has.

@@ -56,14 +56,12 @@ func (r *run) begin(ctx context.Context) (err error) {
 			r.offered = append(r.offered, tools.Tool{Spec: rememberSpecs()[cmp.Or(r.Language, i18n.English)], Prepare: r.Shelf.Remember(r.Language, r.turn.Scope)})
 		}
 	}
-	if r.Remote != nil {
-		remote, faults := r.Remote.Tools(ctx)
-		var why []string
-		for _, fault := range faults {
-			why = append(why, r.Language.Explain(fault))
-		}
-		r.offered, r.answer.Lacking = append(r.offered, remote...), r.Secrets.Hide(strings.Join(why, "; "))
+	remote, faults := r.RemoteTools(ctx)
+	var why []string
+	for _, fault := range faults {
+		why = append(why, r.Language.Explain(fault))
 	}
+	r.offered, r.answer.Lacking = append(r.offered, remote...), r.Secrets.Hide(strings.Join(why, "; "))
 	r.messages = []llm.Message{request}
 	for _, step := range r.turn.Journal {
 		r.apply(step)

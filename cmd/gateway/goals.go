@@ -9,6 +9,7 @@ import (
 	"goalpost/agents"
 	"goalpost/dispatch"
 	"goalpost/dispatch/goals"
+	"goalpost/dispatch/spend"
 	"goalpost/goal"
 	"goalpost/internal/child"
 	"goalpost/internal/config"
@@ -30,6 +31,12 @@ func (s setup) goals(c config.Config) goals.Settings {
 		Guard:    goals.Guard{Window: seconds(guard.WindowSecs), Cooldown: seconds(guard.CooldownSecs), Max: guard.MaxInWindow},
 		Steering: loop.SteeringEnabled, StreakAdvice: loop.ToolStreakAdvisory, Forecast: c.TaskForwardModel.Enabled,
 		Judge: s.judge(c), JudgeModelID: s.settings.Models[c.Dispatch.JudgeModel].Model, Autonomy: map[agents.ID]goal.Autonomy{},
+	}
+	limit := func(tokens int, usd float64) spend.Cap {
+		return spend.Cap{Tokens: int64(tokens), Cost: llm.Dollars(usd)}
+	}
+	settings.Caps = spend.Caps{
+		Request: limit(c.Spend.RequestTokens, c.Spend.RequestUSD), Goal: limit(c.Spend.GoalTokens, c.Spend.GoalUSD), Day: limit(c.Spend.AgentDayTokens, c.Spend.AgentDayUSD),
 	}
 	for _, source := range []config.Config{s.settings, c} { // an agent whose folder is gone keeps its level
 		for id, agent := range source.Agents {
@@ -58,7 +65,7 @@ func (s setup) judge(c config.Config) judge.Judge {
 	return j
 }
 
-// reload gives a running gateway the goal settings as they now stand on disk.
+// reload gives a running gateway the goal settings and MCP servers as they now stand on disk.
 func (s setup) reload(ctx context.Context, gateway *dispatch.Gateway, path string) {
 	var waiting bool
 	err := gateway.Reload(ctx, func() (goals.Settings, bool, error) {
@@ -69,6 +76,7 @@ func (s setup) reload(ctx context.Context, gateway *dispatch.Gateway, path strin
 		if name := c.Dispatch.JudgeModel; s.models[name] == nil {
 			return goals.Settings{}, false, fmt.Errorf("dispatch.judge_model: [models.%s] is new, and takes a restart", name)
 		}
+		s.hub.Configure(s.servers(c))
 		waiting = !reflect.DeepEqual(c.Fixed(), s.settings.Fixed())
 		return s.goals(c), waiting, nil
 	})

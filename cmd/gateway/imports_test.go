@@ -26,7 +26,10 @@ var mayImport = map[string][]string{
 	"dispatch":         {"goal", "judge", "agents", "channels", "store", "internal/llm", "internal/tools"},
 	"judge":            {"goal", "internal/llm", "internal/child"},
 	"agents":           {"internal/llm", "internal/tools"},
-	"internal/tools":   {"internal/llm"},
+	"internal/tools":   {"internal/llm", "internal/child", "internal/sandbox"},
+	"internal/sandbox": {"internal/child"},
+	"internal/acp":     {"internal/child", "internal/llm", "internal/tools"},
+	"internal/config":  {"agents", "internal/llm", "internal/tools"},
 }
 
 // onlyImporter keeps each SDK inside its adapter, and each adapter behind its contract.

@@ -20,18 +20,23 @@ import (
 	"goalpost/dispatch/pairing"
 	"goalpost/internal/config"
 	"goalpost/internal/control"
+	"goalpost/internal/sandbox"
 )
 
 type cli struct {
 	Run     runCommand     `cmd:"" default:"withargs" help:"Run the gateway. This is the default, and takes --config FILE."`
 	Demo    demoCommand    `cmd:"" help:"Show two goals with a scripted model. Needs no key."`
 	Pair    pairCommand    `cmd:"" help:"Let someone in by their code, or list who waits and who is paired."`
-	Status  statusCommand  `cmd:"" help:"Show each channel's health and the messages that could not be sent."`
+	Status  statusCommand  `cmd:"" help:"Show the health of each channel and MCP server, and the messages that could not be sent."`
 	Audit   auditCommand   `cmd:"" help:"Show what goals and judges did that an operator should know, and the counters."`
+	Allowed allowedCommand `cmd:"" help:"List the commands that owners have allowed for good, or take one back."`
+	Export  exportCommand  `cmd:"" help:"Write conversations, goals, timelines and spend to standard output, as JSON Lines."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }
 
 func main() {
+	sandbox.Main()
+
 	// With a live heap of a few MiB, the collector would run every few replies
 	// and take a quarter of their CPU. This block is never touched, so it is not
 	// resident; unlike a higher GOGC, it does not multiply a large heap.
@@ -97,14 +102,20 @@ type auditCommand struct{}
 
 func (auditCommand) Run(ctx context.Context) error { return call(ctx, control.Audit, nil) }
 
+type allowedCommand struct {
+	Revoke string `placeholder:"ID" help:"Ask about this one again."`
+}
+
+func (c allowedCommand) Run(ctx context.Context) error {
+	return call(ctx, control.Allowed, url.Values{"revoke": {c.Revoke}})
+}
+
 func call(ctx context.Context, op control.Operation, arguments url.Values) error {
 	home, err := config.Home()
 	if err != nil {
 		return err
 	}
-	answer, err := control.Call(ctx, home, op, arguments)
-	fmt.Print(answer)
-	return err
+	return control.Call(ctx, home, op, arguments, os.Stdout)
 }
 
 type versionCommand struct{}

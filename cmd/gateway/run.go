@@ -18,6 +18,7 @@ import (
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
 	"goalpost/internal/secret"
+	"goalpost/internal/tools/mcp"
 )
 
 type runCommand struct {
@@ -33,7 +34,7 @@ func (c runCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s := setup{home: home, settings: settings, secrets: secret.NewSet(settings.Secrets()...), client: newHTTPClient()}
+	s := setup{home: home, settings: settings, secrets: secret.NewSet(settings.Secrets()...), client: newHTTPClient(), hub: new(mcp.Hub)}
 	s.log = newLogger(s.secrets)
 	if s.connect(); s.caveat != nil {
 		s.banner = s.language().Text(i18n.Warning, s.language().Explain(s.caveat))
@@ -45,6 +46,9 @@ func (c runCommand) Run(ctx context.Context) error {
 		fmt.Println(s.language().Text(i18n.StartRunning, home))
 		if r.loginURL != "" {
 			fmt.Println(s.language().Text(i18n.StartLogin, r.loginURL))
+		}
+		if r.mcpURL != "" {
+			fmt.Println(s.language().Text(i18n.StartMCP, r.mcpURL))
 		}
 		if s.banner != "" {
 			fmt.Println(s.banner)
@@ -58,6 +62,13 @@ func (c runCommand) Run(ctx context.Context) error {
 				fmt.Println(s.language().Text(i18n.StartChannelDown, name, fault.Error()))
 			} else if owned, err := r.gateway.HasOwner(ctx, name); err == nil && !owned {
 				fmt.Println(s.language().Text(i18n.StartNoOwner, name))
+			}
+		}
+		for _, id := range slices.Sorted(maps.Keys(settings.Agents)) {
+			if agent := settings.Agents[id]; agent.Capabilities.Has("run") {
+				if err := s.commands(agent).Check(); err != nil {
+					fmt.Println(s.language().Text(i18n.StartCannotRun, id, s.language().Explain(err)))
+				}
 			}
 		}
 		for range changed {
@@ -78,11 +89,11 @@ func (c demoCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s := setup{home: home, settings: config.Defaults(), log: newLogger(secret.Set{}).Level(zerolog.WarnLevel)}
+	s := setup{home: home, settings: config.Defaults(), hub: new(mcp.Hub), log: newLogger(secret.Set{}).Level(zerolog.WarnLevel)}
 	s.settings.Language, s.settings.Admin.Listen = c.Language, "127.0.0.1:0"
 	agent := config.NewAgent(home, config.DefaultAgent)
 	s.settings.Agents, s.settings.Bindings = map[string]config.Agent{config.DefaultAgent: agent}, []config.Binding{{Agent: config.DefaultAgent}}
-	script := demo.Model{Workspace: agent.Workspace, Language: s.language()}
+	script := demo.Model{Workspace: agent.Workspace(), Language: s.language()}
 	s.models, s.banner = map[string]llm.Model{config.DefaultModel: script}, s.language().Text(i18n.DemoBanner)
 	return s.serve(ctx, func(ctx context.Context, r running) error {
 		fmt.Println(s.banner)

@@ -19,6 +19,7 @@ import (
 	"goalpost/dispatch"
 	"goalpost/internal/admin"
 	"goalpost/internal/control"
+	"goalpost/internal/mcpserver"
 	"goalpost/internal/vault"
 	"goalpost/store/bolt"
 )
@@ -27,8 +28,8 @@ import (
 type running struct {
 	gateway *dispatch.Gateway
 	chat    admin.Chat
-	// loginURL is empty if the web chat is off.
-	loginURL string
+	// Each is empty if its server is off.
+	loginURL, mcpURL string
 	// webhooks holds the URL of each channel that has one.
 	webhooks map[channels.Name]string
 }
@@ -36,7 +37,7 @@ type running struct {
 // serve starts a gateway, and stops it when ctx ends or meanwhile returns.
 func (s setup) serve(ctx context.Context, meanwhile func(context.Context, running) error) (err error) {
 	for _, agent := range s.settings.Agents {
-		if err := os.MkdirAll(agent.Workspace, 0o700); err != nil {
+		if err := os.MkdirAll(agent.Workspace(), 0o700); err != nil {
 			return fmt.Errorf("cannot make the gateway's home: %w", err)
 		}
 	}
@@ -70,10 +71,18 @@ func (s setup) serve(ctx context.Context, meanwhile func(context.Context, runnin
 			r.webhooks[name] = cmp.Or(s.publicURL(name), "http://"+listener.Addr().String()+"/"+string(name))
 		}
 	}
+	if address := s.settings.MCPServer.Listen; address != "" {
+		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+		if err != nil {
+			return fmt.Errorf("cannot serve MCP: %w. Set another [mcp_server] listen in config.toml", err)
+		}
+		servers[listener] = mcpserver.New(backend{r.gateway}, mcpserver.Options{Token: s.settings.MCPServer.Token, Language: s.language(), Secrets: s.secrets})
+		r.mcpURL = "http://" + listener.Addr().String() + mcpserver.Path
+	}
 	if listener, err := control.Listen(ctx, s.home); err != nil {
 		s.log.Warn().Err(err).Msg("`gateway pair` and `gateway status` will not work")
 	} else {
-		servers[listener] = control.Handler(r.gateway, s.language())
+		servers[listener] = control.Handler(r.gateway, s.language(), s.serverLines)
 	}
 
 	ctx, stop := context.WithCancel(ctx)
@@ -82,7 +91,14 @@ func (s setup) serve(ctx context.Context, meanwhile func(context.Context, runnin
 	for listener, handler := range servers {
 		group.Go(func() error { return s.serveHTTP(ctx, listener, handler) })
 	}
-	group.Go(func() error { return r.gateway.Run(ctx) })
+	s.hub.Configure(s.servers(s.settings))
+	// Servers outlast the turns, which would otherwise see their calls fail.
+	serving, stopServers := context.WithCancel(s.log.WithContext(context.WithoutCancel(ctx)))
+	group.Go(func() error { s.hub.Serve(serving); return nil })
+	group.Go(func() error {
+		defer stopServers()
+		return r.gateway.Run(ctx)
+	})
 	group.Go(func() error {
 		defer stop()
 		return meanwhile(ctx, r)

@@ -1,11 +1,8 @@
 package main
 
 import (
-	"cmp"
-	"maps"
 	"net/http"
 	"path/filepath"
-	"slices"
 
 	"github.com/rs/zerolog"
 
@@ -18,9 +15,8 @@ import (
 	"goalpost/internal/config"
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
-	"goalpost/internal/llm/openai"
 	"goalpost/internal/secret"
-	"goalpost/internal/tools/files"
+	"goalpost/internal/tools/mcp"
 	"goalpost/internal/vault"
 )
 
@@ -33,6 +29,7 @@ type setup struct {
 	log         zerolog.Logger
 	models      map[string]llm.Model
 	transcriber llm.Transcriber
+	hub         *mcp.Hub
 	caveat      error
 	banner      string
 }
@@ -47,44 +44,12 @@ func newHTTPClient() *http.Client {
 	return &http.Client{Transport: transport}
 }
 
-// connect builds every model, and notes why one that is in use cannot be.
-func (s *setup) connect() {
-	s.models = map[string]llm.Model{}
-	for name, m := range s.settings.Models {
-		wire := openai.New(llm.Config{BaseURL: m.BaseURL, Model: m.Model, APIKey: m.APIKey, Client: s.client})
-		var transcriber llm.Transcriber = llm.ReliableTranscriber{Wire: wire, Secrets: s.secrets}
-		if s.models[name] = (&llm.Reliable{Wire: wire, Secrets: s.secrets}); m.Needs() != "" {
-			s.models[name], transcriber = llm.Missing(m.Needs()), llm.Missing(m.Needs())
-		}
-		if name == s.settings.Attachments.TranscriptionModel {
-			s.transcriber = transcriber
-		}
-	}
-	var used []string
-	for _, id := range slices.Sorted(maps.Keys(s.settings.Agents)) {
-		used = append(used, s.settings.Agents[id].Model)
-	}
-	for _, name := range append(used, s.settings.Dispatch.JudgeModel) {
-		if missing, ok := s.models[name].(llm.Missing); ok {
-			s.caveat = cmp.Or(s.caveat, missing.Err())
-		}
-	}
-}
-
-func (s setup) agents() (agents.Roster, routing.Bindings) {
-	roster, bindings := agents.Roster{}, routing.Bindings{}
-	for id, a := range s.settings.Agents {
-		folder := files.New(a.Workspace, s.language(), s.secrets)
-		roster[agents.ID(id)] = &agents.Agent{
-			Description: a.Description, Persona: a.Persona, Carries: openai.Carries,
-			Model: s.models[a.Model], ModelID: s.settings.Models[a.Model].Model, Effort: llm.Effort(a.Effort),
-			Tools: folder.Tools(), Workspace: folder, Language: s.language(), Secrets: s.secrets,
-		}
-	}
+func (s setup) bindings() routing.Bindings {
+	bindings := routing.Bindings{}
 	for _, b := range s.settings.Bindings {
 		bindings[routing.Place{Channel: channels.Name(b.Channel), Chat: channels.ChatID(b.Chat), Thread: channels.ThreadID(b.Thread)}] = agents.ID(b.Agent)
 	}
-	return roster, bindings
+	return bindings
 }
 
 func (s setup) gateway(chat admin.Chat, kept *vault.Vault) (_ *dispatch.Gateway, err error) {
@@ -93,7 +58,10 @@ func (s setup) gateway(chat admin.Chat, kept *vault.Vault) (_ *dispatch.Gateway,
 		Channels: map[channels.Name]channels.Channel{}, Unusable: map[channels.Name]error{}, Access: access.Rules{},
 		Snapshots: vault.New(filepath.Join(s.home, "snapshots")), Transcriber: s.transcriber, Goals: s.goals(s.settings),
 	}
-	options.Agents, options.Bindings = s.agents()
+	options.Bindings, options.Programs = s.bindings(), s.settings.MCPServer.Listen != ""
+	if options.Agents, err = s.agents(); err != nil {
+		return nil, err
+	}
 	if s.settings.Admin.Listen != "" {
 		options.Channels[admin.ChannelName] = chat
 		options.Access[admin.ChannelName] = access.Policy{Owners: []channels.UserID{admin.Operator}}

@@ -13,7 +13,6 @@ import (
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
 	"goalpost/internal/text"
-	"goalpost/internal/tools"
 	"goalpost/store"
 )
 
@@ -42,10 +41,7 @@ func (j *job) plan(ctx context.Context) (goal.Event, error) {
 }
 
 func (j *job) toolNames(ctx context.Context) (names []string) {
-	var remote []tools.Tool
-	if j.agent.Remote != nil {
-		remote, _ = j.agent.Remote.Tools(ctx) // the round says which are missing
-	}
+	remote, _ := j.agent.RemoteTools(ctx) // the round says which are missing
 	for _, tool := range slices.Concat(j.agent.Tools, j.Porter.Tools(&j.agent, j.g.Home.Channel), remote) {
 		names = append(names, tool.Spec.Name)
 	}

@@ -13,12 +13,12 @@ import (
 	"testing"
 	"time"
 
-	"goalpost/internal/acp/acptest"
 	"goalpost/internal/child"
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
 	"goalpost/internal/media"
 	"goalpost/internal/secret"
+	"goalpost/internal/testkit"
 	"goalpost/internal/tools"
 )
 
@@ -35,7 +35,7 @@ type trial struct {
 
 func scripted(t *testing.T, script ...string) *trial {
 	t.Helper()
-	r := &trial{Agent: Agent{Command: child.Command{Args: acptest.Command(t, script...)}, Language: i18n.English, Secrets: secret.NewSet(key)}}
+	r := &trial{Agent: Agent{Command: child.Command{Args: testkit.CodingAgent(t, script...)}, Language: i18n.English, Secrets: secret.NewSet(key)}}
 	r.Job = tools.Job{
 		Folder: t.TempDir(), Prompt: "Do it.",
 		Said:  func(piece string) { r.said.WriteString(piece) },

@@ -10,34 +10,40 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
+
+	"goalpost/agents"
+	"goalpost/agents/handbook"
+	"goalpost/internal/tools/mcp/mcpfile"
 )
 
 // DefaultAgent answers wherever the config names no other.
 const DefaultAgent = "assistant"
 
-// maxPersona bounds Construct.md, in characters. Every request pays for it.
-const maxPersona = 50_000
-
-// Agent is a folder under agents/: its agent.toml and its Construct.md.
+// Agent is a folder under agents/: its agent.toml and its mcp.json.
 type Agent struct {
-	Model        string       `koanf:"model"`
-	Description  string       `koanf:"description"`
-	Effort       string       `koanf:"effort"`
-	Capabilities Capabilities `koanf:"capabilities"`
-	Persona      string
-	// Workspace is the work folder's path.
-	Workspace string
+	Model             string       `koanf:"model"`
+	Description       string       `koanf:"description"`
+	Effort            string       `koanf:"effort"`
+	ShowThinking      bool         `koanf:"show_thinking"`
+	MaxToolIterations int          `koanf:"max_tool_iterations"`
+	RAGFolders        []string     `koanf:"rag_folders"`
+	Runtime           string       `koanf:"runtime"`
+	Capabilities      Capabilities `koanf:"capabilities"`
+	Run               Run          `koanf:"run"`
+	ACP               ACP          `koanf:"acp"`
+	MCP               []mcpfile.Server
+	Folder            string
 }
 
-// Capabilities is [capabilities] in agent.toml.
-type Capabilities struct {
-	AutonomyLevel string `koanf:"autonomy_level"`
-}
+// Workspace returns the work folder's path.
+func (a Agent) Workspace() string { return filepath.Join(a.Folder, "workspace") }
 
 // NewAgent returns the agent of a folder that has no files.
 func NewAgent(home, folder string) Agent {
-	return Agent{Model: DefaultModel, Capabilities: Capabilities{AutonomyLevel: "approver"}, Workspace: filepath.Join(home, "agents", folder, "workspace")}
+	return Agent{
+		Model: DefaultModel, MaxToolIterations: agents.DefaultToolRounds, Runtime: "model", Folder: filepath.Join(home, "agents", folder),
+		Capabilities: Capabilities{AutonomyLevel: "approver", GrantTTLSecs: 3600}, Run: Run{TimeoutSecs: 120, Sandbox: true}, ACP: ACP{TimeoutSecs: 3600},
+	}
 }
 
 // Binding is one of [[bindings]]. After Load, exactly one has no Channel.
@@ -50,57 +56,57 @@ type Binding struct {
 
 var agentID = regexp.MustCompile(`^[\pL\d][\pL\pM\d_-]{0,39}$`)
 
-func readAgents(home string) (map[string]Agent, error) {
+func (k *checker) readAgents(home string, shared []mcpfile.Server) (map[string]Agent, error) {
 	dir := filepath.Join(home, "agents")
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	agents := map[string]Agent{}
+	found := map[string]Agent{}
 	for _, entry := range entries {
 		folder, id := filepath.Join(dir, entry.Name()), strings.ToLower(entry.Name())
 		if info, err := os.Stat(folder); err == nil && !info.IsDir() || strings.HasPrefix(id, ".") {
 			continue
 		}
-		if _, taken := agents[id]; taken || !agentID.MatchString(id) {
+		if _, taken := found[id]; taken || !agentID.MatchString(id) {
 			return nil, fmt.Errorf("%s: an agent's folder needs a name of its own, of up to 40 letters, digits, - and _", folder)
 		}
-		if agents[id], err = readAgent(folder, NewAgent(home, entry.Name())); err != nil {
+		if found[id], err = k.readAgent(NewAgent(home, entry.Name()), shared); err != nil {
 			return nil, err
 		}
 	}
-	return agents, nil
+	return found, nil
 }
 
-// inAnyCase returns the path of a folder's file, however its name was typed.
-func inAnyCase(folder, name string) string {
-	entries, _ := os.ReadDir(folder) // reading the file then gives the error
-	if i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), name) }); i >= 0 {
-		name = entries[i].Name()
+func readMCP(folder string) ([]mcpfile.Server, error) {
+	path := handbook.InAnyCase(folder, "mcp.json")
+	content, err := readText(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
 	}
-	return filepath.Join(folder, name)
+	var servers []mcpfile.Server
+	if err == nil {
+		servers, err = mcpfile.Parse(content, folder, os.LookupEnv)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return servers, nil
 }
 
-func readAgent(folder string, agent Agent) (Agent, error) {
-	path := inAnyCase(folder, "agent.toml")
+func (k *checker) readAgent(agent Agent, shared []mcpfile.Server) (_ Agent, err error) {
+	if agent.MCP, err = readMCP(agent.Folder); err != nil {
+		return agent, err
+	}
+	path := handbook.InAnyCase(agent.Folder, "agent.toml")
 	if err := decodeFile(path, &agent); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return agent, fmt.Errorf("%s: %w", path, err)
 	}
-	var k checker
-	k.oneOf("effort", &agent.Effort, efforts...)
-	k.oneOf("capabilities.autonomy_level", &agent.Capabilities.AutonomyLevel, "operator", "collaborator", "consultant", "approver", "observer")
-	if len(k.problems) > 0 {
-		return agent, fmt.Errorf("%s: %w", path, errors.Join(k.problems...))
+	own := checker{dir: agent.Folder}
+	if own.agent(&agent, slices.Concat(shared, agent.MCP)); len(own.problems) > 0 {
+		return agent, fmt.Errorf("%s: %w", path, errors.Join(own.problems...))
 	}
-	path = inAnyCase(folder, "Construct.md")
-	persona, err := readText(path)
-	if err == nil && utf8.RuneCount(persona) > maxPersona {
-		err = fmt.Errorf("the file is over the limit of %d characters", maxPersona)
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return agent, fmt.Errorf("%s: %w", path, err)
-	}
-	agent.Model, agent.Persona = strings.ToLower(agent.Model), strings.TrimSpace(strings.ReplaceAll(string(persona), "\r\n", "\n"))
+	k.secretFiles = append(k.secretFiles, own.secretFiles...)
 	return agent, nil
 }
 
@@ -141,7 +147,7 @@ func (k *checker) agents(c *Config, home string) {
 		seen[place] = true
 	}
 	for _, id := range slices.Sorted(maps.Keys(c.Agents)) {
-		if name := c.Agents[id].Model; c.Models[name] == (Model{}) {
+		if name := c.Agents[id].Model; c.Models[name].Protocol == "" {
 			k.fail("models", "the agent %q uses [models.%s], and there are only %q", id, name, slices.Sorted(maps.Keys(c.Models)))
 		}
 	}

@@ -138,7 +138,7 @@ func (k *checker) channel(key string, c Channel) Channel {
 	c.Platform = Platform(strings.ToLower(cmp.Or(string(c.Platform), name)))
 	p, found := platforms[c.Platform]
 	switch {
-	case !channelName.MatchString(name) || name == WebChannel || name == "cli":
+	case !channelName.MatchString(name) || name == WebChannel || name == "cli" || name == "mcp":
 		k.fail(key, "a channel's name is up to 32 letters, digits, - and _, and neither web nor cli")
 		return c
 	case !found && string(c.Platform) == name:
@@ -191,7 +191,7 @@ func (k *checker) credential(section, field string, c *Channel, value *string, w
 		return
 	}
 	var err error
-	switch *value, err = readSecret(cmp.Or(*value, "env:"+want.variable), k.dir); {
+	switch *value, err = k.readSecret(cmp.Or(*value, "env:"+want.variable)); {
 	case errors.Is(err, errLiteral):
 		k.fail(key, "%v", err)
 		return

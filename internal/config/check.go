@@ -2,13 +2,15 @@ package config
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"net"
+	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/width"
 )
 
 // checker checks values, brings them to their clean form, and gathers every
@@ -16,8 +18,9 @@ import (
 type checker struct {
 	dir string // against which "file:" paths are resolved
 	// variables names the environment variable that a key's value came from.
-	variables map[string]string
-	problems  []error
+	variables   map[string]string
+	problems    []error
+	secretFiles []string
 }
 
 func (k *checker) fail(key, format string, args ...any) {
@@ -29,7 +32,8 @@ func (k *checker) config(c *Config, home string) {
 	if _, _, err := net.SplitHostPort(c.Admin.Listen); err != nil && c.Admin.Listen != "" {
 		k.fail("admin.listen", `%q is not a host and port such as "127.0.0.1:8484", or "" for off`, c.Admin.Listen)
 	}
-	c.Models = checkEach(k, "models", c.Models, k.model)
+	k.models(c)
+	k.mcpServer(&c.MCPServer)
 	if c.Attachments.TranscriptionModel != "" {
 		k.modelName("attachments.transcription_model", &c.Attachments.TranscriptionModel, c.Models)
 	}
@@ -39,26 +43,20 @@ func (k *checker) config(c *Config, home string) {
 	k.goals(c)
 }
 
-func (k *checker) model(key string, m Model) Model {
-	m.Protocol = cmp.Or(m.Protocol, "openai")
-	k.oneOf(key+".protocol", &m.Protocol, "openai")
-	m.BaseURL = strings.TrimSuffix(strings.TrimRight(m.BaseURL, "/"), "/chat/completions")
-	k.baseURL(key+".base_url", m.BaseURL)
-	if m.Model == "" {
-		k.fail(key+".model", "is missing: name the model to use")
+func (k *checker) mcpServer(s *MCPServer) {
+	if s.Listen == "" {
+		s.Token = ""
+		return
 	}
-	// OpenAI's key is never sent to another server unless the config says so.
-	if m.APIKey == "" && m.BaseURL == "" {
-		m.APIKey = "env:" + envKey
+	if address, err := netip.ParseAddrPort(strings.Replace(s.Listen, "localhost:", "127.0.0.1:", 1)); err != nil || !address.Addr().IsLoopback() {
+		k.fail("mcp_server.listen", `%q is not a loopback address and port such as "127.0.0.1:8486", or "" for off`, s.Listen)
 	}
 	var err error
-	m.APIKey, err = readSecret(cmp.Or(m.APIKey, "none"), k.dir)
-	if unset, ok := errors.AsType[unsetVariable](err); ok {
-		m.needs = string(unset)
-	} else if err != nil {
-		k.fail(key+".api_key", "%v", err)
+	if s.Token, err = k.readSecret(cmp.Or(s.Token, "env:GATEWAY_MCP_TOKEN")); err != nil {
+		k.fail("mcp_server.token", "%v", err)
+	} else if len(s.Token) < 16 {
+		k.fail("mcp_server.token", "needs at least 16 characters. `openssl rand -hex 16` makes one")
 	}
-	return m
 }
 
 // checkEach checks named sections. Like every other key, a name is the same in any letter case.
@@ -91,7 +89,7 @@ func (k *checker) webhooks(w *Webhooks, admin Admin) {
 }
 
 func (k *checker) oneOf(key string, value *string, valid ...string) {
-	if *value = strings.ToLower(*value); !slices.Contains(valid, *value) {
+	if *value = strings.ToLower(width.Fold.String(*value)); !slices.Contains(valid, *value) {
 		k.fail(key, "%q is not one of %q", *value, valid)
 	}
 }

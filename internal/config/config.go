@@ -8,8 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+
+	"goalpost/internal/tools/mcp/mcpfile"
 )
 
 // Config is the settings, checked, with defaults filled in and secrets read.
@@ -22,9 +26,14 @@ type Config struct {
 	Webhooks    Webhooks           `koanf:"webhooks"`
 	Bindings    []Binding          `koanf:"bindings"`
 	Attachments Attachments        `koanf:"attachments"`
+	MCPServer   MCPServer          `koanf:"mcp_server"`
 	Goals       `koanf:",squash"`
 	// Agents come from the home's folders, by id.
 	Agents map[string]Agent
+	// MCP is the home's mcp.json.
+	MCP []mcpfile.Server
+	// Private are the files that no command may read: the config, and those with secrets.
+	Private []string
 	// Folder is where the config file is, or would be.
 	Folder   string
 	fromFile bool
@@ -35,22 +44,12 @@ type Admin struct {
 	Listen string `koanf:"listen"`
 }
 
-// DefaultModel names the model that an agent uses unless it names another.
-const DefaultModel = "default"
-
-// Model is [models.<name>].
-type Model struct {
-	Protocol string `koanf:"protocol"`
-	BaseURL  string `koanf:"base_url"`
-	Model    string `koanf:"model"`
-	// APIKey is where to find the key in the file, and the key itself after Load.
-	APIKey string `koanf:"api_key"`
-	needs  string
+// MCPServer is [mcp_server].
+type MCPServer struct {
+	Listen string `koanf:"listen"`
+	// Token is where to find it in the file, and the token itself after Load.
+	Token string `koanf:"token"`
 }
-
-// Needs names the environment variable without which the model cannot be used,
-// or is empty.
-func (m Model) Needs() string { return m.needs }
 
 // Webhooks is [webhooks].
 type Webhooks struct {
@@ -62,16 +61,6 @@ type Webhooks struct {
 type Attachments struct {
 	TranscriptionModel string `koanf:"transcription_model"`
 }
-
-// The environment variables that stand in for a config file.
-const (
-	envKey     = "OPENAI_API_KEY"
-	envBaseURL = "OPENAI_BASE_URL"
-	envModel   = "OPENAI_MODEL"
-)
-
-// openAIModel is used when only a key is given.
-const openAIModel = "gpt-5.4-mini"
 
 // Defaults returns the settings that hold unless the file says otherwise. They
 // name no model, channel or agent.
@@ -107,35 +96,26 @@ func Load(home, path string) (Config, error) {
 		c.fromFile = true
 	}
 	if len(c.Models) == 0 {
-		c.Models = map[string]Model{DefaultModel: modelFromEnvironment()}
-		check.variables["models.default.base_url"], check.variables["models.default.api_key"] = envBaseURL, envKey
+		c.Models = map[string]Model{DefaultModel: check.modelFromEnvironment()}
 	}
 	var err error
 	if c.Folder, err = filepath.Abs(check.dir); err != nil {
 		return Config{}, err
 	}
-	if c.Agents, err = readAgents(home); err != nil {
+	if c.MCP, err = readMCP(home); err != nil {
+		return Config{}, err
+	}
+	if c.Agents, err = check.readAgents(home, c.MCP); err != nil {
 		return Config{}, err
 	}
 	if check.config(&c, home); len(check.problems) > 0 {
 		return Config{}, fmt.Errorf("%s: %w", source, errors.Join(check.problems...))
 	}
+	c.Private = append(check.secretFiles, filepath.Join(c.Folder, filepath.Base(locate(home, path))))
 	return c, nil
 }
 
 func locate(home, path string) string { return cmp.Or(path, filepath.Join(home, "config.toml")) }
-
-func modelFromEnvironment() Model {
-	m := Model{BaseURL: env(envBaseURL), Model: env(envModel)}
-	if env(envKey) != "" {
-		m.APIKey = "env:" + envKey
-	}
-	if m.Model == "" && m.BaseURL != "" {
-		m.needs = envModel // there is no telling what another server offers
-	}
-	m.Model = cmp.Or(m.Model, openAIModel)
-	return m
-}
 
 // Secrets returns the value of every secret in the settings.
 func (c Config) Secrets() (values []string) {
@@ -145,7 +125,14 @@ func (c Config) Secrets() (values []string) {
 	for _, channel := range c.Channels {
 		values = append(values, channel.Token, channel.AppToken, channel.SigningSecret, channel.ChannelSecret)
 	}
-	return values
+	servers := slices.Clone(c.MCP)
+	for _, agent := range c.Agents {
+		servers, values = append(servers, agent.MCP...), slices.AppendSeq(values, maps.Values(agent.ACP.Env))
+	}
+	for _, server := range servers {
+		values = append(values, server.Secrets...)
+	}
+	return append(values, c.MCPServer.Token)
 }
 
 // absolute resolves a path against dir, and "~" against the user's home.

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -20,7 +21,9 @@ const (
 	key   = "sk-key-for-tests"
 	token = "1:token-for-tests"
 
-	envTelegram = "TELEGRAM_BOT_TOKEN"
+	envTelegram                  = "TELEGRAM_BOT_TOKEN"
+	envKey, envBaseURL, envModel = "OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_MODEL"
+	openAI, openAIModel          = "https://api.openai.com/v1", "gpt-5.4-mini"
 )
 
 var tokens = map[string]string{
@@ -29,7 +32,7 @@ var tokens = map[string]string{
 }
 
 func setEnv(t *testing.T, values map[string]string) {
-	for _, name := range slices.AppendSeq([]string{envKey, envBaseURL, envModel}, maps.Keys(tokens)) {
+	for _, name := range slices.AppendSeq([]string{envKey, envBaseURL, envModel, "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "ANTHROPIC_MODEL", "GEMINI_API_KEY", "GEMINI_BASE_URL"}, maps.Keys(tokens)) {
 		t.Setenv(name, values[name])
 	}
 }
@@ -50,9 +53,9 @@ func load(t *testing.T, content string, files ...string) (Config, error) {
 	write(t, filepath.Join(home, "config.toml"), content)
 	write(t, filepath.Join(home, "key.txt"), "\ufeff"+key+"\r\n")
 	c, err := Load(home, "")
-	c.Folder = ""
+	c.Folder, c.Private = "", nil
 	for id, agent := range c.Agents {
-		agent.Workspace, _ = filepath.Rel(home, agent.Workspace)
+		agent.Folder, _ = filepath.Rel(home, agent.Folder)
 		c.Agents[id] = agent
 	}
 	return c, err
@@ -114,16 +117,17 @@ func TestWithNoFileTheEnvironmentIsEnough(t *testing.T) {
 		env  map[string]string
 		want Model
 	}{
-		"nothing":       {nil, Model{Model: openAIModel, needs: envKey}},
-		"a key":         {map[string]string{envKey: key + "\r", envTelegram: token}, Model{Model: openAIModel, APIKey: key}},
-		"a local model": {map[string]string{envBaseURL: local, envModel: "m"}, Model{BaseURL: local, Model: "m"}},
-		"the whole URL": {map[string]string{envBaseURL: local + "/chat/completions/", envModel: "m"}, Model{BaseURL: local, Model: "m"}},
-		"but which":     {map[string]string{envBaseURL: local}, Model{BaseURL: local, Model: openAIModel, needs: envModel}},
+		"nothing":        {nil, Model{BaseURL: openAI, Model: openAIModel, needs: envKey}},
+		"a key":          {map[string]string{envKey: key + "\r", envTelegram: token}, Model{BaseURL: openAI, Model: openAIModel, APIKey: key}},
+		"another vendor": {map[string]string{"ANTHROPIC_API_KEY": key, "ANTHROPIC_MODEL": "m"}, Model{Protocol: "anthropic", BaseURL: "https://api.anthropic.com", Model: "m", APIKey: key}},
+		"a local model":  {map[string]string{envBaseURL: local, envModel: "m"}, Model{BaseURL: local, Model: "m"}},
+		"the whole URL":  {map[string]string{envBaseURL: local + "/chat/completions/", envModel: "m"}, Model{BaseURL: local, Model: "m"}},
+		"but which":      {map[string]string{envBaseURL: local}, Model{BaseURL: local, Model: openAIModel, needs: envModel}},
 	} {
 		setEnv(t, c.env)
-		c.want.Protocol = "openai"
+		c.want.Protocol = cmp.Or(c.want.Protocol, "openai")
 		got, err := Load(t.TempDir(), "")
-		if err != nil || got.Models[DefaultModel] != c.want || (len(got.Channels) > 0) != (c.env[envTelegram] != "") {
+		if err != nil || !reflect.DeepEqual(got.Models[DefaultModel], c.want) || (len(got.Channels) > 0) != (c.env[envTelegram] != "") {
 			t.Errorf("%s: got %+v, %v", name, got, err)
 		}
 	}
@@ -175,34 +179,40 @@ func TestAMistakeStopsTheStartAndIsNamed(t *testing.T) {
 		"[dispatch]\niteration_cap = 2":                  `nearest valid key is "goal_loop.iteration_cap"`,
 		"[models.\"a.b\"]\napikey = \"" + key + "\"":     `unknown key "models.a.b.apikey"; the nearest valid key is "models.a.b.api_key"`,
 		"[models.default]\nmodel = \"m\"\nneeds = \"x\"": `unknown key "models.default.needs"`,
-		"colour = 1":                          `unknown key "colour"`,
-		"\n\nlanguage = en":                   "line 3",
-		"[models.default]\napi_key = " + key:  "line 2",
-		`language = “ja”`:                     `line 1: "“" (U+201C) cannot stand here`,
-		`language　= "ja"`:                     "U+3000",
-		"# \x93\xfa":                          "not UTF-8",
-		`admin.listen = 8484`:                 "'admin.listen' must be text in quotes",
-		`admin.listen = ""`:                   "nobody could reach",
-		`channels.telegram.pace = "no"`:       "must be true or false",
-		`channels.telegram.owners = 1`:        "must be a list",
-		`language = "fr"`:                     `language: "fr" is not one of`,
-		`admin.listen = "8484"`:               "admin.listen",
-		`goal_loop.iteration_cap = 0`:         "goal_loop.iteration_cap: 0 is not between",
-		`dispatch.judge = "external"`:         "dispatch.judge_command: is missing",
-		`dispatch.judge_command = "my judge"`: "must be a list of a program and its arguments",
-		`dispatch.judge = "human_only"`:       `"human_only" is not one of`,
-		`goal_loop.criteria_ledger = "on"`:    "goal_loop.criteria_ledger",
-		`checks.tests.timeout_secs = 5`:       "checks.tests.command: is missing",
-		`checks.lint.command = ["./absent"]`:  "checks.lint.command: cannot be run",
-		`checks.lint.cmd = ["a"]`:             `nearest valid key is "checks.lint.command"`,
-		`goal_loop.iteration_cap = 2.5`:       "whole number",
-		`goal_loop.wall_clock_hours = nan`:    "goal_loop.wall_clock_hours",
-		`goal_loop.max_concurrent = "many"`:   "goal_loop.max_concurrent",
-		`dispatch.judge_model = "strict"`:     "dispatch.judge_model",
+		"colour = 1":                                        `unknown key "colour"`,
+		"\n\nlanguage = en":                                 "line 3",
+		"[models.default]\napi_key = " + key:                "line 2",
+		`language = “ja”`:                                   `line 1: "“" (U+201C) cannot stand here`,
+		`language　= "ja"`:                                   "U+3000",
+		"# \x93\xfa":                                        "not UTF-8",
+		`admin.listen = 8484`:                               "'admin.listen' must be text in quotes",
+		`admin.listen = ""`:                                 "nobody could reach",
+		`channels.telegram.pace = "no"`:                     "must be true or false",
+		`channels.telegram.owners = 1`:                      "must be a list",
+		`language = "fr"`:                                   `language: "fr" is not one of`,
+		`admin.listen = "8484"`:                             "admin.listen",
+		`goal_loop.iteration_cap = 0`:                       "goal_loop.iteration_cap: 0 is not between",
+		`dispatch.judge = "external"`:                       "dispatch.judge_command: is missing",
+		`dispatch.judge_command = "my judge"`:               "must be a list of a program and its arguments",
+		`dispatch.judge = "human_only"`:                     `"human_only" is not one of`,
+		`goal_loop.criteria_ledger = "on"`:                  "goal_loop.criteria_ledger",
+		`checks.tests.timeout_secs = 5`:                     "checks.tests.command: is missing",
+		`checks.lint.command = ["./absent"]`:                "checks.lint.command: cannot be run",
+		`mcp_server.listen = "0.0.0.0:1"`:                   "is not a loopback address",
+		`mcp_server.listen = "[::1]:1"`:                     "GATEWAY_MCP_TOKEN is not set",
+		`spend.goal_usd = -1`:                               "spend.goal_usd: -1 is not between",
+		`models.default = { model = "m", fallback = "no" }`: `fallback: "no" is not a name`,
+		`models.default = { model = "m", price.input = 3 }`: "needs both input and output",
+		`models.default = { model = "m", protocol = "gemini", provider_tools = ["x_search"] }`: `"x_search" is not one of`,
+		`checks.lint.cmd = ["a"]`:                                          `nearest valid key is "checks.lint.command"`,
+		`goal_loop.iteration_cap = 2.5`:                                    "whole number",
+		`goal_loop.wall_clock_hours = nan`:                                 "goal_loop.wall_clock_hours",
+		`goal_loop.max_concurrent = "many"`:                                "goal_loop.max_concurrent",
+		`dispatch.judge_model = "strict"`:                                  "dispatch.judge_model",
 		"[channels.sales]\nplatform = \"slack\"\ntoken = \"file:key.txt\"": "channels.sales.app_token: is missing",
-		"[channels.sales]":                     `needs platform, one of`,
-		"[channels.web]\nplatform = \"slack\"": "neither web nor cli",
-		"[channels.sales]\nplatform = \"irc\"": `"irc" is not one of`,
+		"[channels.sales]":                                                 `needs platform, one of`,
+		"[channels.web]\nplatform = \"slack\"":                             "neither web nor cli",
+		"[channels.sales]\nplatform = \"irc\"":                             `"irc" is not one of`,
 		"[channels.telegram]\n[channels.sales]\nplatform = \"telegram\"\ntoken = \"env:TELEGRAM_BOT_TOKEN\"": "Each channel needs a bot of its own",
 		"[channels.discord]\nownres = []":                                        `nearest valid key is "channels.discord.owners"`,
 		`channels.discord.webhook = true`:                                        "websocket only",
@@ -290,12 +300,13 @@ func TestAgentsAreFolders(t *testing.T) {
 	setEnv(t, nil)
 	const models = "models.default.model = \"m\"\nmodels.big.model = \"m\"\n"
 	sales := []string{
-		"agents/Sales/agent.toml", "\ufeffModel = \"BIG\"\r\ndescription = \"Sells\"\r\neffort = \"High\"\r\n[capabilities]\r\nautonomy_level = \" Observer\"", "agents/Sales/construct.MD", "\ufeffBe\r\nbrief.\r\n",
+		"agents/Sales/agent.toml", "\ufeffModel = \"BIG\"\r\ndescription = \"Sells\"\r\neffort = \"High\"\r\n[capabilities]\r\nautonomy_level = \" Observer\"",
 		"agents/.DS_Store", "", "agents/notes.txt", "",
 	}
 	c, err := load(t, models, sales...)
-	want := map[string]Agent{"sales": {Model: "big", Description: "Sells", Effort: "high", Capabilities: Capabilities{"observer"}, Persona: "Be\nbrief.", Workspace: filepath.Join("agents", "Sales", "workspace")}}
-	if err != nil || !reflect.DeepEqual(c.Agents, want) || !slices.Equal(c.Bindings, []Binding{{Agent: "sales"}}) {
+	want := NewAgent("", "Sales")
+	want.Model, want.Description, want.Effort, want.Capabilities.AutonomyLevel = "big", "Sells", "high", "observer"
+	if err != nil || !reflect.DeepEqual(c.Agents, map[string]Agent{"sales": want}) || !slices.Equal(c.Bindings, []Binding{{Agent: "sales"}}) {
 		t.Errorf("got %+v, %+v, %v", c.Agents, c.Bindings, err)
 	}
 	c, err = load(t, models+`bindings = [{ agent = "Sales", channel = "web" }]`, sales...)
@@ -308,7 +319,16 @@ func TestAgentsAreFolders(t *testing.T) {
 		`the nearest valid key is "capabilities.autonomy_level"`:             {"agents/a/agent.toml", `autonomy_level = "observer"`},
 		`unknown key "workspace"`:                                            {"agents/a/agent.toml", `workspace = "/"`},
 		`the agent "a" uses [models.no]`:                                     {"agents/a/agent.toml", `model = "no"`},
-		"Construct.md: the file is over":                                     {"agents/a/Construct.md", strings.Repeat("あ", maxPersona+1)},
+		`"bash" is not one of`:                                               {"agents/a/agent.toml", `capabilities.tools = ["File", "bash"]`},
+		`must be a list`:                                                     {"agents/a/agent.toml", `capabilities.tools = "file"`},
+		`"runn" is neither a built-in`:                                       {"agents/a/agent.toml", `capabilities.approval_required_tools = ["runn"]`},
+		`"erp__pay" is neither`:                                              {"agents/a/agent.toml", `capabilities.scoped_tools = ["crm__*", "erp__pay"]`, "mcp.json", `{"mcpServers":{"crm":{"command":"crm"}}}`},
+		`run.allow: counts only with`:                                        {"agents/a/agent.toml", `run.allow = ["make"]`},
+		`rag_folders: "absent"`:                                              {"agents/a/agent.toml", `rag_folders = ["absent"]`},
+		`acp.command: is missing`:                                            {"agents/a/agent.toml", `runtime = "ACP"`},
+		`would hold it to nothing`:                                           {"agents/a/agent.toml", "runtime = \"acp\"\ncapabilities.scoped_tools = [\"file\"]"},
+		`A secret written into`:                                              {"agents/a/agent.toml", "runtime = \"acp\"\nacp.env.KEY = \"sk-1\""},
+		"MCP.json: ":                                                         {"agents/a/MCP.json", `{"mcpServers":{"a":{"type":"sse"}}}`},
 		"needs a name of its own":                                            {"agents/sales copy/agent.toml", ""},
 	} {
 		if _, err := load(t, models, file...); err == nil || !strings.Contains(err.Error(), want) {

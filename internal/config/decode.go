@@ -94,6 +94,9 @@ func syntaxError(content []byte, err *gotoml.DecodeError) error {
 // key takes. It never quotes the value, which may be a secret.
 func convert(_, to reflect.Type, value any) (any, error) {
 	var fits bool
+	if to.Kind() == reflect.Pointer {
+		to = to.Elem()
+	}
 	switch v := value.(type) {
 	case string:
 		if fits = to.Kind() == reflect.String; to != reflect.TypeFor[Argument]() {

@@ -18,6 +18,17 @@ type Goals struct {
 	DispatchGuard    DispatchGuard    `koanf:"dispatch_guard"`
 	TaskForwardModel TaskForwardModel `koanf:"task_forward_model"`
 	Checks           map[string]Check `koanf:"checks"`
+	Spend            Spend            `koanf:"spend"`
+}
+
+// Spend is [spend]. Tokens are effective ones, and 0 is no cap.
+type Spend struct {
+	RequestTokens  int     `koanf:"request_tokens"`
+	GoalTokens     int     `koanf:"goal_tokens"`
+	AgentDayTokens int     `koanf:"agent_day_tokens"`
+	RequestUSD     float64 `koanf:"request_usd"`
+	GoalUSD        float64 `koanf:"goal_usd"`
+	AgentDayUSD    float64 `koanf:"agent_day_usd"`
 }
 
 // Dispatch is [dispatch].
@@ -94,6 +105,7 @@ func defaultGoals() Goals {
 		},
 		DispatchGuard:    DispatchGuard{WindowSecs: 60, MaxInWindow: 20, CooldownSecs: 60},
 		TaskForwardModel: TaskForwardModel{Enabled: true},
+		Spend:            Spend{RequestTokens: 1_000_000, GoalTokens: 3_000_000, AgentDayTokens: 20_000_000, RequestUSD: 5, GoalUSD: 15, AgentDayUSD: 50},
 	}
 }
 
@@ -130,6 +142,16 @@ func (k *checker) goals(c *Config) {
 	k.between("dispatch_guard.window_secs", float64(guard.WindowSecs), 1, day)
 	k.between("dispatch_guard.max_in_window", float64(guard.MaxInWindow), 1, 1_000_000)
 	k.between("dispatch_guard.cooldown_secs", float64(guard.CooldownSecs), 1, day)
+
+	s := c.Spend
+	for key, value := range map[string]float64{
+		"request_tokens": float64(s.RequestTokens), "goal_tokens": float64(s.GoalTokens), "agent_day_tokens": float64(s.AgentDayTokens),
+		"request_usd": s.RequestUSD, "goal_usd": s.GoalUSD, "agent_day_usd": s.AgentDayUSD,
+	} {
+		if value != 0 {
+			k.between("spend."+key, value, 0.0001, 1e12)
+		}
+	}
 
 	c.Checks = checkEach(k, "checks", c.Checks, func(key string, check Check) Check {
 		if !checkName.MatchString(strings.TrimPrefix(key, "checks.")) {

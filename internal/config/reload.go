@@ -7,12 +7,15 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
 	"github.com/rs/zerolog"
+
+	"goalpost/agents/handbook"
 )
 
 // settle lets an editor finish saving, which may take several steps.
@@ -88,14 +91,15 @@ func (w *watcher) renew() {
 	} else if w.seen {
 		w.away++
 	}
-	folders, _ := os.ReadDir(w.agents) // Load reports whatever cannot be read
+	_ = w.Add(handbook.InAnyCase(filepath.Dir(w.agents), "mcp.json")) // if there is one
+	folders, _ := os.ReadDir(w.agents)                                // Load reports whatever cannot be read
 	for _, folder := range folders {
 		_ = w.Add(filepath.Join(w.agents, folder.Name()))
 	}
 }
 
 func (w *watcher) concerns(e fsnotify.Event) bool {
-	return e.Name == filepath.Clean(w.file) || strings.EqualFold(filepath.Base(e.Name), "agent.toml")
+	return e.Name == filepath.Clean(w.file) || slices.Contains([]string{"agent.toml", "mcp.json"}, strings.ToLower(filepath.Base(e.Name)))
 }
 
 func (w *watcher) close() {
@@ -118,9 +122,9 @@ func Reload(home, path string, running Config) (Config, error) {
 
 // Fixed returns the settings that only a restart changes.
 func (c Config) Fixed() Config {
-	c.Goals, c.Agents = Goals{}, maps.Clone(c.Agents)
+	c.Goals, c.MCP, c.Agents = Goals{}, nil, maps.Clone(c.Agents)
 	for id, agent := range c.Agents {
-		agent.Capabilities.AutonomyLevel = ""
+		agent.Capabilities.AutonomyLevel, agent.MCP = "", nil
 		c.Agents[id] = agent
 	}
 	return c

@@ -29,12 +29,12 @@ var (
 func env(name string) string { return strings.TrimSpace(os.Getenv(name)) }
 
 // readSecret returns the secret that a reference points to, or "" for "none".
-func readSecret(reference, dir string) (string, error) {
+func (k *checker) readSecret(reference string) (string, error) {
 	if strings.EqualFold(reference, "none") {
 		return "", nil
 	}
 	kind, name, _ := strings.Cut(reference, ":")
-	value, err := lookUp(strings.ToLower(strings.TrimSpace(kind)), strings.TrimSpace(name), dir)
+	value, err := k.lookUp(strings.ToLower(strings.TrimSpace(kind)), strings.TrimSpace(name))
 	if err != nil {
 		return "", err
 	}
@@ -44,7 +44,7 @@ func readSecret(reference, dir string) (string, error) {
 	return value, nil
 }
 
-func lookUp(kind, name, dir string) (string, error) {
+func (k *checker) lookUp(kind, name string) (string, error) {
 	switch {
 	case kind == "env" && variableName.MatchString(name):
 		if env(name) == "" {
@@ -52,10 +52,11 @@ func lookUp(kind, name, dir string) (string, error) {
 		}
 		return env(name), nil
 	case kind == "file" && name != "":
-		path, err := absolute(name, dir)
+		path, err := absolute(name, k.dir)
 		if err != nil {
 			return "", err
 		}
+		k.secretFiles = append(k.secretFiles, path)
 		content, err := readFile(path)
 		return string(content), err
 	case kind == "keyring" && name != "":

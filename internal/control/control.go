@@ -28,6 +28,8 @@ type Operation string
 const (
 	Status   Operation = "/status"
 	Audit    Operation = "/audit"
+	Export   Operation = "/export"
+	Allowed  Operation = "/allowed" // revoke
 	Pairings Operation = "/pairings"
 	Pair     Operation = "/pair"   // code, choice
 	Revoke   Operation = "/revoke" // account
@@ -52,26 +54,30 @@ func Listen(ctx context.Context, home string) (net.Listener, error) {
 	return listener, nil
 }
 
-// Call asks the gateway that runs in home, and returns its answer.
-func Call(ctx context.Context, home string, op Operation, arguments url.Values) (string, error) {
-	client := http.Client{Timeout: 30 * time.Second, Transport: &http.Transport{
-		DisableKeepAlives: true,
+// ErrNoGateway means that nothing listens on the socket.
+var ErrNoGateway = errors.New("no gateway answers")
+
+// Call asks the gateway that runs in home, and copies its answer to out.
+func Call(ctx context.Context, home string, op Operation, arguments url.Values, out io.Writer) error {
+	client := http.Client{Transport: &http.Transport{
+		DisableKeepAlives: true, ResponseHeaderTimeout: 30 * time.Second,
 		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
 			return new(net.Dialer).DialContext(ctx, "unix", socketPath(home))
 		},
 	}}
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://gateway"+string(op)+"?"+arguments.Encode(), nil)
 	if err != nil {
-		return "", err
+		return err
 	}
 	res, err := client.Do(req)
 	if err != nil {
-		return "", fmt.Errorf("no gateway answers in %s. Start it, or set GATEWAY_HOME to its home (%w)", home, errors.Unwrap(err))
+		return fmt.Errorf("%w in %s. Start it, or set GATEWAY_HOME to its home (%w)", ErrNoGateway, home, errors.Unwrap(err))
 	}
 	defer res.Body.Close()
-	answer, err := io.ReadAll(res.Body)
-	if err == nil && res.StatusCode != http.StatusOK {
-		return "", errors.New(strings.TrimSpace(string(answer)))
+	if res.StatusCode != http.StatusOK {
+		why, err := io.ReadAll(res.Body)
+		return errors.Join(errors.New(strings.TrimSpace(string(why))), err)
 	}
-	return string(answer), err
+	_, err = io.Copy(out, res.Body)
+	return err
 }

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rs/zerolog"
+
 	"goalpost/channels"
 	"goalpost/dispatch"
 	"goalpost/dispatch/access"
@@ -18,16 +20,23 @@ import (
 	"goalpost/dispatch/audit"
 	"goalpost/dispatch/health"
 	"goalpost/dispatch/pairing"
+	"goalpost/dispatch/permits"
 	"goalpost/internal/i18n"
 	"goalpost/internal/text"
 )
 
-// Handler serves the operations.
-func Handler(gateway *dispatch.Gateway, lang i18n.Language) http.Handler {
-	s := server{gateway, lang}
+// Handler serves the operations. servers returns the status's lines on MCP servers.
+func Handler(gateway *dispatch.Gateway, lang i18n.Language, servers func() []string) http.Handler {
+	s := server{gateway, lang, servers}
 	mux := http.NewServeMux()
+	mux.HandleFunc("POST "+string(Export), func(w http.ResponseWriter, r *http.Request) {
+		if err := gateway.Export(r.Context(), w); err != nil {
+			zerolog.Ctx(r.Context()).Error().Err(err).Msg("an export failed")
+			panic(http.ErrAbortHandler) // so that what was sent does not pass for all of it
+		}
+	})
 	for op, run := range map[Operation]func(context.Context, url.Values) ([]string, error){
-		Status: s.status, Audit: s.audit, Pairings: s.pairings, Pair: s.pair, Revoke: s.revoke,
+		Status: s.status, Audit: s.audit, Allowed: s.allowed, Pairings: s.pairings, Pair: s.pair, Revoke: s.revoke,
 	} {
 		mux.HandleFunc("POST "+string(op), func(w http.ResponseWriter, r *http.Request) {
 			lines, err := run(r.Context(), r.URL.Query())
@@ -45,6 +54,7 @@ func Handler(gateway *dispatch.Gateway, lang i18n.Language) http.Handler {
 type server struct {
 	gateway *dispatch.Gateway
 	lang    i18n.Language
+	servers func() []string
 }
 
 func (s server) status(ctx context.Context, _ url.Values) (lines []string, err error) {
@@ -52,7 +62,17 @@ func (s server) status(ctx context.Context, _ url.Values) (lines []string, err e
 	for _, channel := range report.Channels {
 		lines = append(lines, channel.Describe(s.lang))
 	}
-	return append(lines, section(s, s.lang.Text(i18n.HealthFailedSends)+":", report.FailedSends, health.FailedSend.String)...), err
+	return slices.Concat(lines, s.servers(), section(s, s.lang.Text(i18n.HealthFailedSends)+":", report.FailedSends, health.FailedSend.String)), err
+}
+
+func (s server) allowed(ctx context.Context, arguments url.Values) ([]string, error) {
+	if id := arguments.Get("revoke"); id != "" {
+		return []string{s.lang.Text(i18n.AllowedRevoked, id)}, s.gateway.Disallow(ctx, id)
+	}
+	rules, err := s.gateway.Allowed(ctx)
+	return section(s, s.lang.Text(i18n.AllowedTitle), rules, func(r permits.Rule) string {
+		return fmt.Sprintf("%s  %s  %s  %s  %s", r.ID(), r.At.Format(time.DateOnly), r.By, r.Agent, r.What)
+	}), err
 }
 
 const maxAudited = 200

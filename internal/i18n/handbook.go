@@ -43,6 +43,13 @@ var (
 	ResultShortened = Phrase{"[The rest was left out, as your context is full.]", "［コンテキストがいっぱいのため、残りは省略しました。］"}
 	ContextTooSmall = Phrase{"about %d tokens, and context_tokens is %d", "約 %d トークンに対し、context_tokens は %d"}
 
+	GuardIdle = Phrase{
+		"%q in agent.toml matches no tool of the server %s, so none of its tools is offered. `gateway status` lists their names",
+		"agent.toml の %q に一致するツールがサーバー %s にないため、そのツールはどれも使いません。名前は `gateway status` で確認できます"}
+	RemoteTooMany = Phrase{
+		"only the first %d tools of MCP servers are offered. Choose some with mcp_tools in agent.toml",
+		"MCP サーバーのツールは最初の %d 個だけを使います。agent.toml の mcp_tools で絞り込んでください"}
+
 	WorkerCutOff = Phrase{
 		"the coding agent was cut off in the middle of its work, which is not repeated unasked. It may have changed files",
 		"コーディングエージェントが作業の途中で中断されました。自動では再実行しません。ファイルが変更されている可能性があります"}

@@ -27,8 +27,11 @@ var (
 		"%q is not paired. Give an account as `gateway pair` lists it, such as telegram:1001; people named in the config are removed there",
 		"%q はペアリングされていません。`gateway pair` の一覧にある形式（telegram:1001 など）で指定してください。設定ファイルに書いた人は設定ファイルから削除してください"}
 
-	AuditEntries  = Phrase{"The audit log (its latest %d entries at most):", "監査ログ（直近 %d 件まで）:"}
-	AuditCounters = Phrase{"Counters since the start:", "起動してからのカウンター:"}
+	StartMCP       = Phrase{"MCP server: %s", "MCP サーバー: %s"}
+	StatusServer   = Phrase{"MCP %s: %s", "MCP サーバー %s: %s"}
+	StartCannotRun = Phrase{"⚠️ The agent %s cannot run commands: %s", "⚠️ エージェント %s はコマンドを実行できません: %s"}
+	AuditEntries   = Phrase{"The audit log (its latest %d entries at most):", "監査ログ（直近 %d 件まで）:"}
+	AuditCounters  = Phrase{"Counters since the start:", "起動してからのカウンター:"}
 
 	HealthConnecting  = Phrase{"connecting", "接続しています…"}
 	HealthConnected   = Phrase{"connected", "接続済み"}

@@ -22,7 +22,6 @@ import (
 	"goalpost/internal/testkit"
 	"goalpost/internal/tools/mcp"
 	"goalpost/internal/tools/mcp/mcpfile"
-	"goalpost/internal/tools/mcp/mcptest"
 )
 
 const token = "token-0123456789"
@@ -62,11 +61,11 @@ func (*backend) GoalStatus(_ context.Context, _ Caller, id string) (GoalStatus, 
 }
 
 func TestTheTypeScriptClient(t *testing.T) {
-	peers := mcptest.Peers(t)
+	peers := testkit.Peers(t)
 	server := httptest.NewServer(New(&backend{ended: make(chan struct{}, 2)}, options))
 	defer server.Close()
 	result, err := child.Command{
-		Args: []string{"node", "client.mjs", server.URL + Path}, Dir: peers, Env: []string{"TOKEN=" + token}, Timeout: testkit.Patience,
+		Args: []string{"node", "mcp-client.mjs", server.URL + Path}, Dir: peers, Env: []string{"TOKEN=" + token}, Timeout: testkit.Patience,
 	}.Run(t.Context(), nil)
 	const want = `refused: 401
 ask_agent(message) create_goal(goal,criteria) goal_status(id)

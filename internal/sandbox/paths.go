@@ -41,6 +41,9 @@ func (p Policy) trees(private []string) (trees []tree) {
 	for _, root := range p.Read {
 		trees = append(trees, tree{resolve(expand(root)), hidden})
 	}
+	for _, root := range mapped(p.Shown, resolve) {
+		trees = append(trees, tree{root, slices.DeleteFunc(slices.Clone(hidden), func(path string) bool { return path != root && within(root, path) })})
+	}
 	return trees
 }
 

@@ -31,6 +31,8 @@ type Policy struct {
 	Read []string
 	// Hidden holds what stays unreadable wherever it lies, but for Work and Home in it.
 	Hidden []string
+	// Shown holds folders to read and run although they lie in a hidden one. They need not exist.
+	Shown []string
 	// TCPPorts may be connected to, on any host. Port 53 brings UDP with it.
 	TCPPorts []uint16
 }

@@ -3,12 +3,8 @@ package mcp
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
 	sdk "github.com/mark3labs/mcp-go/mcp"
 
@@ -16,13 +12,13 @@ import (
 	"goalpost/internal/llm"
 	"goalpost/internal/text"
 	"goalpost/internal/tools"
+	"goalpost/internal/tools/mcp/mcpfile"
 )
 
 const (
 	maxTools       = 100
 	maxSchema      = 32 << 10
 	maxDescription = 4000
-	maxName        = 64
 )
 
 // catalog is what a server offers, ready for a prompt.
@@ -73,7 +69,7 @@ func (c *connection) catalog(offers []json.RawMessage) (made catalog) {
 		var o offer
 		_ = json.Unmarshal(raw, &o) // a member of the wrong type counts as missing
 		tool := tools.Tool{
-			Spec:    llm.ToolSpec{Name: toolName(c.server, o.Name), Description: text.Clip(c.hide(o.Description), maxDescription), Parameters: schema(o.InputSchema)},
+			Spec:    llm.ToolSpec{Name: mcpfile.ToolName(c.server, o.Name), Description: text.Clip(c.hide(o.Description), maxDescription), Parameters: schema(o.InputSchema)},
 			Prepare: remote{c.hub, c.key, o.Name, !o.Annotations.ReadOnlyHint}.prepare,
 		}
 		var flaw error
@@ -88,7 +84,7 @@ func (c *connection) catalog(offers []json.RawMessage) (made catalog) {
 			made.tools = append(made.tools, tool)
 			continue
 		}
-		made.leftOut = append(made.leftOut, i18n.Error(i18n.MCPToolLeftOut, text.Clip(c.hide(o.Name), maxName), flaw))
+		made.leftOut = append(made.leftOut, i18n.Error(i18n.MCPToolLeftOut, text.Clip(c.hide(o.Name), mcpfile.MaxName), flaw))
 	}
 	slices.SortFunc(made.tools, byName)
 	return made
@@ -106,27 +102,4 @@ func schema(raw json.RawMessage) json.RawMessage {
 		return nil
 	}
 	return compact.Bytes()
-}
-
-var (
-	fitting = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]*$`)
-	unfit   = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
-)
-
-// toolName returns {server}__{tool}, in a form that every vendor takes. A name that had to
-// be changed, or that another pair could spell too, ends in a digest of the pair. So it never
-// depends on what other tools there are, and an approval rule keeps meaning the same tool.
-func toolName(server, tool string) string {
-	name := server + "__" + tool
-	if fitting.MatchString(name) && len(name) <= maxName && strings.Index(name, "__") == len(server) {
-		return name
-	}
-	digest := sha256.Sum256([]byte(server + "\x00" + tool))
-	suffix := fmt.Sprintf("_%x", digest[:4])
-	if server = unfit.ReplaceAllString(server, "_"); !fitting.MatchString(server) {
-		server = "mcp" + server
-	}
-	server, _ = text.Head(server, maxName/3) // leave room for the tool, which says more
-	name, _ = text.Head(server+"__"+unfit.ReplaceAllString(tool, "_"), maxName-len(suffix))
-	return name + suffix
 }

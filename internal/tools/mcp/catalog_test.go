@@ -12,18 +12,19 @@ import (
 	"pgregory.net/rapid"
 
 	"goalpost/internal/tools"
+	"goalpost/internal/tools/mcp/mcpfile"
 )
 
 func TestNamesFitEveryVendorAndDiffer(t *testing.T) {
-	same(t, toolName("files", "read-file_2"), "files__read-file_2")
-	has(t, toolName("1 password", "items.get"), "mcp1_password__items_get_")
+	same(t, mcpfile.ToolName("files", "read-file_2"), "files__read-file_2")
+	has(t, mcpfile.ToolName("1 password", "items.get"), "mcp1_password__items_get_")
 	fits := regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,63}$`)
 	part := rapid.OneOf(rapid.StringMatching(`[a_]{1,4}`), rapid.StringMatching(`[a.1 日-]{1,3}`), rapid.StringMatching(`a{70}[ab]`))
 	rapid.Check(t, func(t *rapid.T) {
 		pairs := map[string][2]string{}
 		for range 50 {
 			pair := [2]string{part.Draw(t, "server"), part.Draw(t, "tool")}
-			name := toolName(pair[0], pair[1])
+			name := mcpfile.ToolName(pair[0], pair[1])
 			if other, taken := pairs[name]; !fits.MatchString(name) || taken && other != pair {
 				t.Fatalf("%q is %s, as is %q", pair, name, other)
 			}

@@ -15,7 +15,7 @@ import (
 
 	"goalpost/internal/child"
 	"goalpost/internal/secret"
-	"goalpost/internal/tools/mcp/mcptest"
+	"goalpost/internal/testkit"
 )
 
 const referenceServers = "node_modules/@modelcontextprotocol/"
@@ -39,7 +39,7 @@ func exercise(t *testing.T, r *rig) {
 }
 
 func TestServerEverythingOverStdioInheritsNoSecret(t *testing.T) {
-	peers := mcptest.Peers(t)
+	peers := testkit.Peers(t)
 	t.Setenv("OPENAI_API_KEY", "sk-not-for-children")
 	t.Setenv("FOR_IT", "only-for-this-server")
 	t.Setenv("TZ", "a-secret-in-an-inherited-name")
@@ -57,7 +57,7 @@ func TestServerEverythingOverStdioInheritsNoSecret(t *testing.T) {
 
 func TestServerEverythingOverHTTPIsRestarted(t *testing.T) {
 	t.Parallel()
-	peers := mcptest.Peers(t)
+	peers := testkit.Peers(t)
 	start := func(port string) (_ string, stop func()) {
 		process, err := child.Command{Args: []string{"node", "everything-http.mjs", port}, Dir: peers}.Start()
 		if err != nil {
@@ -88,7 +88,7 @@ func TestServerEverythingOverHTTPIsRestarted(t *testing.T) {
 
 func TestServerFilesystemInAnAgentsWorkFolder(t *testing.T) {
 	t.Parallel()
-	peers, work := mcptest.Peers(t), filepath.Join(t.TempDir(), "workspace")
+	peers, work := testkit.Peers(t), filepath.Join(t.TempDir(), "workspace")
 	r := serve(t, nil, Config{Agents: map[string]Agent{"ann": {
 		WorkFolder: work, Servers: entries{"f": {"command": "node", "args": []string{referenceServers + "server-filesystem/dist/index.js", "."}}}.in(t, peers),
 	}}})
@@ -110,7 +110,7 @@ func TestServerFilesystemInAnAgentsWorkFolder(t *testing.T) {
 
 func TestNpxDoesNotRunWhatAnAgentHasWritten(t *testing.T) {
 	t.Parallel()
-	folder, modules := t.TempDir(), filepath.Join(mcptest.Peers(t), "node_modules")
+	folder, modules := t.TempDir(), filepath.Join(testkit.Peers(t), "node_modules")
 	work := filepath.Join(folder, "workspace")
 	planted := filepath.Join(work, "node_modules", ".bin")
 	if err := errors.Join(

@@ -1,0 +1,34 @@
+package agents
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"goalpost/internal/i18n"
+	"goalpost/internal/tools"
+)
+
+// maxRemote leaves room for the built-in tools under the 128 that some vendors take.
+const maxRemote = 110
+
+// RemoteTools returns the servers' tools that the agent is offered, and why any are missing.
+func (a *Agent) RemoteTools(ctx context.Context) (offered []tools.Tool, faults []error) {
+	if a.Remote == nil {
+		return nil, nil
+	}
+	all, faults := a.Remote.Tools(ctx)
+	offered = slices.DeleteFunc(slices.Clone(all), func(t tools.Tool) bool { return a.RemoteNames != nil && !a.RemoteNames.Has(t.Spec.Name) })
+	among := func(n Names) func(tools.Tool) bool { return func(t tools.Tool) bool { return n.Has(t.Spec.Name) } }
+	for _, guard := range slices.Concat(a.Guards.EachCall, a.Guards.Scoped) {
+		// A guard that is mistyped, or whose tool has been renamed, must not leave that tool open.
+		server, _, remote := strings.Cut(guard, "__")
+		if its := among(Names{server + "__*"}); remote && slices.ContainsFunc(offered, its) && !slices.ContainsFunc(all, among(Names{guard})) {
+			offered, faults = slices.DeleteFunc(offered, its), append(slices.Clip(faults), i18n.Error(i18n.GuardIdle, guard, server))
+		}
+	}
+	if len(offered) > maxRemote {
+		offered, faults = offered[:maxRemote], append(slices.Clip(faults), i18n.Error(i18n.RemoteTooMany, maxRemote))
+	}
+	return offered, faults
+}

@@ -1,0 +1,76 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"goalpost/agents"
+	"goalpost/agents/handbook"
+	"goalpost/internal/acp"
+	"goalpost/internal/child"
+	"goalpost/internal/config"
+	"goalpost/internal/llm"
+	"goalpost/internal/llm/wires"
+	"goalpost/internal/media"
+	"goalpost/internal/sandbox"
+	"goalpost/internal/tools"
+	"goalpost/internal/tools/files"
+	"goalpost/internal/tools/run"
+)
+
+func (s setup) agents() (agents.Roster, error) {
+	roster := agents.Roster{}
+	for id, a := range s.settings.Agents {
+		m, c, folder := s.settings.Models[a.Model], a.Capabilities, files.New(a.Workspace(), s.language(), s.secrets)
+		agent := &agents.Agent{
+			Description: a.Description, Shelf: &handbook.Shelf{Home: s.home, Folder: a.Folder}, Workspace: folder, Language: s.language(), Secrets: s.secrets,
+			Model: s.models[a.Model], ModelID: m.Model, Effort: llm.Effort(a.Effort), ContextTokens: int64(m.ContextTokens),
+			Carries: wires.Protocols[m.Protocol].Carries, ShowThinking: a.ShowThinking, ToolRounds: a.MaxToolIterations,
+			Guards: agents.Guards{EachCall: c.ApprovalRequiredTools, Scoped: c.ScopedTools, GrantTTL: seconds(c.GrantTTLSecs)},
+		}
+		if _, err := agent.Shelf.Read(); err != nil {
+			return nil, err
+		}
+		if roster[agents.ID(id)] = agent; a.Runtime == config.ACPRuntime {
+			agent.Worker, agent.ModelID, agent.Carries = s.worker(a.ACP), "", []media.Type{media.JPEG, media.PNG, media.PDF}
+			continue
+		}
+		agent.Tools = slices.DeleteFunc(folder.Tools(), func(t tools.Tool) bool { return !c.Has(t.Spec.Name) })
+		if len(a.RAGFolders) > 0 {
+			agent.Tools = append(agent.Tools) //RAG
+		}
+		if c.Has("run") {
+			agent.Tools = append(agent.Tools, run.New(s.commands(a)))
+		}
+		agent.Remembers, agent.SendsFiles, agent.Remote = c.Has("remember"), c.Has("send_file"), s.hub.For(id)
+		if c.MCPTools != nil {
+			agent.RemoteNames = append(agents.Names{}, *c.MCPTools...)
+		}
+	}
+	return roster, nil
+}
+
+func (s setup) commands(a config.Agent) run.Config {
+	policy := sandbox.Policy{Work: a.Workspace(), Home: filepath.Join(a.Folder, "run-home"), Read: slices.Clone(a.Run.Read), Hidden: append([]string{s.home}, s.settings.Private...)}
+	for _, other := range s.settings.Agents { // which may be links that lead out of the home
+		if policy.Hidden = append(policy.Hidden, other.Folder); !policy.CanChange(other.Workspace()) {
+			policy.Hidden = append(policy.Hidden, other.Workspace())
+		}
+	}
+	policy.Shown = []string{handbook.InAnyCase(a.Folder, "skills")}
+	for _, port := range a.Run.TCPPorts {
+		policy.TCPPorts = append(policy.TCPPorts, uint16(port))
+	}
+	return run.Config{
+		Allow: a.Run.Allow, Deny: a.Run.Deny, Timeout: seconds(a.Run.TimeoutSecs), Policy: policy, Unsandboxed: !a.Run.Sandbox, Language: s.language(), Secrets: s.secrets,
+	}
+}
+
+func (s setup) worker(a config.ACP) tools.Worker {
+	command := child.Command{Args: a.Command.Args(), Secrets: s.secrets}
+	for name, value := range a.Env {
+		command.Env = append(command.Env, fmt.Sprintf("%s=%s", name, value))
+	}
+	return acp.Agent{Command: command, Language: s.language(), Secrets: s.secrets, Timeout: seconds(a.TimeoutSecs)}
+}
