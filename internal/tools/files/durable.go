@@ -21,14 +21,18 @@ const (
 	fileMode = 0o640
 )
 
-// renaming makes "does it exist?" and the rename one step for all the turns and
-// goals that share a folder, so that none overwrites another's file unasked.
-var renaming sync.Mutex
+// changing makes a look at a file and the change to it one step for all the turns and
+// goals that share a folder, so that none overwrites another's work unasked.
+var changing sync.Mutex
 
-// create writes beside name and then renames, so that a crash or a full disk
-// leaves the old file whole.
 func (f Folder) create(name string, content io.Reader, overwrite bool) error {
-	if err := f.vacant(name, overwrite); err != nil {
+	return f.put(name, content, func() error { return f.vacant(name, overwrite) })
+}
+
+// put writes beside name and then renames, so that a crash or a full disk
+// leaves the old file whole. It does so only while allowed has no objection.
+func (f Folder) put(name string, content io.Reader, allowed func() error) error {
+	if err := allowed(); err != nil {
 		return err
 	}
 	if err := f.mkdir(path.Dir(name)); err != nil {
@@ -43,7 +47,7 @@ func (f Folder) create(name string, content io.Reader, overwrite bool) error {
 		err = file.Chmod(old.Mode().Perm())
 	}
 	if err = errors.Join(err, durable.Fill(file, durable.From(content))); err == nil {
-		err = f.move(temp, name, overwrite)
+		err = f.rename(temp, name, allowed)
 	}
 	if err != nil {
 		_ = f.root.Remove(temp) // the first error is the one that explains
@@ -58,12 +62,16 @@ func (f Folder) move(from, to string, overwrite bool) error {
 	if err := f.mkdir(path.Dir(to)); err != nil {
 		return err
 	}
-	renaming.Lock()
-	err := f.vacant(to, overwrite)
+	return f.rename(from, to, func() error { return f.vacant(to, overwrite) })
+}
+
+func (f Folder) rename(from, to string, allowed func() error) error {
+	changing.Lock()
+	err := allowed()
 	if err == nil {
 		err = f.root.Rename(from, to)
 	}
-	renaming.Unlock()
+	changing.Unlock()
 	if err == nil && path.Dir(from) != path.Dir(to) {
 		err = f.syncDir(path.Dir(from))
 	}

@@ -2,7 +2,7 @@ package files
 
 import (
 	"context"
-	"io/fs"
+	"regexp/syntax"
 
 	"goalpost/internal/i18n"
 	"goalpost/internal/tools"
@@ -20,25 +20,30 @@ func (f Folder) fdTool() tools.Tool {
 			optional("path", "string", ""),
 		),
 		Prepare: tools.Typed(func(a fdArgs) (tools.Action, error) {
-			return f.action(false, func(ctx context.Context, f Folder) (string, error) { return f.fd(ctx, a) }), nil
+			return f.action(false, nil, func(ctx context.Context, f Folder) (string, error) { return f.fd(ctx, a) }), nil
 		}),
 	}
 }
 
 func (f Folder) fd(ctx context.Context, a fdArgs) (string, error) {
-	pattern, err := compile("pattern", "(?i)", a.Pattern)
+	filter, err := newNameFilter("pattern", a.Pattern, syntax.Perl|syntax.FoldCase)
+	if err != nil {
+		return "", err
+	}
+	start, err := f.named(a.Path)
 	if err != nil {
 		return "", err
 	}
 	s := search{Folder: f}
 	var found listing
-	err = s.walk(ctx, a.Path, func(name string, entry fs.DirEntry) {
-		if entry.IsDir() {
-			name += "/"
-		}
-		if pattern.MatchString(entry.Name()) {
-			found.add(func() string { return name })
+	err = s.walk(ctx, start, func(e entry) {
+		switch {
+		case !filter.passes(f.secrets.Hide(e.Name())):
+		case e.IsDir():
+			found.add(s.shown(e.path) + "/")
+		default:
+			found.add(s.shown(e.path))
 		}
 	})
-	return s.report(found.text(f.lang)), err
+	return s.report(found.text(f.lang), filter.advice(f.lang)), err
 }

@@ -7,14 +7,13 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"slices"
 	"strings"
+	"sync"
 	"time"
-	"unicode/utf8"
 
 	"goalpost/internal/durable"
 	"goalpost/internal/i18n"
-	"goalpost/internal/llm"
+	"goalpost/internal/secret"
 	"goalpost/internal/text"
 	"goalpost/internal/tools"
 )
@@ -31,39 +30,36 @@ type fileArgs struct {
 	tools.Explained
 	Op, Path, To string
 	// Content is a pointer, so that a forgotten argument cannot empty a file.
-	Content   *string
-	Overwrite bool
-	Offset    int
+	Content      *string
+	Overwrite    flag
+	Offset, Line number
 }
 
 func (f Folder) fileTool() tools.Tool {
 	return tools.Tool{
 		Spec: tools.Spec(f.lang, "file", i18n.FileTool,
-			llm.Property{Name: "op", Schema: llm.Schema{Type: "string", Enum: fileOps}},
-			llm.Property{Name: "path", Schema: llm.Schema{Type: "string"}},
+			operation(fileOps),
+			required("path", ""),
 			optional("content", "string", ""),
 			optional("to", "string", f.lang.Text(i18n.FileArgTo)),
 			optional("overwrite", "boolean", f.lang.Text(i18n.FileArgOverwrite)),
 			optional("offset", "integer", f.lang.Text(i18n.FileArgOffset)),
+			optional("line", "integer", f.lang.Text(i18n.FileArgLine)),
 		),
 		Prepare: tools.Typed(func(a fileArgs) (tools.Action, error) {
 			a, err := f.check(a)
-			action := f.action(a.Op != "read", func(_ context.Context, f Folder) (string, error) { return f.do(a) })
-			action.Paths = a.paths()
-			return action, err
+			return f.action(a.Op != "read", a.paths(), func(_ context.Context, f Folder) (string, error) { return f.do(a) }), err
 		}),
 	}
 }
 
-// paths leaves out the source of a copy, and the files below a mkdir: they stay as they are.
+// paths leaves out the source of a copy, which stays as it is.
 func (a fileArgs) paths() []string {
 	switch a.Op {
 	case "move":
 		return []string{a.Path, a.To}
 	case "copy":
 		return []string{a.To}
-	case "mkdir":
-		return nil
 	}
 	return []string{a.Path}
 }
@@ -74,10 +70,10 @@ func inTrash(name string) string {
 
 // check returns the arguments in their clean form.
 func (f Folder) check(a fileArgs) (_ fileArgs, err error) {
-	a.Op = strings.ToLower(strings.TrimSpace(a.Op))
+	if a.Op, err = oneOf(a.Op, fileOps); err != nil {
+		return a, err
+	}
 	switch {
-	case !slices.Contains(fileOps, a.Op):
-		return a, i18n.Error(i18n.FileBadOp, strings.Join(fileOps, ", "))
 	case a.Path == "":
 		return a, i18n.Error(i18n.FileNeeds, "path")
 	case a.Content == nil && (a.Op == "write" || a.Op == "append") || a.Op == "append" && *a.Content == "":
@@ -85,10 +81,10 @@ func (f Folder) check(a fileArgs) (_ fileArgs, err error) {
 	case a.To == "" && (a.Op == "move" || a.Op == "copy"):
 		return a, i18n.Error(i18n.FileNeeds, "to")
 	}
-	if a.Path, err = f.local(a.Path); err != nil {
+	if a.Path, err = f.named(a.Path); err != nil {
 		return a, err
 	}
-	if a.To, err = f.local(a.To); err != nil {
+	if a.To, err = f.named(a.To); err != nil {
 		return a, err
 	}
 	changed := a.Path
@@ -98,46 +94,46 @@ func (f Folder) check(a fileArgs) (_ fileArgs, err error) {
 		}
 		changed = a.To // so a file can be taken out of the trash
 	}
-	if top, _, _ := strings.Cut(changed, "/"); a.Op != "read" && (top == "." || strings.EqualFold(top, trash)) {
-		return a, i18n.Error(i18n.FileProtected, changed)
+	if a.Op == "read" {
+		return a, nil
 	}
-	return a, nil
+	return a, unprotected(changed)
+}
+
+func unprotected(name string) error {
+	if top, _, _ := strings.Cut(name, "/"); top == "." || strings.EqualFold(top, trash) {
+		return i18n.Error(i18n.FileProtected, name)
+	}
+	return nil
 }
 
 func (f Folder) do(a fileArgs) (string, error) {
 	switch a.Op {
 	case "write":
-		return f.lang.Text(i18n.FileWrote, len(*a.Content), a.Path), f.create(a.Path, strings.NewReader(*a.Content), a.Overwrite)
+		return f.lang.Text(i18n.FileWrote, len(*a.Content), a.Path), f.write(a.Path, *a.Content, bool(a.Overwrite))
 	case "append":
 		return f.lang.Text(i18n.FileAppended, len(*a.Content), a.Path), f.append(a.Path, *a.Content)
 	case "mkdir":
 		return f.lang.Text(i18n.FileMadeDir, a.Path), f.mkdir(a.Path)
 	case "move":
-		return f.lang.Text(i18n.FileMoved, a.Path, a.To), f.move(a.Path, a.To, a.Overwrite)
+		return f.lang.Text(i18n.FileMoved, a.Path, a.To), f.move(a.Path, a.To, bool(a.Overwrite))
 	case "copy":
-		return f.lang.Text(i18n.FileCopied, a.Path, a.To), f.copy(a.Path, a.To, a.Overwrite)
+		return f.lang.Text(i18n.FileCopied, a.Path, a.To), f.copy(a.Path, a.To, bool(a.Overwrite))
 	case "remove":
 		to := inTrash(a.Path)
 		return f.lang.Text(i18n.FileMoved, a.Path, to), f.move(a.Path, to, false)
 	}
-	return f.read(a.Path, max(0, a.Offset))
+	return f.read(a.Path, int(a.Offset), int(a.Line))
 }
 
-func (f Folder) read(name string, offset int) (string, error) {
-	raw, err := f.readText(name)
-	if err != nil {
-		return "", err
+// write will not put back a file as it was read, with masks in place of its secrets.
+func (f Folder) write(name, content string, overwrite bool) error {
+	if overwrite && strings.Contains(content, secret.Mask) {
+		if old, err := f.readFile(name, maxTextMiB); err == nil && f.secrets.In(old.text) {
+			return i18n.Error(i18n.EditSecret, name)
+		}
 	}
-	content := string(raw)
-	skipped, _ := text.Head(content, offset)
-	page, more := text.Head(content[len(skipped):], tools.MaxOutput)
-	switch total, next := utf8.RuneCount(raw), offset+tools.MaxOutput; {
-	case page == "":
-		return f.lang.Text(i18n.FileEmpty, total), nil
-	case more:
-		return page + "\n" + f.lang.Text(i18n.FileMore, total-next, next), nil
-	}
-	return page, nil
+	return f.create(name, strings.NewReader(content), overwrite)
 }
 
 func (f Folder) append(name, content string) error {
@@ -146,15 +142,22 @@ func (f Folder) append(name, content string) error {
 	} else if err != nil {
 		return err
 	}
+	changing.Lock() // or an edit might replace the file between the opening and the writing
+	unlock := sync.OnceFunc(changing.Unlock)
+	defer unlock()
 	file, err := f.root.OpenFile(name, os.O_RDWR|os.O_APPEND, 0)
 	if err != nil {
 		return err
 	}
-	var mark [2]byte
-	if _, err := io.ReadFull(file, mark[:]); err == nil && (mark == [2]byte{0xff, 0xfe} || mark == [2]byte{0xfe, 0xff}) {
-		return errors.Join(i18n.Error(i18n.FileAppendUTF16, name), file.Close())
-	}
-	return durable.Fill(file, durable.From(strings.NewReader(content)))
+	return durable.Fill(file, func(w io.Writer) error {
+		defer unlock()
+		var mark [2]byte
+		if _, err := io.ReadFull(file, mark[:]); err == nil && utf16Of(mark[:]) != nil {
+			return i18n.Error(i18n.FileAppendUTF16, name)
+		}
+		_, err := io.WriteString(w, content)
+		return err
+	})
 }
 
 func (f Folder) copy(from, to string, overwrite bool) error {

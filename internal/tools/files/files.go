@@ -1,6 +1,7 @@
-// Package files provides the tools file, grep and fd.
+// Package files provides the tools file, grep, fd, diff, sd and yq, which work in
+// an agent's work folder, and rag, which reads reference folders.
 //
-// Every access goes through an [os.Root] on the work folder, so no path and no
+// Every access goes through an [os.Root] on the folder, so no path and no
 // symbolic link leads outside it.
 package files
 
@@ -12,11 +13,10 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"goalpost/internal/i18n"
-	"goalpost/internal/llm"
 	"goalpost/internal/secret"
-	"goalpost/internal/text"
 	"goalpost/internal/tools"
 )
 
@@ -38,16 +38,36 @@ func New(dir string, lang i18n.Language, secrets secret.Set) Folder {
 func (f Folder) Path() string { return f.dir }
 
 // Tools returns the tools that work in the folder.
-func (f Folder) Tools() []tools.Tool { return []tools.Tool{f.fileTool(), f.grepTool(), f.fdTool()} }
+func (f Folder) Tools() []tools.Tool {
+	return []tools.Tool{f.fileTool(), f.grepTool(), f.fdTool(), f.diffTool(), f.sdTool(), f.yqTool()}
+}
 
-func (f Folder) action(mutates bool, run func(context.Context, Folder) (string, error)) tools.Action {
-	return tools.Action{Mutates: mutates, Run: func(ctx context.Context) (output tools.Output, err error) {
+// maxSeconds bounds searching and replacing, which some patterns make very slow.
+const maxSeconds = 60
+
+func timed(run func(context.Context) (string, error)) tools.Action {
+	return tools.Action{Run: func(ctx context.Context) (tools.Output, error) {
+		ctx, cancel := context.WithTimeoutCause(ctx, maxSeconds*time.Second, i18n.Error(i18n.FileTooSlow, maxSeconds))
+		defer cancel()
+		result, err := run(ctx)
+		if err != nil {
+			return tools.Output{}, err
+		}
+		return tools.Output{Text: result}, nil
+	}}
+}
+
+// action runs in the opened folder. It reads the paths or, if it mutates, may change them.
+func (f Folder) action(mutates bool, paths []string, run func(context.Context, Folder) (string, error)) tools.Action {
+	action := timed(func(ctx context.Context) (result string, err error) {
 		err = f.opened(func(f Folder) (err error) {
-			output.Text, err = run(ctx, f)
+			result, err = run(ctx, f)
 			return err
 		})
-		return output, err
-	}}
+		return result, err
+	})
+	action.Mutates, action.Paths = mutates, paths
+	return action
 }
 
 // opened opens the folder anew for each use, so that an operator may delete or
@@ -62,6 +82,9 @@ func (f Folder) opened(use func(Folder) error) (err error) {
 	defer f.root.Close()
 	err = use(f)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && errors.Is(err, fs.ErrNotExist) {
+		if strings.ContainsAny(pathErr.Path, "*?") {
+			return i18n.Error(i18n.FileGlob, pathErr.Path)
+		}
 		return i18n.Error(i18n.FileNotFound, pathErr.Path)
 	}
 	return err
@@ -84,35 +107,18 @@ func (f Folder) local(name string) (string, error) {
 // pipe would block for good.
 func (f Folder) regular(name string, maxMiB int64) error {
 	info, err := f.root.Stat(name)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	return fits(name, info, maxMiB)
+}
+
+func fits(name string, info fs.FileInfo, maxMiB int64) error {
+	switch {
 	case !info.Mode().IsRegular():
 		return i18n.Error(i18n.FileNotRegular, name)
 	case info.Size() > maxMiB<<20:
 		return i18n.Error(i18n.FileTooLarge, name, maxMiB)
 	}
 	return nil
-}
-
-// maxTextMiB bounds a file that is read or searched.
-const maxTextMiB = 32
-
-func (f Folder) readText(name string) ([]byte, error) {
-	if err := f.regular(name, maxTextMiB); err != nil {
-		return nil, err
-	}
-	raw, err := f.root.ReadFile(name)
-	if err != nil {
-		return nil, err
-	}
-	content, ok := text.Readable(raw)
-	if !ok {
-		return nil, i18n.Error(i18n.FileNotText, name)
-	}
-	return f.secrets.HideBytes(content), nil
-}
-
-func optional(name, kind, description string) llm.Property {
-	return llm.Property{Name: name, Optional: true, Schema: llm.Schema{Type: kind, Description: description}}
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -22,6 +23,8 @@ type args = map[string]any
 type bench struct {
 	testing.TB
 	outside, dir string
+	// references are rag's folders, besides the work folder.
+	references []string
 }
 
 func newBench(tb testing.TB, contents map[string]string) bench {
@@ -47,26 +50,27 @@ func (b bench) put(name, content string) {
 	b.must(os.WriteFile(path, []byte(content), 0o600))
 }
 
-// call returns a tool's result, or its error behind "error: ".
-func (b bench) call(name string, a args) string {
+// secrets are as many and as long as a gateway's.
+var secrets = secret.NewSet("sk-key-for-tests", "sk-proj-"+strings.Repeat("Ab3x", 30), "123456789:"+strings.Repeat("Cd5yZ", 7), "-----BEGIN KEY\nlines of a key")
+
+func (b bench) prepare(name string, a args) (tools.Action, error) {
 	encoded, err := json.Marshal(a)
 	b.must(err)
-	var result string
-	for _, tool := range New(b.dir, i18n.English, secret.NewSet("sk-key-for-tests")).Tools() {
-		if tool.Spec.Name != name {
-			continue
-		}
-		var action tools.Action
-		if action, err = tool.Prepare(string(encoded)); err == nil {
-			var output tools.Output
-			output, err = action.Run(b.Context())
-			result = output.Text
-		}
+	all := append(New(b.dir, i18n.English, secrets).Tools(), NewRAG(append([]string{b.dir}, b.references...), i18n.English, secrets))
+	return all[slices.IndexFunc(all, func(tool tools.Tool) bool { return tool.Spec.Name == name })].Prepare(string(encoded))
+}
+
+// call returns a tool's result, or its error behind "error: ".
+func (b bench) call(name string, a args) string {
+	var output tools.Output
+	action, err := b.prepare(name, a)
+	if err == nil {
+		output, err = action.Run(b.Context())
 	}
 	if err != nil {
 		return "error: " + err.Error()
 	}
-	return result
+	return output.Text
 }
 
 func (b bench) expect(name string, a args, want string) {
@@ -177,7 +181,7 @@ func TestReadingAsFilesAreSaved(t *testing.T) {
 		"bom.txt": "\ufeffhead\r\ntail\r\n", "utf16.txt": "\xff\xfeh\x00e\x00a\x00d\x00", "binary": "head\x00", "sjis.txt": "\x93\xfa\x96\x7b",
 		"long.txt": strings.Repeat("あ", tools.MaxOutput) + "end",
 	})
-	b.expect("grep", args{"pattern": "^head$"}, "bom.txt:1: head\nutf16.txt:1: head\n[Not searched, because they are not text, are too large or cannot be read: 2, such as binary.]")
+	b.expect("grep", args{"pattern": "^head$"}, "bom.txt:1: head\nutf16.txt:1: head\n[Not searched, because they are links, not text, too large or unreadable: 2, such as binary.]")
 	b.expect("file", args{"op": "read", "path": "sjis.txt"}, "error: sjis.txt is not text in UTF-8")
 	b.expect("file", args{"op": "append", "path": "utf16.txt", "content": "x"}, "error: utf16.txt is in UTF-16")
 	b.expect("file", args{"op": "read", "path": "long.txt"}, "あ\n[3 more characters. The same call returns the same text: read on with offset 12000")
@@ -219,20 +223,4 @@ func TestSearching(t *testing.T) {
 	}
 	b.expect("fd", args{}, "Docs/\nDocs/B.go\na.md\nmany.txt\nnode_modules/\n")
 	b.expect("fd", args{"pattern": "^docs"}, "Docs/\n[Hidden")
-}
-
-func BenchmarkGrep(b *testing.B) {
-	for _, files := range []int{200, 20_000} {
-		folder := newBench(b, nil)
-		for i := range files {
-			folder.put(fmt.Sprintf("%d/%d.txt", i%100, i), strings.Repeat("an ordinary line of some length\n", 100))
-		}
-		for _, pattern := range []string{"needle", `(?i)ne+dle\d`} {
-			b.Run(fmt.Sprintf("%d files/%s", files, pattern), func(b *testing.B) {
-				for b.Loop() {
-					folder.call("grep", args{"pattern": pattern})
-				}
-			})
-		}
-	}
 }

@@ -1,123 +1,129 @@
 package files
 
 import (
-	"bytes"
 	"context"
 	"fmt"
-	"io/fs"
-	"regexp"
+	"regexp/syntax"
 	"strings"
 
 	"goalpost/internal/i18n"
-	"goalpost/internal/llm"
-	"goalpost/internal/text"
 	"goalpost/internal/tools"
+	"goalpost/internal/tools/linematch"
 )
 
 const (
-	maxLine    = 240
 	maxContext = 3
-	// maxCounts is how many files' counts follow a listing that was cut.
-	maxCounts = 20
+	// countsRoom is for the files' counts that follow a listing that was cut.
+	countsRoom = 1000
 )
 
 type grepArgs struct {
 	tools.Explained
 	Pattern, Path, Include string
-	Context                int
-	CountOnly              bool `json:"count_only"`
+	Context                number
+	CountOnly              flag `json:"count_only"`
 }
 
 func (f Folder) grepTool() tools.Tool {
 	return tools.Tool{
 		Spec: tools.Spec(f.lang, "grep", i18n.GrepTool,
-			llm.Property{Name: "pattern", Schema: llm.Schema{Type: "string"}},
+			required("pattern", ""),
 			optional("path", "string", ""),
 			optional("include", "string", f.lang.Text(i18n.GrepArgInclude)),
 			optional("context", "integer", "0-3"),
 			optional("count_only", "boolean", ""),
 		),
 		Prepare: tools.Typed(func(a grepArgs) (tools.Action, error) {
-			return f.action(false, func(ctx context.Context, f Folder) (string, error) { return f.grep(ctx, a) }), nil
+			return f.action(false, nil, func(ctx context.Context, f Folder) (string, error) { return f.grep(ctx, a) }), nil
 		}),
 	}
 }
 
 func (f Folder) grep(ctx context.Context, a grepArgs) (string, error) {
-	if a.Pattern == "" {
-		return "", i18n.Error(i18n.FileNeeds, "pattern")
-	}
-	pattern, err := compile("pattern", "", a.Pattern)
+	g, err := newLineSearch(f, a.Pattern, syntax.Perl)
 	if err != nil {
 		return "", err
 	}
-	include, err := compile("include", "", a.Include)
+	include, err := newNameFilter("include", a.Include, syntax.Perl)
 	if err != nil {
 		return "", err
 	}
-	s := search{Folder: f}
-	var matches, counts listing
-	err = s.walk(ctx, a.Path, func(name string, entry fs.DirEntry) {
-		if entry.IsDir() || !include.MatchString(entry.Name()) {
-			return
-		}
-		content, err := f.readText(name)
-		if err != nil {
-			s.skipped.add(name)
-			return
-		}
-		before := matches.total
-		grepFile(&matches, name, content, pattern, min(max(a.Context, 0), maxContext))
-		if n := matches.total - before; n > 0 {
-			counts.add(func() string { return fmt.Sprintf("%s: %d", name, n) })
-		}
-	})
-	total := f.lang.Text(i18n.SearchTotal, matches.total, counts.total)
-	switch {
-	case a.CountOnly:
-		return s.report(total, counts.text(f.lang)), err
-	case matches.total > len(matches.items):
-		counts.items = counts.items[:min(len(counts.items), maxCounts)]
-		return s.report(matches.text(f.lang), total, counts.text(f.lang)), err
+	start, err := f.named(a.Path)
+	if err != nil {
+		return "", err
 	}
-	return s.report(matches.text(f.lang)), err
+	g.around, g.countOnly = min(int(a.Context), maxContext), bool(a.CountOnly)
+	err = g.run(ctx, start, include.passes)
+	return g.result(include.advice(f.lang)), err
 }
 
-// grepFile adds each matching line as "path:12: text", with the lines around it
-// as "path:13- text". No line is shown twice.
-func grepFile(matches *listing, name string, content []byte, pattern *regexp.Regexp, around int) {
-	if literal, _ := pattern.LiteralPrefix(); !bytes.Contains(content, []byte(literal)) {
-		return
+// lineSearch is a search for lines, in one folder or in several one after another.
+type lineSearch struct {
+	search
+	expr      string
+	pattern   *linematch.Pattern
+	maxMiB    int64
+	around    int
+	countOnly bool
+	// sections, if set, tells what part of a file each of its lines is in.
+	sections func(content []byte) func(line int) string
+
+	matches, counts listing
+	clipped         bool
+}
+
+func newLineSearch(f Folder, expr string, flags syntax.Flags) (*lineSearch, error) {
+	if expr == "" {
+		return nil, i18n.Error(i18n.FileNeeds, "pattern")
 	}
-	var earlier [][]byte // the last few lines, unless they were shown
-	number, shownUpTo := 0, 0
-	for line := range bytes.Lines(content) {
-		number++
-		content = content[len(line):]
-		if line = bytes.TrimRight(line, "\r\n"); !pattern.Match(line) {
-			if around > 0 && number > shownUpTo {
-				earlier = append(earlier[max(0, len(earlier)+1-around):], line)
-			}
+	parsed, err := parse("pattern", expr, flags)
+	if err != nil {
+		return nil, err
+	}
+	pattern, err := linematch.Compile(parsed)
+	return &lineSearch{search: search{Folder: f}, expr: expr, pattern: pattern, maxMiB: maxTextMiB}, err
+}
+
+// run counts in all files, and then reads again the few whose lines there is room for.
+func (g *lineSearch) run(ctx context.Context, start string, wanted func(name string) bool) error {
+	files, err := g.scan(ctx, start, wanted)
+	if err != nil {
+		return err
+	}
+	matcher := g.pattern.Matcher(ctx)
+	for _, file := range files {
+		if !file.read {
+			g.skipped.add(g.shown(file.path))
+		}
+		if file.lines == 0 {
 			continue
 		}
-		matches.add(func() string {
-			var out []string
-			show := func(number int, separator string, line []byte) {
-				out = append(out, fmt.Sprintf("%s:%d%s %s", name, number, separator, text.Clip(string(line), maxLine)))
-				shownUpTo = number
+		before := g.matches.total
+		if !g.countOnly && !g.matches.full() {
+			if content, err := g.readText(file.path, g.maxMiB); err == nil {
+				g.excerpt(g.shown(file.path), content, matcher)
 			}
-			for i, before := range earlier {
-				show(number-len(earlier)+i, "-", before)
-			}
-			show(number, ":", line)
-			for after := range bytes.Lines(content) {
-				if after = bytes.TrimRight(after, "\r\n"); shownUpTo == number+around || pattern.Match(after) {
-					break
-				}
-				show(shownUpTo+1, "-", after)
-			}
-			return strings.Join(out, "\n")
-		})
-		earlier = nil
+		}
+		g.matches.total = max(g.matches.total, before+file.lines)
+		g.counts.add(fmt.Sprintf("%s: %d", g.shown(file.path), file.lines))
 	}
+	return context.Cause(ctx)
+}
+
+func (g *lineSearch) result(notes ...string) string {
+	if g.clipped {
+		notes = append(notes, g.lang.Text(i18n.SearchClipped))
+	}
+	if g.matches.total == 0 && (strings.Contains(g.expr, `\|`) || strings.Contains(g.expr, `\n`) || strings.Contains(g.expr, "\n")) {
+		notes = append(notes, g.lang.Text(i18n.SearchDialect))
+	}
+	total := g.lang.Text(i18n.SearchTotal, g.matches.total, g.counts.total)
+	switch {
+	case g.countOnly:
+		return g.report(join(total, g.counts.text(g.lang)), notes...)
+	case g.matches.total > len(g.matches.items):
+		g.counts.shrink(countsRoom)
+		return g.report(join(g.matches.text(g.lang), total, g.counts.text(g.lang)), notes...)
+	}
+	return g.report(g.matches.text(g.lang), notes...)
 }

@@ -3,20 +3,20 @@ package files
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io"
 	"io/fs"
-	"regexp"
+	"os"
+	"path"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"goalpost/internal/i18n"
-	"goalpost/internal/tools"
+	"goalpost/internal/text"
 )
 
-const (
-	maxEntries = 20_000
-	maxShown   = 100
-)
+// maxEntries bounds the files of a search, and apart from them its folders.
+const maxEntries = 20_000
 
 var buildFolders = []string{"node_modules", "target", "dist", "build", "out", "vendor"}
 
@@ -26,93 +26,99 @@ type tally struct {
 	first string
 }
 
-func (t *tally) add(name string) { t.count, t.first = t.count+1, cmp.Or(t.first, name) }
-
-// search is one walk of the folder, and what it must own up to.
-type search struct {
-	Folder
-	skipped, folders tally
-	stopped          bool
+func (t *tally) add(name string) {
+	t.count, t.first = t.count+1, cmp.Or(t.first, text.Clip(name, maxLine))
 }
 
+// search is a walk of the folder, and what it must own up to.
+type search struct {
+	Folder
+	// prefix goes before each path that is shown.
+	prefix              string
+	skipped, notEntered tally
+	files, folders      int
+}
+
+// entry is something that a walk has come to.
+type entry struct {
+	fs.DirEntry
+	path string
+	// Opening name in dir saves resolving the whole path. Both hold during the visit.
+	dir  *os.Root
+	name string
+}
+
+func (s *search) shown(name string) string { return s.prefix + s.secrets.Hide(name) }
+
+func (s *search) stopped() bool { return max(s.files, s.folders) > maxEntries }
+
 // walk visits what is below start, in order, and follows no link on the way.
-func (s *search) walk(ctx context.Context, start string, visit func(name string, entry fs.DirEntry)) error {
-	start, err := s.local(start)
+func (s *search) walk(ctx context.Context, start string, visit func(entry)) error {
+	info, err := s.root.Stat(start)
+	switch {
+	case err != nil:
+	case info.IsDir():
+		err = s.descend(ctx, entry{path: start, dir: s.root, name: start}, visit)
+	default:
+		visit(entry{fs.FileInfoToDirEntry(info), start, s.root, start})
+	}
+	return cmp.Or(context.Cause(ctx), err)
+}
+
+func (s *search) descend(ctx context.Context, folder entry, visit func(entry)) error {
+	// With the dot, a named pipe that has taken the folder's place is not opened.
+	dir, err := folder.dir.OpenRoot(folder.name + "/.")
 	if err != nil {
 		return err
 	}
-	entries := 0
-	return fs.WalkDir(s.root.FS(), start, func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case name == start && (err != nil || entry.IsDir()):
-			return err
-		case err != nil:
-			s.skipped.add(name)
-			return nil //nolint:nilerr // the result reports it
-		case entries == maxEntries:
-			s.stopped = true
-			return fs.SkipAll
+	defer dir.Close()
+	children, err := sortedEntries(dir)
+	for _, child := range children {
+		if child.IsDir() {
+			s.folders++
+		} else {
+			s.files++
 		}
-		entries++
-		visit(name, entry)
-		if entry.IsDir() && (entry.Name()[0] == '.' || slices.Contains(buildFolders, entry.Name())) {
-			s.folders.add(name)
-			return fs.SkipDir
+		if s.stopped() || ctx.Err() != nil {
+			break
 		}
-		return ctx.Err()
-	})
-}
-
-// report returns the result, followed by whatever the search left out.
-func (s *search) report(result ...string) string {
-	result = slices.DeleteFunc(result, func(part string) bool { return part == "" })
-	if len(result) == 0 {
-		result = append(result, s.lang.Text(i18n.SearchNothing))
-	}
-	if s.skipped.count > 0 {
-		result = append(result, s.lang.Text(i18n.SearchSkipped, s.skipped.count, s.skipped.first))
-	}
-	if s.folders.count > 0 {
-		result = append(result, s.lang.Text(i18n.SearchFoldersSkipped, s.folders.count, s.folders.first))
-	}
-	if s.stopped {
-		result = append(result, s.lang.Text(i18n.SearchStopped, maxEntries))
-	}
-	return strings.Join(result, "\n")
-}
-
-// listing keeps the first items of a result and counts the rest.
-type listing struct {
-	items             []string
-	characters, total int
-}
-
-// listingRoom leaves space for the notes that follow a listing.
-const listingRoom = tools.MaxOutput * 3 / 4
-
-// add calls item only if there may be room for it.
-func (l *listing) add(item func() string) {
-	if l.total == len(l.items) && l.total < maxShown {
-		next := item()
-		if l.characters += utf8.RuneCountInString(next) + 1; l.characters <= listingRoom {
-			l.items = append(l.items, next)
+		e := entry{child, path.Join(folder.path, child.Name()), dir, child.Name()}
+		switch visit(e); {
+		case !e.IsDir():
+		case e.name[0] == '.' || slices.Contains(buildFolders, e.name):
+			s.notEntered.add(s.shown(e.path))
+		case s.descend(ctx, e, visit) != nil:
+			s.skipped.add(s.shown(e.path))
 		}
 	}
-	l.total++
+	return err
 }
 
-func (l *listing) text(lang i18n.Language) string {
-	lines := l.items
-	if more := l.total - len(l.items); more > 0 {
-		lines = append(lines, lang.Text(i18n.SearchMore, more))
-	}
-	return strings.Join(lines, "\n")
-}
-
-func compile(argument, flags, pattern string) (*regexp.Regexp, error) {
-	re, err := regexp.Compile(flags + pattern)
+// sortedEntries reads no more of a huge folder than it takes to stop the search.
+func sortedEntries(dir *os.Root) ([]fs.DirEntry, error) {
+	file, err := dir.Open(".")
 	if err != nil {
-		return nil, i18n.Error(i18n.SearchBadPattern, argument, err.Error())
+		return nil, err
 	}
-	return re, nil
+	defer file.Close()
+	entries, err := file.ReadDir(2*maxEntries + 1)
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	return entries, err
+}
+
+// report returns the result, followed by any advice and whatever the search left out.
+func (s *search) report(result string, notes ...string) string {
+	if s.skipped.count > 0 {
+		notes = append(notes, s.lang.Text(i18n.SearchSkipped, s.skipped.count, s.skipped.first))
+	}
+	if s.notEntered.count > 0 {
+		notes = append(notes, s.lang.Text(i18n.SearchFoldersSkipped, s.notEntered.count, s.notEntered.first))
+	}
+	if s.stopped() {
+		notes = append(notes, s.lang.Text(i18n.SearchStopped, maxEntries))
+	}
+	return join(cmp.Or(result, s.lang.Text(i18n.SearchNothing)), join(notes...))
 }
