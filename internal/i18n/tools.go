@@ -180,10 +180,11 @@ var (
 		"[Preview: nothing was written. To write, call once for each file with path and apply: true.]",
 		"［プレビューです。まだ書き込んでいません。書き込むには、ファイルごとに path と apply: true を指定して呼び出してください。］"}
 
-	YqFormat  = Phrase{"yq takes .json and .toml files. For %s, use file and sd", "yq が扱えるのは .json と .toml です。%s には file と sd を使ってください"}
-	YqInvalid = Phrase{"%s cannot be parsed (%s). Use file and sd", "%s を解析できません（%s）。file と sd を使ってください"}
-	YqAtLine  = Phrase{"line %d: %s", "%d 行目: %s"}
-	YqBadKey  = Phrase{
+	YqFormat   = Phrase{"yq takes .json and .toml files. For %s, use file and sd", "yq が扱えるのは .json と .toml です。%s には file と sd を使ってください"}
+	YqInvalid  = Phrase{"%s cannot be parsed (%s). Use file and sd", "%s を解析できません（%s）。file と sd を使ってください"}
+	YqManyKeys = Phrase{"it has over %d keys", "キーが %d 個を超えています"}
+	YqAtLine   = Phrase{"line %d: %s", "%d 行目: %s"}
+	YqBadKey   = Phrase{
 		`%q is not a key. Write a.b[0]."c.d", in at most %d steps; filters and wildcards do not work`,
 		`%q はキーではありません。a.b[0]."c.d" の形式で、%d 階層までにしてください。フィルターやワイルドカードは使えません`}
 	YqNoKey = Phrase{

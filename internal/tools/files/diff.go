@@ -47,6 +47,9 @@ func (f Folder) diff(from, to string, offset int) (string, error) {
 }
 
 // view returns a file as it is compared and edited: masked, with lines that end in LF.
-func (f Folder) view(file textFile) string { return f.secrets.Hide(toLF(string(file.text))) }
+// A secret of several lines may be recognisable with either ending.
+func (f Folder) view(file textFile) string {
+	return f.secrets.Hide(toLF(f.secrets.Hide(string(file.text))))
+}
 
 func toLF(s string) string { return strings.ReplaceAll(s, "\r\n", "\n") }

@@ -2,7 +2,6 @@ package files
 
 import (
 	"context"
-	"regexp/syntax"
 
 	"goalpost/internal/i18n"
 	"goalpost/internal/tools"
@@ -26,7 +25,7 @@ func (f Folder) fdTool() tools.Tool {
 }
 
 func (f Folder) fd(ctx context.Context, a fdArgs) (string, error) {
-	filter, err := newNameFilter("pattern", a.Pattern, syntax.Perl|syntax.FoldCase)
+	filter, err := newNameFilter("pattern", anyCase, a.Pattern)
 	if err != nil {
 		return "", err
 	}

@@ -148,11 +148,14 @@ func TestNothingLeadsOutside(t *testing.T) {
 		}
 		b.expect("grep", args{"pattern": ".", "path": path}, "error: ")
 		b.expect("fd", args{"path": filepath.Dir(path)}, "error: ")
+		b.expect("diff", args{"from": "in.txt", "to": path}, "error: ")
+		b.expect("sd", sd(path, "out", "in"), "error: ")
 	}
 	b.must(os.Symlink("../secret.txt", filepath.Join(b.dir, "link")))
 	for _, op := range []string{"read", "write", "append", "copy"} {
 		b.expect("file", args{"op": op, "path": "link", "to": "taken.txt", "content": "x", "overwrite": true}, "error: ")
 	}
+	b.expect("sd", sd("link", "out", "in"), "error: ")
 	b.expect("grep", args{"pattern": "outside"}, "No matches")
 	b.expect("fd", args{"pattern": "secret"}, "No matches")
 	if got, want := fmt.Sprint(b.tree(b.outside)), "[secret.txt=outside workspace/in.txt=inside]"; got != want {
@@ -187,6 +190,9 @@ func TestReadingAsFilesAreSaved(t *testing.T) {
 	b.expect("file", args{"op": "read", "path": "long.txt"}, "あ\n[3 more characters. The same call returns the same text: read on with offset 12000")
 	if got := b.call("file", args{"op": "read", "path": "long.txt", "offset": tools.MaxOutput}); got != "end" {
 		t.Errorf("the rest reads %q", got)
+	}
+	if got := b.call("file", args{"op": "read", "path": "bom.txt", "line": 2}); got != "tail\r\n" {
+		t.Errorf("line 2 reads %q", got)
 	}
 	b.must(os.Truncate(filepath.Join(b.dir, "long.txt"), maxTextMiB<<20+1))
 	b.expect("file", args{"op": "read", "path": "long.txt"}, "error: long.txt is over the limit of 32 MiB")

@@ -3,7 +3,6 @@ package files
 import (
 	"context"
 	"fmt"
-	"regexp/syntax"
 	"strings"
 
 	"goalpost/internal/i18n"
@@ -40,11 +39,11 @@ func (f Folder) grepTool() tools.Tool {
 }
 
 func (f Folder) grep(ctx context.Context, a grepArgs) (string, error) {
-	g, err := newLineSearch(f, a.Pattern, syntax.Perl)
+	g, err := newLineSearch(f, "", a.Pattern)
 	if err != nil {
 		return "", err
 	}
-	include, err := newNameFilter("include", a.Include, syntax.Perl)
+	include, err := newNameFilter("include", "", a.Include)
 	if err != nil {
 		return "", err
 	}
@@ -72,11 +71,11 @@ type lineSearch struct {
 	clipped         bool
 }
 
-func newLineSearch(f Folder, expr string, flags syntax.Flags) (*lineSearch, error) {
+func newLineSearch(f Folder, flags, expr string) (*lineSearch, error) {
 	if expr == "" {
 		return nil, i18n.Error(i18n.FileNeeds, "pattern")
 	}
-	parsed, err := parse("pattern", expr, flags)
+	parsed, err := parse("pattern", flags, expr)
 	if err != nil {
 		return nil, err
 	}

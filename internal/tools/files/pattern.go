@@ -17,19 +17,22 @@ const (
 	maxGroups  = 100
 )
 
-// parse reads the regular expression in an argument, with flags that it may override.
-func parse(argument, expr string, flags syntax.Flags) (*syntax.Regexp, error) {
+// anyCase is the flag that makes a pattern ignore letter case.
+const anyCase = "(?i)"
+
+// parse reads the regular expression in an argument, after flags that it may override.
+func parse(argument, flags, expr string) (*syntax.Regexp, error) {
 	tooLarge := i18n.Error(i18n.SearchLongPattern, argument, maxPattern, maxGroups)
 	if utf8.RuneCountInString(expr) > maxPattern {
 		return nil, tooLarge
 	}
-	parsed, err := syntax.Parse(expr, flags)
+	parsed, err := syntax.Parse(flags+expr, syntax.Perl)
 	if bad, ok := errors.AsType[*syntax.Error](err); ok {
 		advice := i18n.SearchEscape
 		if bad.Code == syntax.ErrMissingRepeatArgument || strings.Contains(expr, "**/") {
 			advice = i18n.SearchNoGlobs
 		}
-		return nil, i18n.Error(i18n.SearchBadPattern, argument, string(bad.Code)+": "+text.Clip(bad.Expr, 100), i18n.Error(advice))
+		return nil, i18n.Error(i18n.SearchBadPattern, argument, string(bad.Code)+": "+text.Clip(strings.TrimPrefix(bad.Expr, flags), 100), i18n.Error(advice))
 	}
 	if err == nil && (parsed.MaxCap() > maxGroups || size(parsed) > maxPattern) {
 		return nil, tooLarge
@@ -55,12 +58,11 @@ type nameFilter struct {
 	passed         bool
 }
 
-func newNameFilter(argument, expr string, flags syntax.Flags) (*nameFilter, error) {
-	parsed, err := parse(argument, expr, flags)
-	if err != nil {
+func newNameFilter(argument, flags, expr string) (*nameFilter, error) {
+	if _, err := parse(argument, flags, expr); err != nil {
 		return nil, err
 	}
-	pattern, err := regexp.Compile(parsed.String())
+	pattern, err := regexp.Compile(flags + expr)
 	return &nameFilter{argument: argument, expr: expr, pattern: pattern}, err
 }
 

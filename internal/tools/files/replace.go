@@ -31,15 +31,16 @@ type piece struct {
 }
 
 func newReplacer(expr, replacement string, literal bool) (r replacer, err error) {
-	flags := syntax.Perl &^ syntax.OneLine
-	if literal {
-		flags |= syntax.Literal
+	if expr = toLF(expr); literal {
+		expr = regexp.QuoteMeta(expr)
 	}
-	parsed, err := parse("pattern", toLF(expr), flags)
-	if err != nil {
+	if _, err := parse("pattern", "", expr); err != nil {
 		return r, err
 	}
-	group := "(" + parsed.String() + ")"
+	if _, err := syntax.Parse(expr+`\E`, syntax.Perl); err == nil {
+		expr += `\E` // a \Q was left open, and would take the group's bracket for text
+	}
+	group := "((?m)" + expr + ")"
 	if r.first, err = regexp.Compile(group); err != nil {
 		return r, err
 	}

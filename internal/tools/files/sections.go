@@ -3,7 +3,6 @@ package files
 import (
 	"context"
 	"fmt"
-	"regexp/syntax"
 	"strings"
 	"unicode/utf8"
 
@@ -49,7 +48,7 @@ func (l library) outline(ctx context.Context, a ragArgs) (string, error) {
 
 // search shows each matching line as "path:12 [Parent > Title]: text".
 func (l library) search(ctx context.Context, a ragArgs) (string, error) {
-	g, err := newLineSearch(l.Folder, a.Pattern, syntax.Perl|syntax.FoldCase)
+	g, err := newLineSearch(l.Folder, anyCase, a.Pattern)
 	if err != nil {
 		return "", err
 	}

@@ -52,6 +52,7 @@ func TestEditsKeepTheLayout(t *testing.T) {
 		{"toml", "[[a]]\n[a]", "a", `1`, "error: f.toml cannot be parsed (line 2"},
 		{"toml", "a = 1\n\nb = oops\nc = 1", "a", `1`, "error: f.toml cannot be parsed (line 3"},
 		{"toml", "a = 1\nb = [", "a", `1`, "error: f.toml cannot be parsed (line 2"},
+		{"toml", strings.Repeat("a.", maxKeys) + "a = 1", "a", `1`, "error: f.toml cannot be parsed (it has over 500000 keys"},
 		{"json", "{\n// note\n}", "a", `1`, "error: f.json cannot be parsed (line 2"},
 		{"json", "", "a", `1`, "error: f.json cannot be parsed"},
 		{"json", `{"a":1,"a":2}`, "a", `1`, `error: the key "a" occurs twice`},
@@ -70,7 +71,7 @@ func TestEditsKeepTheLayout(t *testing.T) {
 			got = "error: " + err.Error()
 		}
 		if got != c.want && (!strings.HasPrefix(c.want, "error: ") || !strings.HasPrefix(got, c.want)) {
-			t.Errorf("%s=%s in %q\n got %q\nwant %q", c.key, c.value, c.source, got, c.want)
+			t.Errorf("%s=%s in %.200q\n got %q\nwant %q", c.key, c.value, c.source, got, c.want)
 		}
 	}
 }

@@ -15,8 +15,12 @@ import (
 // decoder that would notice takes quadratic time, so that is checked here.
 type tomlReader struct {
 	source string
+	keys   int
 	err    error
 }
+
+// maxKeys bounds the nodes, which take a hundred times the space of a short dotted key.
+const maxKeys = 500_000
 
 func parseTOML(source string) (*node, error) {
 	r, root := tomlReader{source: source}, &node{kind: table, scattered: true}
@@ -60,9 +64,9 @@ func (r *tomlReader) below(n *node, key *unstable.Node) *node {
 
 // header returns the table that a [header] or a [[header]] opens.
 func (r *tomlReader) header(n *node, expression *unstable.Node) *node {
-	from, end := keySpan(expression)
+	from, end := r.keySpan(expression)
 	brackets := 1
-	for keys := expression.Key(); keys.Next(); {
+	for keys := expression.Key(); r.err == nil && keys.Next(); {
 		key := keys.Node()
 		if name := string(key.Data); keys.IsLast() && expression.Kind == unstable.ArrayTable {
 			if n.byKey[name] == nil {
@@ -82,23 +86,28 @@ func (r *tomlReader) header(n *node, expression *unstable.Node) *node {
 	return n
 }
 
-func keySpan(expression *unstable.Node) (from, end int) {
+// keySpan counts the parts of a key, and returns where it stands.
+func (r *tomlReader) keySpan(expression *unstable.Node) (from, end int) {
 	for keys := expression.Key(); keys.Next(); {
 		raw := keys.Node().Raw
 		if end == 0 {
 			from = int(raw.Offset)
 		}
 		end = int(raw.Offset + raw.Length)
+		r.keys++
+	}
+	if r.keys > maxKeys && r.err == nil {
+		r.err = i18n.Error(i18n.YqManyKeys, maxKeys)
 	}
 	return from, end
 }
 
 // member adds a key-value pair, whose key may be dotted, to a table.
 func (r *tomlReader) member(n *node, pair *unstable.Node) *node {
-	from, end := keySpan(pair)
+	from, end := r.keySpan(pair)
 	child := r.value(pair.Value(), end)
 	child.from, child.enclosed, child.previous = from, !n.scattered, n.last
-	for keys := pair.Key(); keys.Next(); {
+	for keys := pair.Key(); r.err == nil && keys.Next(); {
 		key := keys.Node()
 		n.last, n.prefix = child, r.source[from:key.Raw.Offset]
 		if !keys.IsLast() {

@@ -24,9 +24,10 @@ func fold(s string) string {
 type sieve struct {
 	literals literals
 	stride   int
-	mask     uint64                // the bytes of a word that make a sample
+	mask     uint64                // the bits of a word that make a sample
 	slots    [1 << slotBits]uint16 // by a sample's hash: an index into places, or 0
 	places   [][]place
+	short    *shiftOr // takes the lead if the literals are too short for long strides
 }
 
 // place is where in a literal a sample may have been taken.
@@ -42,7 +43,11 @@ func newSieve(some literals) *sieve {
 	}
 	// A wider sample raises fewer false alarms, and a narrower one allows a longer stride.
 	width := min(shortest, 2+shortest/3, 8)
-	s := &sieve{literals: some, stride: shortest - width + 1, mask: ^uint64(0) >> (64 - 8*width), places: [][]place{nil}}
+	var short *shiftOr
+	if shortest <= maxShiftOr {
+		width, short = shortest, newShiftOr(some, shortest)
+	}
+	s := &sieve{literals: some, short: short, stride: shortest - width + 1, mask: ^uint64(caseBits) >> (64 - 8*width), places: [][]place{nil}}
 	for _, literal := range some {
 		for offset := range s.stride {
 			slot := &s.slots[hash(padded([]byte(literal[offset:])), s.mask)]
@@ -57,7 +62,7 @@ func newSieve(some literals) *sieve {
 
 func hash(word, mask uint64) uint64 {
 	const golden = 0x9e3779b97f4a7c15
-	return (word | caseBits) & mask * golden >> (64 - slotBits)
+	return word & mask * golden >> (64 - slotBits)
 }
 
 // padded reads a word where fewer than eight bytes may be left.
@@ -79,8 +84,11 @@ func (s *sieve) find(text []byte) int {
 	return -1
 }
 
-// skip passes over samples that are in no literal. Most of a search is spent here.
+// skip passes over samples that are in no literal.
 func (s *sieve) skip(text []byte, at int) int {
+	if s.short != nil {
+		at = s.short.skip(text, at)
+	}
 	stride, mask := s.stride, s.mask
 	for at+8 <= len(text) && s.slots[hash(binary.LittleEndian.Uint64(text[at:at+8]), mask)] == 0 {
 		at += stride
