@@ -149,7 +149,7 @@ func TestAnOverflowInARoundShortensResultsAndKeepsEveryPair(t *testing.T) {
 	}
 	worker := narrow(30_000, llmtest.InTurn(read("a", "b", "c"), read("d", "e"), says("Done.")))
 	scenario(t, llmtest.Roles{Agent: worker, Panel: llmtest.Accept}.Script(), func(r *rig) {
-		for _, name := range strings.Fields("a b c d e") {
+		for name := range strings.FieldsSeq("a b c d e") {
 			r.put(name, bytes.Repeat([]byte(name), 11_000))
 		}
 		r.owner.Say("/goal work || done")

@@ -38,7 +38,7 @@ func (s setup) agents() (agents.Roster, error) {
 		}
 		agent.Tools = slices.DeleteFunc(folder.Tools(), func(t tools.Tool) bool { return !c.Has(t.Spec.Name) })
 		if len(a.RAGFolders) > 0 {
-			agent.Tools = append(agent.Tools) //RAG
+			agent.Tools = append(agent.Tools, files.NewRAG(a.RAGFolders, s.language(), s.secrets))
 		}
 		if c.Has("run") {
 			agent.Tools = append(agent.Tools, run.New(s.commands(a)))

@@ -20,35 +20,45 @@ var basics = []string{
 
 // mayImport lists what each part may import besides itself and the basics.
 var mayImport = map[string][]string{
-	"internal/demo":    {"internal/admin", "channels", "internal/llm"},
-	"internal/admin":   {"dispatch", "channels", "store", "goal"},
-	"internal/control": {"dispatch", "channels"},
-	"dispatch":         {"goal", "judge", "agents", "channels", "store", "internal/llm", "internal/tools"},
-	"judge":            {"goal", "internal/llm", "internal/child"},
-	"agents":           {"internal/llm", "internal/tools"},
-	"internal/tools":   {"internal/llm", "internal/child", "internal/sandbox"},
-	"internal/sandbox": {"internal/child"},
-	"internal/acp":     {"internal/child", "internal/llm", "internal/tools"},
-	"internal/config":  {"agents", "internal/llm", "internal/tools"},
+	"internal/demo":      {"internal/admin", "channels", "internal/llm"},
+	"internal/admin":     {"dispatch", "channels", "store", "goal"},
+	"internal/control":   {"dispatch", "channels"},
+	"dispatch":           {"goal", "judge", "agents", "channels", "store", "internal/llm", "internal/tools"},
+	"judge":              {"goal", "internal/llm", "internal/child"},
+	"agents":             {"internal/llm", "internal/tools"},
+	"internal/tools":     {"internal/llm", "internal/child", "internal/sandbox"},
+	"internal/sandbox":   {"internal/child"},
+	"internal/mcpserver": {"internal/tools/mcp"},
+	"internal/acp":       {"internal/child", "internal/llm", "internal/tools"},
+	"internal/config":    {"agents", "internal/llm", "internal/tools"},
 }
 
-// onlyImporter keeps each SDK inside its adapter, and each adapter behind its contract.
-var onlyImporter = map[string]string{
+// onlyImporters keeps each SDK inside its adapter, and each adapter behind its contract.
+var onlyImporters = map[string]string{
 	"github.com/go-telegram/bot":      "channels/telegram",
 	"github.com/bwmarrin/discordgo":   "channels/discord",
 	"github.com/slack-go/slack":       "channels/slack",
 	"github.com/line/line-bot-sdk-go": "channels/line",
-	"goalpost/channels/discord":       "cmd/gateway",
-	"goalpost/channels/slack":         "cmd/gateway",
-	"goalpost/channels/line":          "cmd/gateway",
 	"github.com/openai/openai-go":     "internal/llm/openai",
+	"github.com/anthropics":           "internal/llm/anthropic",
+	"google.golang.org/genai":         "internal/llm/gemini",
+	"github.com/mark3labs/mcp-go":     "internal/tools/mcp internal/mcpserver",
+	"github.com/coder/acp-go-sdk":     "internal/acp",
+	"github.com/landlock-lsm":         "internal/sandbox",
 	"go.etcd.io/bbolt":                "store/bolt",
-	"github.com/yuin/goldmark":        "channels",
+	"github.com/yuin/goldmark":        "channels internal/tools/outline",
 	"github.com/fsnotify/fsnotify":    "internal/config",
 	"github.com/knadh/koanf":          "internal/config",
 	"goalpost/channels/telegram":      "cmd/gateway",
-	"goalpost/internal/llm/openai":    "cmd/gateway",
+	"goalpost/channels/discord":       "cmd/gateway",
+	"goalpost/channels/slack":         "cmd/gateway",
+	"goalpost/channels/line":          "cmd/gateway",
+	"goalpost/internal/llm/openai":    "cmd/gateway internal/llm/wires",
+	"goalpost/internal/llm/anthropic": "internal/llm/wires",
+	"goalpost/internal/llm/gemini":    "internal/llm/wires",
+	"goalpost/internal/llm/wires":     "cmd/gateway internal/config",
 	"goalpost/internal/tools/files":   "cmd/gateway",
+	"goalpost/internal/tools/run":     "cmd/gateway internal/config",
 	"goalpost/store/bolt":             "cmd/gateway",
 	"goalpost/internal/config":        "cmd/gateway",
 }
@@ -67,8 +77,8 @@ func TestImportsPointOneWay(t *testing.T) {
 		}
 		part := strings.Join(strings.Split(pkg, "/")[:depth], "/")
 		for _, imported := range imports[1:] {
-			for guarded, only := range onlyImporter {
-				if within(imported, guarded) && pkg != only {
+			for guarded, only := range onlyImporters {
+				if within(imported, guarded) && !slices.Contains(strings.Fields(only), pkg) {
 					t.Errorf("%s imports %s, which only %s may", pkg, imported, only)
 				}
 			}

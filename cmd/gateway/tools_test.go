@@ -178,7 +178,7 @@ func TestAProgramAsksAndSetsAGoalOverMCP(t *testing.T) {
 	call("goal_status", `{"id":"`+regexp.MustCompile(`g\d\w{4}`).FindString(i.owner.Await("private").Text)+`"}`, "error: no goal")
 	running := i.run(0, "export", `"answer":"echo: two"`, `{"goal":{"id":"`+id, `{"event":`, `{"spend":`)
 	p.terminate()
-	if stopped := i.run(0, "export"); !strings.HasPrefix(stopped, running[:strings.Index(running, "\n")]) {
+	if stopped := i.run(0, "export"); !strings.HasPrefix(stopped, strings.Split(running, "\n")[0]) {
 		t.Errorf("with the gateway stopped:\n%s", stopped)
 	}
 }

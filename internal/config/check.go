@@ -36,6 +36,9 @@ func (k *checker) config(c *Config, home string) {
 	k.mcpServer(&c.MCPServer)
 	if c.Attachments.TranscriptionModel != "" {
 		k.modelName("attachments.transcription_model", &c.Attachments.TranscriptionModel, c.Models)
+		if m, found := c.Models[c.Attachments.TranscriptionModel]; found && !strings.HasPrefix(m.Protocol, "openai") {
+			k.fail("attachments.transcription_model", "needs a server with OpenAI's audio transcriptions, and its protocol is %q", m.Protocol)
+		}
 	}
 	k.webhooks(&c.Webhooks, c.Admin)
 	k.channels(c)

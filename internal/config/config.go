@@ -111,7 +111,7 @@ func Load(home, path string) (Config, error) {
 	if check.config(&c, home); len(check.problems) > 0 {
 		return Config{}, fmt.Errorf("%s: %w", source, errors.Join(check.problems...))
 	}
-	c.Private = append(check.secretFiles, filepath.Join(c.Folder, filepath.Base(locate(home, path))))
+	c.Private = append(slices.Clip(check.secretFiles), filepath.Join(c.Folder, filepath.Base(locate(home, path))))
 	return c, nil
 }
 

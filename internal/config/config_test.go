@@ -93,7 +93,7 @@ func TestTheExampleShowsTheDefaultsHoweverItIsSaved(t *testing.T) {
 		"as it is":     clean,
 		"CRLF and BOM": "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
 		"UTF-16":       utf16,
-		"letter case":  strings.NewReplacer(`= "en"`, `= " EN "`, "[goal_loop]", "[Goal_Loop]", `= "pause"`, `= "Pause"`, `= "env:`, `= "ENV: `, "[models.default]", "[Models.Default]", "channels.line", "channels.LINE", `= "telegram"`, `= "Telegram"`).Replace(clean),
+		"letter case":  strings.NewReplacer(`= "en"`, `= " EN "`, "[goal_loop]", "[Goal_Loop]", `= "pause"`, `= "Pause"`, `= "env:`, `= "ENV: `, "[models.default", "[Models.Default", "channels.line", "channels.LINE", `= "telegram"`, `= "Telegram"`).Replace(clean),
 	} {
 		if got, err := load(t, content); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, %v\nwant %+v", name, got, err, want)

@@ -51,7 +51,7 @@ type phraseError struct {
 	args   []any
 }
 
-func (e *phraseError) Error() string             { return e.Explain(English) }
+func (e *phraseError) Error() string { return e.Explain(English) }
 
 // Explain gives an argument that is an error in the same language.
 func (e *phraseError) Explain(l Language) string {

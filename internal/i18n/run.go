@@ -13,7 +13,7 @@ var (
 	RunFlooded  = Phrase{
 		"the command was ended for printing more than %d MiB. Have it print less, or write to a file",
 		"出力が %d MiB を超えたため、コマンドを終了させました。出力を減らすか、ファイルに書き出してください"}
-	RunCut    = Phrase{
+	RunCut = Phrase{
 		"[%d characters left out. To see them, have the command print less, or write to a file and read that.]",
 		"［%d 文字を省略。確認するには、出力を絞るか、ファイルに書き出して読んでください。］"}
 	RunSandboxHint = Phrase{
