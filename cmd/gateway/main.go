@@ -18,6 +18,7 @@ import (
 
 	"goalpost/dispatch/approvals"
 	"goalpost/dispatch/pairing"
+	"goalpost/internal/ballast"
 	"goalpost/internal/config"
 	"goalpost/internal/control"
 	"goalpost/internal/sandbox"
@@ -37,11 +38,8 @@ type cli struct {
 func main() {
 	sandbox.Main()
 
-	// With a live heap of a few MiB, the collector would run every few replies
-	// and take a quarter of their CPU. This block is never touched, so it is not
-	// resident; unlike a higher GOGC, it does not multiply a large heap.
-	ballast := make([]byte, 16<<20)
-	defer runtime.KeepAlive(ballast)
+	defer runtime.KeepAlive(ballast.Block)
+	debug.FreeOSMemory() // of what the libraries left as they were initialised
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal then ends the process at once

@@ -54,10 +54,11 @@ func TestOnlyEnabledToolsAreOffered(t *testing.T) {
 	for agent, want := range map[string]string{
 		"":                        "[file grep fd diff sd yq send_file remember]",
 		"capabilities.tools = []": "[]",
-		"rag_folders = [\".\"]\ncapabilities.tools = [\"Grep\", \"run\"]": "[grep rag run]",
+		"rag_folders = [\"notes\"]\ncapabilities.tools = [\"Grep\", \"run\"]": "[grep rag run]",
 	} {
 		i := configured(t, llmtest.Echo, owned)
 		i.equip(agent)
+		i.put("agents/assistant/notes/a.md", "# A")
 		i.start()
 		i.owner.Say("hello")
 		if first := i.model.Await(llmtest.Agent, 1); fmt.Sprint(offered(first)) != want || len(first.Body) >= 8000 {

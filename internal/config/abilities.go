@@ -3,6 +3,7 @@ package config
 import (
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -73,6 +74,11 @@ func (k *checker) agent(a *Agent, servers []mcpfile.Server) {
 		k.toolNames("capabilities.mcp_tools", *c.MCPTools, servers)
 	}
 	k.paths("rag_folders", a.RAGFolders)
+	for _, folder := range a.RAGFolders { // which would show one chat's memory in another
+		if below, err := filepath.Rel(folder, filepath.Join(a.Folder, "memories")); err == nil && filepath.IsLocal(below) {
+			k.fail("rag_folders", "%q holds the agent's own folder", folder)
+		}
+	}
 	k.run(&a.Run, c.Has("run"))
 	if k.oneOf("runtime", &a.Runtime, "model", ACPRuntime); a.Runtime == ACPRuntime {
 		k.acp(a)

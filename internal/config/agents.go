@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"goalpost/agents"
 	"goalpost/agents/handbook"
@@ -54,7 +55,12 @@ type Binding struct {
 	Thread  ID     `koanf:"thread"`
 }
 
-var agentID = regexp.MustCompile(`^[\pL\d][\pL\pM\d_-]{0,39}$`)
+var agentID = regexp.MustCompile(`^[\pL\d][\pL\pM\d_-]*$`)
+
+// isName keeps the length out of the pattern, where it would cost megabytes at each start.
+func isName(pattern *regexp.Regexp, name string) bool {
+	return utf8.RuneCountInString(name) <= 40 && pattern.MatchString(name)
+}
 
 func (k *checker) readAgents(home string, shared []mcpfile.Server) (map[string]Agent, error) {
 	dir := filepath.Join(home, "agents")
@@ -68,7 +74,7 @@ func (k *checker) readAgents(home string, shared []mcpfile.Server) (map[string]A
 		if info, err := os.Stat(folder); err == nil && !info.IsDir() || strings.HasPrefix(id, ".") {
 			continue
 		}
-		if _, taken := found[id]; taken || !agentID.MatchString(id) {
+		if _, taken := found[id]; taken || !isName(agentID, id) {
 			return nil, fmt.Errorf("%s: an agent's folder needs a name of its own, of up to 40 letters, digits, - and _", folder)
 		}
 		if found[id], err = k.readAgent(NewAgent(home, entry.Name()), shared); err != nil {

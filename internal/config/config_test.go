@@ -325,6 +325,7 @@ func TestAgentsAreFolders(t *testing.T) {
 		`"erp__pay" is neither`:                                              {"agents/a/agent.toml", `capabilities.scoped_tools = ["crm__*", "erp__pay"]`, "mcp.json", `{"mcpServers":{"crm":{"command":"crm"}}}`},
 		`run.allow: counts only with`:                                        {"agents/a/agent.toml", `run.allow = ["make"]`},
 		`rag_folders: "absent"`:                                              {"agents/a/agent.toml", `rag_folders = ["absent"]`},
+		"holds the agent's own folder":                                       {"agents/a/agent.toml", `rag_folders = ["../.."]`},
 		`acp.command: is missing`:                                            {"agents/a/agent.toml", `runtime = "ACP"`},
 		`would hold it to nothing`:                                           {"agents/a/agent.toml", "runtime = \"acp\"\ncapabilities.scoped_tools = [\"file\"]"},
 		`A secret written into`:                                              {"agents/a/agent.toml", "runtime = \"acp\"\nacp.env.KEY = \"sk-1\""},

@@ -116,7 +116,7 @@ const (
 
 var (
 	efforts   = []string{"", "none", "minimal", "low", "medium", "high", "xhigh"}
-	checkName = regexp.MustCompile(`^[\pL\d][\pL\pM\d_.-]{0,39}$`)
+	checkName = regexp.MustCompile(`^[\pL\d][\pL\pM\d_.-]*$`)
 )
 
 func (k *checker) goals(c *Config) {
@@ -154,7 +154,7 @@ func (k *checker) goals(c *Config) {
 	}
 
 	c.Checks = checkEach(k, "checks", c.Checks, func(key string, check Check) Check {
-		if !checkName.MatchString(strings.TrimPrefix(key, "checks.")) {
+		if !isName(checkName, strings.TrimPrefix(key, "checks.")) {
 			k.fail(key, "needs a name of up to 40 letters, digits, dots, - and _")
 		}
 		k.command(key+".command", check.Command)

@@ -95,7 +95,7 @@ func Typed[A any](prepare func(A) (Action, error)) func(string) (Action, error) 
 		decoder := json.NewDecoder(strings.NewReader(arguments))
 		decoder.DisallowUnknownFields()
 		if err := decoder.Decode(&args); err != nil {
-			return Action{}, i18n.Error(i18n.ToolBadArguments, err.Error())
+			return Action{}, i18n.Error(i18n.ToolBadArguments, err)
 		}
 		if surplus := strings.TrimSpace(arguments[decoder.InputOffset():]); surplus != "" {
 			return Action{}, i18n.Error(i18n.ToolSurplusArguments)

@@ -37,7 +37,10 @@ func (w *Wire) Complete(ctx context.Context, req llm.Request) (llm.Reply, error)
 	return wirekit.Complete(ctx, req, func(ctx context.Context, a *wirekit.Assembly) error {
 		var res *http.Response
 		quirks := w.quirks.load()
-		stream := w.chat.NewStreaming(ctx, w.params(req, quirks), option.WithResponseInto(&res))
+		if req.ForbidTools && quirks.has(noToolChoice) {
+			req.Tools = nil
+		}
+		stream := w.chat.NewStreaming(ctx, w.params(req, quirks), append(w.bulk(req, quirks), option.WithResponseInto(&res))...)
 		defer stream.Close()
 		err := stream.Err()
 		if err == nil {
@@ -48,7 +51,7 @@ func (w *Wire) Complete(ctx context.Context, req llm.Request) (llm.Reply, error)
 }
 
 func (w *Wire) params(req llm.Request, quirks quirk) sdk.ChatCompletionNewParams {
-	p := sdk.ChatCompletionNewParams{Model: w.config.Model, Messages: w.messages(req, quirks), ReasoningEffort: shared.ReasoningEffort(req.Effort)}
+	p := sdk.ChatCompletionNewParams{Model: w.config.Model, ReasoningEffort: shared.ReasoningEffort(req.Effort)}
 	if !quirks.has(noStreamOptions) {
 		p.StreamOptions.IncludeUsage = sdk.Bool(true)
 	}
@@ -58,19 +61,10 @@ func (w *Wire) params(req llm.Request, quirks quirk) sdk.ChatCompletionNewParams
 	} else if limit > 0 {
 		p.MaxTokens = sdk.Int(limit)
 	}
-	if req.ForbidTools && quirks.has(noToolChoice) {
-		req.Tools = nil
-	}
-	for _, tool := range req.Tools {
-		function := shared.FunctionDefinitionParam{Name: tool.Name, Description: sdk.String(tool.Description)}
-		// The typed field is a map, which would lose the order of the properties.
-		function.SetExtraFields(map[string]any{"parameters": wirekit.Schema(tool.Parameters)})
-		p.Tools = append(p.Tools, sdk.ChatCompletionFunctionTool(function))
-	}
-	if len(p.Tools) > 0 && req.ForbidTools {
+	if len(req.Tools) > 0 && req.ForbidTools {
 		p.ToolChoice.OfAuto = sdk.String("none")
 	}
-	if len(p.Tools) > 0 && quirks.has(noThinkingWithTools) {
+	if len(req.Tools) > 0 && quirks.has(noThinkingWithTools) {
 		p.ReasoningEffort = shared.ReasoningEffortNone
 	}
 	if req.Format != nil {
@@ -85,7 +79,36 @@ func responseFormat(format *llm.Format) *shared.ResponseFormatJSONSchemaParam {
 	}
 }
 
-func (w *Wire) messages(req llm.Request, quirks quirk) (out []sdk.ChatCompletionMessageParamUnion) {
+type plainMessage struct {
+	Role    string `json:"role"`
+	Content string `json:"content"`
+	CallID  string `json:"tool_call_id,omitempty"`
+}
+
+type functionTool struct {
+	Type     string `json:"type"`
+	Function struct {
+		Name        string          `json:"name"`
+		Description string          `json:"description"`
+		Parameters  json.RawMessage `json:"parameters"`
+	} `json:"function"`
+}
+
+// bulk sets the tools and the messages. The SDK's own types scan their text again at each
+// level of nesting, which took a fifth of a reply's CPU, and lose the order of a schema.
+func (w *Wire) bulk(req llm.Request, quirks quirk) (options []option.RequestOption) {
+	offered := make([]functionTool, len(req.Tools))
+	for i, tool := range req.Tools {
+		f := &offered[i].Function
+		offered[i].Type, f.Name, f.Description, f.Parameters = "function", tool.Name, tool.Description, wirekit.Schema(tool.Parameters)
+	}
+	if len(offered) > 0 {
+		options = append(options, option.WithJSONSet("tools", offered))
+	}
+	return append(options, option.WithJSONSet("messages", w.messages(req, quirks)))
+}
+
+func (w *Wire) messages(req llm.Request, quirks quirk) (out []any) {
 	keep := wirekit.AnyID
 	if quirks.has(shortIDs) {
 		keep = wirekit.ShortID
@@ -95,16 +118,16 @@ func (w *Wire) messages(req llm.Request, quirks quirk) (out []sdk.ChatCompletion
 		history = alternate(history)
 	}
 	if req.System != "" {
-		out = append(out, sdk.SystemMessage(req.System))
+		out = append(out, plainMessage{Role: "system", Content: req.System})
 	}
 	for _, m := range history {
-		switch m.Role {
-		case llm.User:
+		switch {
+		case len(m.Media) > 0:
 			out = append(out, userMessage(m))
-		case llm.Tool:
-			out = append(out, sdk.ToolMessage(m.Text, m.CallID))
-		case llm.Assistant:
+		case m.Role == llm.Assistant && (len(m.Calls) > 0 || m.Native != nil || quirks.has(reasoningRequired)):
 			out = append(out, assistantMessage(m, quirks))
+		default:
+			out = append(out, plainMessage{string(m.Role), m.Text, m.CallID})
 		}
 	}
 	return out

@@ -20,9 +20,6 @@ var audioFormats = map[media.Type]string{media.MP3: "mp3", media.WAV: "wav"}
 var Carries = []media.Type{media.JPEG, media.PNG, media.PDF, media.MP3, media.WAV}
 
 func userMessage(m llm.Message) sdk.ChatCompletionMessageParamUnion {
-	if len(m.Media) == 0 {
-		return sdk.UserMessage(m.Text)
-	}
 	var parts []sdk.ChatCompletionContentPartUnionParam
 	if m.Text != "" {
 		parts = append(parts, sdk.TextContentPart(m.Text))
