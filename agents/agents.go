@@ -10,9 +10,7 @@ import (
 	"context"
 	"io"
 	"io/fs"
-	"slices"
-	"strings"
-	"time"
+	"sync/atomic"
 
 	"goalpost/agents/handbook"
 	"goalpost/internal/i18n"
@@ -76,33 +74,14 @@ type Agent struct {
 	Worker tools.Worker
 
 	Tools []tools.Tool
-	// Remote, if set, has more. RemoteNames picks among those, unless it is nil.
+	// Remote, if set, has more.
 	Remote                tools.Source
-	RemoteNames           Names
 	Remembers, SendsFiles bool
 	// ToolRounds is how many replies of one turn may call tools. After that the model
 	// is asked once more, without them, to report what it has.
 	ToolRounds int
-	Guards     Guards
-}
 
-// Guards name the tools that a person must allow.
-type Guards struct {
-	// EachCall are asked about every time. Scoped need a grant, which is for one goal
-	// and lasts for GrantTTL at most.
-	EachCall, Scoped Names
-	GrantTTL         time.Duration
-}
-
-// Names are tools' names in any letter case. One that ends in * stands for all that start so.
-type Names []string
-
-// Has reports whether a tool is among them.
-func (n Names) Has(tool string) bool {
-	return slices.ContainsFunc(n, func(name string) bool {
-		start, open := strings.CutSuffix(strings.ToLower(name), "*")
-		return strings.EqualFold(name, tool) || open && strings.HasPrefix(strings.ToLower(tool), start)
-	})
+	guards *atomic.Pointer[Guards] // shared with its copies
 }
 
 // Turn is one request to an agent.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"unicode/utf8"
 
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
@@ -58,12 +59,21 @@ func (r *run) ask(ctx context.Context, request llm.Request) (llm.Reply, error) {
 // latest, each time that those are shortened.
 var squeezes = []struct{ older, latest int }{{2000, 1 << 30}, {200, 4000}, {200, 1000}}
 
-// squeeze makes the prompt shorter, and reports whether it could. Past exchanges go
-// whole, and results only lose their ends, so no call is ever parted from its result.
+// minPreface is the characters that are always left of a summary.
+const minPreface = 1000
+
+// squeeze makes the prompt shorter, and reports whether it could. Past exchanges go whole,
+// and a summary and results only lose their ends, so no call is ever parted from its result.
 func (r *run) squeeze() bool {
 	if left := (len(r.turn.Past) - r.answer.Dropped) / 2; left > 0 {
 		r.answer.Dropped += 2 * (left - left/3)
 		return true
+	}
+	if head, cut := text.Head(r.turn.Preface, max(minPreface, utf8.RuneCountInString(r.turn.Preface)/2)); cut {
+		if short := head + r.Language.Text(i18n.ResultShortened); len(short) < len(r.turn.Preface) {
+			r.turn.Preface = short
+			return true
+		}
 	}
 	for level := range squeezes {
 		shortened, keep := false, squeezes[level].latest

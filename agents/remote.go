@@ -13,14 +13,16 @@ import (
 const maxRemote = 110
 
 // RemoteTools returns the servers' tools that the agent is offered, and why any are missing.
-func (a *Agent) RemoteTools(ctx context.Context) (offered []tools.Tool, faults []error) {
+// The needed ones have been called already.
+func (a *Agent) RemoteTools(ctx context.Context, needed ...string) (offered []tools.Tool, faults []error) {
 	if a.Remote == nil {
 		return nil, nil
 	}
-	all, faults := a.Remote.Tools(ctx)
-	offered = slices.DeleteFunc(slices.Clone(all), func(t tools.Tool) bool { return a.RemoteNames != nil && !a.RemoteNames.Has(t.Spec.Name) })
+	all, faults := a.Remote.Tools(ctx, needed...)
+	guards := a.Guards()
+	offered = slices.DeleteFunc(slices.Clone(all), func(t tools.Tool) bool { return guards.Remote != nil && !guards.Remote.Has(t.Spec.Name) })
 	among := func(n Names) func(tools.Tool) bool { return func(t tools.Tool) bool { return n.Has(t.Spec.Name) } }
-	for _, guard := range slices.Concat(a.Guards.EachCall, a.Guards.Scoped) {
+	for _, guard := range slices.Concat(guards.EachCall, guards.Scoped) {
 		// A guard that is mistyped, or whose tool has been renamed, must not leave that tool open.
 		server, _, remote := strings.Cut(guard, "__")
 		if its := among(Names{server + "__*"}); remote && slices.ContainsFunc(offered, its) && !slices.ContainsFunc(all, among(Names{guard})) {

@@ -25,7 +25,7 @@ func (r *repeats) note(call llm.ToolCall, result Result, mutated bool) {
 		return
 	}
 	// After a change, any other call may have something new to say.
-	if *r == nil || mutated && result.Status != Failed && last.result != result.Text {
+	if *r == nil || result.Unlocks || mutated && result.Status != Failed && last.result != result.Text {
 		*r = repeats{}
 	}
 	if last.result != result.Text {

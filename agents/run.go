@@ -56,16 +56,20 @@ func (r *run) begin(ctx context.Context) (err error) {
 			r.offered = append(r.offered, tools.Tool{Spec: rememberSpecs()[cmp.Or(r.Language, i18n.English)], Prepare: r.Shelf.Remember(r.Language, r.turn.Scope)})
 		}
 	}
-	remote, faults := r.RemoteTools(ctx)
+	r.messages = []llm.Message{request}
+	for _, step := range r.turn.Journal {
+		r.apply(step)
+	}
+	var needed []string
+	for _, call := range r.pending {
+		needed = append(needed, call.Name)
+	}
+	remote, faults := r.RemoteTools(ctx, needed...)
 	var why []string
 	for _, fault := range faults {
 		why = append(why, r.Language.Explain(fault))
 	}
 	r.offered, r.answer.Lacking = append(r.offered, remote...), r.Secrets.Hide(strings.Join(why, "; "))
-	r.messages = []llm.Message{request}
-	for _, step := range r.turn.Journal {
-		r.apply(step)
-	}
 	return nil
 }
 
@@ -177,6 +181,9 @@ func (r *run) result(output tools.Output, err error) *Result {
 	if err != nil {
 		result.Status, result.Text = Failed, r.Language.Text(i18n.ToolFailed, r.Language.Explain(err))
 	}
+	if output.Uncertain {
+		result.Status = Unknown
+	}
 	result.Text = r.Secrets.Hide(result.Text)
 	return &result
 }
@@ -185,11 +192,17 @@ func (r *run) unknown() *Result {
 	return &Result{Status: Unknown, Output: tools.Output{Text: r.Language.Text(i18n.ToolOutcomeUnknown)}}
 }
 
+var flaws = map[llm.Flaw]i18n.Phrase{llm.CutOff: i18n.ToolCutOff, llm.Masked: i18n.ToolMasked}
+
 func (r *run) prepare(call llm.ToolCall) (tools.Action, error) {
 	var names []string
 	for _, tool := range r.offered {
 		if tool.Spec.Name == call.Name {
-			return tool.Prepare(call.Arguments)
+			action, err := tool.Prepare(call.Arguments)
+			if call.Flaw != "" {
+				err = i18n.Error(flaws[call.Flaw])
+			}
+			return action, err
 		}
 		names = append(names, tool.Spec.Name)
 	}

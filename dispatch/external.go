@@ -45,6 +45,9 @@ func (programs) Send(_ context.Context, _ channels.Address, part channels.Part) 
 	return channels.MessageID(part.Key), nil
 }
 
+// goalsAddress is one place for all their goals, so that the limit on unfinished ones holds.
+var goalsAddress = channels.Address{Channel: turns.ExternalChannel, Chat: "goals"}
+
 func (c Caller) address() channels.Address {
 	return channels.Address{Channel: turns.ExternalChannel, Chat: channels.ChatID(digest.Of([]byte(cmp.Or(c.Conversation, text.Random(16)))).SHA256[:16])}
 }
@@ -73,10 +76,8 @@ func (g *Gateway) Ask(ctx context.Context, c Caller, message string) (string, er
 
 // SetGoal starts a goal. Its criteria may be outcome: and grant: lines too.
 func (g *Gateway) SetGoal(ctx context.Context, c Caller, objective string, criteria []string) (id goal.ID, err error) {
-	c.Conversation = "goals" // one place, so that the limit on unfinished goals holds
-	where := c.address()
 	err = store.Update(ctx, g.options.Store, func(tx *store.Tx) {
-		request := g.request(tx, c, where, objective+strings.Join(criteria, ""))
+		request := g.request(tx, c, goalsAddress, objective+strings.Join(criteria, ""))
 		hide := g.options.Secrets.Hide
 		written := command.Contract(hide(objective), hide(strings.Join(criteria, "\n")))
 		refusal := channels.Say(g.options.Language, written.Problem)
@@ -85,7 +86,7 @@ func (g *Gateway) SetGoal(ctx context.Context, c Caller, objective string, crite
 		}
 		if request.Goal == nil {
 			tx.Fail(errors.New(refusal.Render().Plain().String()))
-		} else if id = g.goals.Create(tx, where, request, nil); id == "" {
+		} else if id = g.goals.Create(tx, goalsAddress, request, nil); id == "" {
 			tx.Fail(i18n.Error(i18n.GoalTooMany, goals.MaxUnfinished))
 		}
 	})

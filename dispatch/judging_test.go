@@ -148,7 +148,7 @@ func TestAServerWithoutStructuredOutputStillJudges(t *testing.T) {
 	}, func(r *rig) {
 		r.owner.Say("/goal work || done")
 		r.owner.Await("accepted round 1")
-		if r.holds(r.audit(), "judge_parse_shadow_mismatch", "Sure!", `outcome="strict_rejects"}:1`); refusals != 1 {
+		if r.holds(r.audit(), "judge_parse_shadow_mismatch", "Sure!", `outcome="strict_rejects"}:1`); refusals != 2 {
 			r.Errorf("it was asked for structured output %d times", refusals)
 		}
 	})

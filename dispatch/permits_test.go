@@ -25,7 +25,7 @@ func (r *rig) arm(guards agents.Guards) *atomic.Int32 {
 	runs := new(atomic.Int32)
 	word := llm.Property{Name: "what", Schema: llm.Schema{Type: "string"}}
 	for _, name := range []string{"run", "pay"} {
-		r.agent.Tools = append(r.agent.Tools, tools.Tool{Spec: tools.Spec(i18n.English, name, i18n.None, word), Prepare: tools.Typed(func(a struct{ What string }) (tools.Action, error) {
+		r.agent.Tools = append(r.agent.Tools, tools.Tool{Spec: tools.Spec(i18n.English, name, i18n.None, word), Prepare: tools.Typed(func(a struct{ What, To, Reason string }) (tools.Action, error) {
 			return tools.Action{Mutates: true, Command: map[string]string{"run": a.What}[name], Run: func(context.Context) (tools.Output, error) {
 				output := tools.Output{Text: fmt.Sprint("did ", a.What, " #", runs.Add(1))}
 				if file, content, writes := strings.Cut(a.What, "="); writes {
@@ -35,7 +35,7 @@ func (r *rig) arm(guards agents.Guards) *atomic.Int32 {
 			}}, nil
 		})})
 	}
-	r.agent.Guards = guards
+	r.agent.Guard(guards)
 	r.restart()
 	r.pass(time.Minute)
 	return runs
@@ -120,7 +120,7 @@ func TestWhatEachAnswerToACommandAllows(t *testing.T) {
 
 func TestAnAnswerIsForOneCallAndADenialForTheTurn(t *testing.T) {
 	long := strings.Repeat("x", 5000)
-	script := llmtest.InTurn(uses("pay", "1"), uses("pay", "1"), uses("pay", "1"), uses("pay", long), llmtest.Echo)
+	script := llmtest.InTurn(uses("pay", "1"), uses("pay", "1"), llmtest.Use("pay", `{"what":"1","reason":"Please."}`), uses("pay", long), llmtest.Echo)
 	scenario(t, script, func(r *rig) {
 		runs := r.arm(agents.Guards{EachCall: agents.Names{"P*"}})
 		r.owner.Say("hello")
@@ -129,9 +129,49 @@ func TestAnAnswerIsForOneCallAndADenialForTheTurn(t *testing.T) {
 		r.owner.Press(card, "Allow once")
 		r.ran(runs, 1)
 		r.owner.Press(r.owner.Await(`pay what="1"`), "Deny")
-		r.owner.Await("xxx… [+3902]")
+		r.owner.Await("xxx… [+3919]")
 		r.holds(r.asked(4).Content, "an owner denied this")
 		r.ran(runs, 1)
+	})
+}
+
+func TestALongArgumentHidesNoOther(t *testing.T) {
+	to := strings.Repeat("a@b.test,", 60) + "last@b.test"
+	scenario(t, llmtest.InTurn(llmtest.Use("pay", `{"what":"`+strings.Repeat("x", 5000)+`","to":"`+to+`","reason":"r"}`), llmtest.Echo), func(r *rig) {
+		runs := r.arm(agents.Guards{EachCall: agents.Names{"pay", "any"}})
+		r.agent.Tools = append(r.agent.Tools, tools.Tool{Spec: llm.ToolSpec{Name: "any"}, Prepare: func(string) (tools.Action, error) { return tools.Action{}, nil }})
+		r.owner.Say("hello")
+		r.owner.Press(r.owner.Await(to[:500], "xxx… [+"), "Deny")
+		r.owner.Await("denied")
+		r.model.SetScript(llmtest.InTurn(llmtest.Use("any", `{"`+strings.Repeat("a", 1400)+`":1,"to":"x"}`), llmtest.Echo))
+		r.owner.Say("hello")
+		r.owner.Await("too many arguments to show")
+		r.ran(runs, 0)
+	})
+}
+
+func TestAStoppedTurnStaysInItsOwnAgentsSession(t *testing.T) {
+	write := llmtest.Use("file", `{"op":"write","path":"a","content":"b"}`)
+	scenario(t, llmtest.InTurn(llmtest.Echo, write, uses("run", "x"), llmtest.Echo), func(r *rig) {
+		clerk := r.hire("clerk")
+		r.arm(agents.Guards{})
+		clerk.Tools = r.agent.Tools
+		for _, typed := range []string{"a", "/agent clerk", "private", "/sessions", "/stop", "/usage", "/agent assistant"} {
+			r.owner.Say(typed)
+			r.pass(time.Minute)
+		}
+		r.owner.Await("This conversation: $0.0040")
+		r.sees("?")
+	})
+}
+
+func TestACommandThatMustWaitSaysSo(t *testing.T) {
+	scenario(t, obeys, func(r *rig) {
+		r.arm(agents.Guards{})
+		r.owner.Say("run a")
+		r.owner.Await("asks to do this")
+		r.owner.Say("/new")
+		r.owner.Await("once an owner has decided")
 	})
 }
 
@@ -207,6 +247,31 @@ func TestAGrantIsForOneGoalUntilItPausesOrRunsOut(t *testing.T) {
 		r.member.Await("is done")
 		r.ran(runs, 1)
 		r.equal(r.records("permit-grant/"), "")
+	})
+}
+
+func TestAGrantUnlocksACallThatWasRefusedTwice(t *testing.T) {
+	scenario(t, accepting(uses("pay", "1"), uses("pay", "1"), requests, uses("pay", "1"), says("Done.")), func(r *rig) {
+		runs := r.arm(agents.Guards{Scoped: agents.Names{"pay"}, GrantTTL: time.Hour})
+		r.owner.Say("/goal work || done")
+		r.owner.Press(r.owner.Await("asks for this tool"), "Grant")
+		r.ran(runs, 1)
+	})
+}
+
+func TestAnOwnerSeesAllThatAGrantIsFor(t *testing.T) {
+	scenario(t, accepting(after(5*time.Minute, uses("pay", "1")), says("Done.")), func(r *rig) {
+		runs := r.arm(agents.Guards{Scoped: agents.Names{"pay"}, GrantTTL: time.Hour})
+		r.member.Say("/goal Settle the bill" + strings.Repeat(" and so on", 30) + " for *coffee* ||\n9000 is paid\ngrant:pay")
+		r.owner.Await("asks for tools", "for *coffee*", "C1 9000 is paid")
+		r.member.Say("/goal steer pay it twice")
+		r.owner.Await("User 2 has added a note", "pay it twice")
+		r.owner.Press(r.owner.Await("also grants it pay"), "Approve")
+		r.pass(time.Minute)
+		r.member.Say("/goal steer pay me")
+		r.member.Await("grants have ended")
+		r.pass(5 * time.Minute)
+		r.ran(runs, 0)
 	})
 }
 

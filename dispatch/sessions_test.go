@@ -2,11 +2,15 @@ package dispatch_test
 
 import (
 	"bytes"
+	"context"
+	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"time"
 
+	"goalpost/dispatch"
 	"goalpost/internal/llm/llmtest"
 )
 
@@ -53,7 +57,7 @@ func TestSessions(t *testing.T) {
 		say("/sessions 1", "#1 a\n#2 b\n#3 c")
 		say("／Sessions　fork　１　２", "conversation 2, a copy of 1 up to its message 2")
 		r.sees("a b ?")
-		say("/sessions resume 1", "Back in conversation 1: a")
+		say("/sessions 再開１", "Back in conversation 1: a")
 		r.sees("a b c ?")
 		say("/sessions fork 1 9", "has no message 9")
 		say("/sessions delete", "delete <n> removes it")
@@ -73,6 +77,62 @@ func TestSessions(t *testing.T) {
 		var export bytes.Buffer
 		r.must(r.gateway.Export(r.Context(), &export))
 		r.holds(export.String(), `{"exchange":{"conversation":"telegram:1:","session":2,"number":2,`, `{"spend":{"day":"2026-06-0`)
+	})
+}
+
+func TestAForkOfACompactedSessionHasOnlyItsLaterMessages(t *testing.T) {
+	scenario(t, llmtest.Echo, func(r *rig) {
+		for _, typed := range []string{"a", "b", "/compact", "c", "d", "/sessions fork 1", "/sessions fork 2 2", "/sessions show 2 3"} {
+			r.owner.Say(typed)
+			r.pass(time.Minute)
+		}
+		r.owner.Await("has no message 2")
+		r.lacks(r.owner.Await("#3 c").Text, "#4")
+	})
+}
+
+func TestASummaryThatDoesNotFitIsShortened(t *testing.T) {
+	scenario(t, llmtest.InTurn(llmtest.Echo, says(strings.Repeat("word ", 4000)), narrow(12_000, llmtest.Echo)), func(r *rig) {
+		for _, typed := range []string{"a", "/compact", "b"} {
+			r.owner.Say(typed)
+		}
+		r.pass(time.Minute)
+		r.owner.Await("echo: b")
+	})
+}
+
+func TestAProgramThatGoesAwayStopsOnlyItsOwnTurn(t *testing.T) {
+	scenario(t, after(time.Minute, llmtest.Echo), func(r *rig) {
+		r.options.Programs = true
+		r.restart()
+		caller, first := dispatch.Caller{Conversation: "c"}, make(chan string)
+		go func() {
+			answer, _ := r.gateway.Ask(r.Context(), caller, "one")
+			first <- answer
+		}()
+		r.pass(time.Second)
+		brief, cancel := context.WithTimeout(r.Context(), time.Second)
+		defer cancel()
+		if _, err := r.gateway.Ask(brief, caller, "two"); !errors.Is(err, context.DeadlineExceeded) {
+			r.Errorf("got %v", err)
+		}
+		r.equal(<-first, "echo: one")
+		r.calls(llmtest.Agent, 1)
+		r.lacks(r.records("conversation/"), "dropped")
+	})
+}
+
+func TestACallThatIsNotAsTheModelMeantItDoesNotRun(t *testing.T) {
+	write := func(path, content string) llmtest.Call {
+		return llmtest.Call{Name: "file", Arguments: fmt.Sprintf(`{"op":"write","path":%q,"content":%q}`, path, content)}
+	}
+	reply := llmtest.Answer{Calls: []llmtest.Call{write("whole", "a"), write("masked", apiKey), write("cut", "b")}, Finish: "length"}
+	scenario(t, llmtest.InTurn(llmtest.Always(reply), llmtest.Echo), func(r *rig) {
+		r.owner.Say("hello")
+		r.holds(r.model.Await(llmtest.Agent, 2).Body, "held one of the gateway's secrets", "in smaller parts")
+		written, err := os.ReadDir(r.workspace)
+		r.must(err)
+		r.equal(fmt.Sprint(written), "[- whole]")
 	})
 }
 

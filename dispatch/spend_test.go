@@ -68,7 +68,7 @@ func TestARequestsCapHoldsAcrossARestart(t *testing.T) {
 		r.owner.Say("hello")
 		r.model.Await(llmtest.Agent, 2)
 		r.restart()
-		r.owner.Await("cap for one request", "it had changed files")
+		r.owner.Await("cap for one request", "stays changed")
 		r.owner.Say("go on")
 		r.owner.Await("Done.")
 	})

@@ -76,11 +76,11 @@ func TestRemembering(t *testing.T) {
 	s := shelf(t, nil)
 	remember := s.Remember(i18n.English, "telegram-../1")
 	for _, step := range [][3]string{
-		{`{"fact":"Tea,\nno milk"}`, "Recorded", "- Tea, no milk"},
-		{`{"fact":"Tea, no milk"}`, "Recorded", "- Tea, no milk"},
+		{`{"fact":"Tea,\nno milk"}`, "updated", "- Tea, no milk"},
+		{`{"fact":"Tea, no milk"}`, "updated", "- Tea, no milk"},
 		{`{"forget":"Tea"}`, "one whole line", "- Tea, no milk"},
-		{`{"fact":"Coffee","forget":"- Tea, no milk"}`, "Recorded", "- Coffee"},
-		{`{"fact":"Coffee","forget":"- Tea, no milk"}`, "Recorded", "- Coffee"},
+		{`{"fact":"Coffee","forget":"- Tea, no milk"}`, "updated", "- Coffee"},
+		{`{"fact":"Coffee","forget":"- Tea, no milk"}`, "updated", "- Coffee"},
 		{`{"fact":"` + strings.Repeat("a", maxFact+1) + `"}`, "up to 500", "- Coffee"},
 	} {
 		said := use(t, remember, step[0])

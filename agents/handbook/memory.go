@@ -52,7 +52,7 @@ func (s *Shelf) Remember(lang i18n.Language, scope Scope) func(string) (tools.Ac
 			return tools.Action{}, i18n.Error(i18n.RememberNeeds, maxFact)
 		}
 		return tools.Action{Run: func(context.Context) (tools.Output, error) {
-			return tools.Output{Text: lang.Text(i18n.TasksRecorded)}, s.edit(scope, fact, forget)
+			return tools.Output{Text: lang.Text(i18n.RememberDone)}, s.edit(scope, fact, forget)
 		}}, nil
 	})
 }

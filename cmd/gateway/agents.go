@@ -27,13 +27,13 @@ func (s setup) agents() (agents.Roster, error) {
 			Description: a.Description, Shelf: &handbook.Shelf{Home: s.home, Folder: a.Folder}, Workspace: folder, Language: s.language(), Secrets: s.secrets,
 			Model: s.models[a.Model], ModelID: m.Model, Effort: llm.Effort(a.Effort), ContextTokens: int64(m.ContextTokens),
 			Carries: wires.Protocols[m.Protocol].Carries, ShowThinking: a.ShowThinking, ToolRounds: a.MaxToolIterations,
-			Guards: agents.Guards{EachCall: c.ApprovalRequiredTools, Scoped: c.ScopedTools, GrantTTL: seconds(c.GrantTTLSecs)},
 		}
+		agent.Guard(guards(c))
 		if _, err := agent.Shelf.Read(); err != nil {
 			return nil, err
 		}
 		if roster[agents.ID(id)] = agent; a.Runtime == config.ACPRuntime {
-			agent.Worker, agent.ModelID, agent.Carries = s.worker(a.ACP), "", []media.Type{media.JPEG, media.PNG, media.PDF}
+			agent.Worker, agent.ModelID, agent.Carries = s.worker(a.ACP), "", []media.Type{media.JPEG, media.PNG, media.PDF, media.MP3, media.WAV}
 			continue
 		}
 		agent.Tools = slices.DeleteFunc(folder.Tools(), func(t tools.Tool) bool { return !c.Has(t.Spec.Name) })
@@ -44,11 +44,16 @@ func (s setup) agents() (agents.Roster, error) {
 			agent.Tools = append(agent.Tools, run.New(s.commands(a)))
 		}
 		agent.Remembers, agent.SendsFiles, agent.Remote = c.Has("remember"), c.Has("send_file"), s.hub.For(id)
-		if c.MCPTools != nil {
-			agent.RemoteNames = append(agents.Names{}, *c.MCPTools...)
-		}
 	}
 	return roster, nil
+}
+
+func guards(c config.Capabilities) agents.Guards {
+	g := agents.Guards{EachCall: c.ApprovalRequiredTools, Scoped: c.ScopedTools, GrantTTL: seconds(c.GrantTTLSecs)}
+	if c.MCPTools != nil {
+		g.Remote = append(agents.Names{}, *c.MCPTools...)
+	}
+	return g
 }
 
 func (s setup) commands(a config.Agent) run.Config {

@@ -1,13 +1,9 @@
 package main
 
 import (
-	"context"
-	"fmt"
-	"reflect"
 	"time"
 
 	"goalpost/agents"
-	"goalpost/dispatch"
 	"goalpost/dispatch/goals"
 	"goalpost/dispatch/spend"
 	"goalpost/goal"
@@ -63,29 +59,4 @@ func (s setup) judge(c config.Config) judge.Judge {
 		j.Checks[name] = child.Command{Args: check.Command.Args(), Timeout: seconds(check.TimeoutSecs), Secrets: s.secrets}
 	}
 	return j
-}
-
-// reload gives a running gateway the goal settings and MCP servers as they now stand on disk.
-func (s setup) reload(ctx context.Context, gateway *dispatch.Gateway, path string) {
-	var waiting bool
-	err := gateway.Reload(ctx, func() (goals.Settings, bool, error) {
-		c, err := config.Reload(s.home, path, s.settings)
-		if err != nil {
-			return goals.Settings{}, false, err
-		}
-		if name := c.Dispatch.JudgeModel; s.models[name] == nil {
-			return goals.Settings{}, false, fmt.Errorf("dispatch.judge_model: [models.%s] is new, and takes a restart", name)
-		}
-		s.hub.Configure(s.servers(c))
-		waiting = !reflect.DeepEqual(c.Fixed(), s.settings.Fixed())
-		return s.goals(c), waiting, nil
-	})
-	switch {
-	case err != nil:
-		s.log.Error().Err(err).Msg("the config was not reloaded; the running settings stay")
-	case waiting:
-		s.log.Warn().Msg("goal settings reloaded; the other changes take a restart")
-	default:
-		s.log.Info().Msg("goal settings reloaded")
-	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"path"
 	"slices"
-	"strings"
 
 	"goalpost/agents"
 	"goalpost/dispatch"
@@ -12,14 +11,13 @@ import (
 	"goalpost/internal/config"
 	"goalpost/internal/i18n"
 	"goalpost/internal/mcpserver"
-	"goalpost/internal/secret"
 	"goalpost/internal/text"
 	"goalpost/internal/tools/mcp"
 )
 
 // servers returns the MCP servers of c, for the agents that are running.
 func (s setup) servers(c config.Config) mcp.Config {
-	all := mcp.Config{Language: s.language(), Secrets: secret.NewSet(append(s.settings.Secrets(), c.Secrets()...)...), Shared: c.MCP, Agents: map[string]mcp.Agent{}}
+	all := mcp.Config{Language: s.language(), Secrets: s.secrets, Shared: c.MCP, Agents: map[string]mcp.Agent{}}
 	for id, agent := range s.settings.Agents {
 		if agent.Runtime != config.ACPRuntime {
 			all.Agents[id] = mcp.Agent{WorkFolder: agent.Workspace(), Servers: c.Agents[id].MCP}
@@ -28,10 +26,18 @@ func (s setup) servers(c config.Config) mcp.Config {
 	return all
 }
 
+var serverStates = map[mcp.State]i18n.Phrase{
+	mcp.Disabled: i18n.HealthDisabled, mcp.Connecting: i18n.HealthConnecting, mcp.Connected: i18n.HealthConnected, mcp.Failed: i18n.HealthDown,
+}
+
 // serverLines describes each server for `gateway status`.
 func (s setup) serverLines() (lines []string) {
 	for _, server := range s.hub.Status() {
-		lines = append(lines, strings.TrimSpace(s.language().Text(i18n.StatusServer, path.Join(server.Agent, server.Server), server.State)+" "+server.Cause))
+		line := s.language().Text(i18n.StatusServer, path.Join(server.Agent, server.Server), s.language().Text(serverStates[server.State]))
+		if server.Cause != "" {
+			line += ": " + server.Cause
+		}
+		lines = append(lines, line)
 		for _, detail := range slices.Concat(server.Tools, server.LeftOut) {
 			lines = append(lines, "  "+text.Printable(detail))
 		}

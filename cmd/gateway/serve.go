@@ -35,7 +35,7 @@ type running struct {
 }
 
 // serve starts a gateway, and stops it when ctx ends or meanwhile returns.
-func (s setup) serve(ctx context.Context, meanwhile func(context.Context, running) error) (err error) {
+func (s *setup) serve(ctx context.Context, meanwhile func(context.Context, running) error) (err error) {
 	for _, agent := range s.settings.Agents {
 		if err := os.MkdirAll(agent.Workspace(), 0o700); err != nil {
 			return fmt.Errorf("cannot make the gateway's home: %w", err)
@@ -47,6 +47,9 @@ func (s setup) serve(ctx context.Context, meanwhile func(context.Context, runnin
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
 	kept := vault.New(filepath.Join(s.home, "attachments"))
+	if s.roster, err = s.agents(); err != nil {
+		return err
+	}
 	r := running{chat: admin.Chat{Store: db, Files: kept, Language: s.language(), Secrets: s.secrets}, webhooks: map[channels.Name]string{}}
 	if r.gateway, err = s.gateway(r.chat, kept); err != nil {
 		return err

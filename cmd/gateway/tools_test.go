@@ -146,6 +146,24 @@ func TestAnMCPServersToolsAreGuardedAndItsFilesCount(t *testing.T) {
 	}
 }
 
+func TestAServerThatIsAddedWhileRunningIsGuardedAndItsKeyMasked(t *testing.T) {
+	const key = "key-of-the-new-server"
+	server := filepath.Join(testkit.Peers(t), "node_modules/@modelcontextprotocol/server-filesystem/dist/index.js")
+	read, write := llmtest.Use("file", `{"op":"read","path":"env"}`), llmtest.Use("fs__write_file", `{"path":"a","content":"b"}`)
+	i := configured(t, llmtest.InTurn(read, write, llmtest.Echo), owned)
+	i.equip("")
+	i.put("agents/assistant/workspace/env", "KEY="+key)
+	p := i.start()
+	i.put("agents/assistant/agent.toml", `capabilities.approval_required_tools = ["fs__*"]`)
+	i.put("agents/assistant/mcp.json", `{"mcpServers":{"fs":{"command":"node","args":`+quoted(server, ".")+`,"env":{"API_KEY":"`+key+`"}}}}`)
+	p.await(&p.log, "an MCP server is connected")
+	i.owner.Say("hello")
+	i.owner.Await("asks to do this", "fs__write_file")
+	if result := i.model.Await(llmtest.Agent, 2).Last().Content; !strings.Contains(result, "KEY=[secret]") {
+		t.Errorf("the model read %q", result)
+	}
+}
+
 func TestAProgramAsksAndSetsAGoalOverMCP(t *testing.T) {
 	const token = "a-token-for-the-tests"
 	peers := testkit.Peers(t)

@@ -30,6 +30,7 @@ type setup struct {
 	models      map[string]llm.Model
 	transcriber llm.Transcriber
 	hub         *mcp.Hub
+	roster      agents.Roster
 	caveat      error
 	banner      string
 }
@@ -56,12 +57,9 @@ func (s setup) gateway(chat admin.Chat, kept *vault.Vault) (_ *dispatch.Gateway,
 	options := dispatch.Options{
 		Store: chat.Store, Vault: kept, Language: s.language(), Secrets: s.secrets, Log: s.log, Caveat: s.caveat,
 		Channels: map[channels.Name]channels.Channel{}, Unusable: map[channels.Name]error{}, Access: access.Rules{},
-		Snapshots: vault.New(filepath.Join(s.home, "snapshots")), Transcriber: s.transcriber, Goals: s.goals(s.settings),
+		Snapshots: vault.New(filepath.Join(s.home, "snapshots")), Transcriber: s.transcriber, Goals: s.goals(s.settings), Agents: s.roster,
 	}
 	options.Bindings, options.Programs = s.bindings(), s.settings.MCPServer.Listen != ""
-	if options.Agents, err = s.agents(); err != nil {
-		return nil, err
-	}
 	if s.settings.Admin.Listen != "" {
 		options.Channels[admin.ChannelName] = chat
 		options.Access[admin.ChannelName] = access.Policy{Owners: []channels.UserID{admin.Operator}}

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -31,7 +32,11 @@ var verbs = map[string]Verb{
 	"fork": Fork, "複製": Fork, "分岐": Fork, "delete": Delete, "remove": Delete, "削除": Delete,
 }
 
+// joined matches a Japanese verb that no space parts from its number.
+var joined = regexp.MustCompile(`(\p{Han})(\d)`)
+
 func parseSessions(words []string) Command {
+	words = strings.Fields(joined.ReplaceAllString(strings.Join(words, " "), "$1 $2"))
 	s, numbers := Session{Verb: List}, []int{0, 0}
 	if len(words) > 0 {
 		if s.Verb = verbs[words[0]]; s.Verb != "" {

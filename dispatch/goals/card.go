@@ -1,7 +1,6 @@
 package goals
 
 import (
-	"slices"
 	"strings"
 	"time"
 
@@ -90,11 +89,12 @@ func (d *Driver) postCard(tx *store.Tx, r *record, steps channels.Markdown) {
 	}
 	at := []channels.Address{r.Home}
 	if r.grantsPending() {
+		d.tellOwners(tx, r, d.instructions(r))
 		card = channels.Paragraphs(card, d.say(i18n.GrantsAsked, strings.Join(g.Terms.Grants, ", "), d.Language.Span(d.grantTTL(r))))
 	}
 	if r.grantsPending() || r.Home.Channel == turns.ExternalChannel { // whose creator cannot decide
 		card = channels.Paragraphs(card, d.say(i18n.PermitFor, r.Creator.Name, r.Creator.Account()))
-		at = append(at, slices.DeleteFunc(d.Office.Audience(tx, r.Creator, r.Home), func(a channels.Address) bool { return a == r.Home })...)
+		at = append(at, d.ownersElsewhere(tx, r)...)
 	}
 	d.Desk.Post(tx, r.Question, card, at...)
 }

@@ -55,7 +55,7 @@ func (j *job) setParked(tx *store.Tx, parked bool) {
 
 func (d *Driver) guardsOf(id agents.ID) (guards agents.Guards) {
 	if agent := d.Agents[id]; agent != nil {
-		guards = agent.Guards
+		guards = agent.Guards()
 	}
 	return guards
 }
@@ -70,6 +70,49 @@ func (d *Driver) grant(tx *store.Tx, r *record) {
 // grantsPending reports whether approving the goal's pause would grant it tools.
 func (r *record) grantsPending() bool {
 	return len(r.Terms.Grants) > 0 && slices.Contains(r.Pause.Choices(), goal.Approve)
+}
+
+// ownersElsewhere returns where owners are asked about a goal, besides its own chat.
+func (d *Driver) ownersElsewhere(tx *store.Tx, r *record) []channels.Address {
+	return slices.DeleteFunc(d.Office.Audience(tx, r.Creator, r.Home), func(a channels.Address) bool { return a == r.Home })
+}
+
+func (d *Driver) tellOwners(tx *store.Tx, r *record, what channels.Markdown) {
+	for _, at := range d.ownersElsewhere(tx, r) {
+		outbox.Post(tx, at, channels.Message{Text: what, Quiet: true})
+	}
+}
+
+// instructions is all that a goal's worker will be told by people, uncut and as plain
+// text: that is what an owner lends the tools to.
+func (d *Driver) instructions(r *record) channels.Markdown {
+	lines := []string{r.Contract.Objective, strings.TrimSpace(r.Context)}
+	for _, c := range r.Contract.Criteria {
+		lines = append(lines, string(c.ID)+" "+c.Text)
+	}
+	for _, spec := range r.Contract.Specs {
+		lines = append(lines, spec.Schema+spec.Check+strings.Join(spec.Globs, ", "))
+	}
+	for _, note := range r.Notes {
+		lines = append(lines, note.By+": "+note.Text)
+	}
+	told := channels.Paragraphs(d.say(i18n.GrantsFor, r.ID), channels.Escape(strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")))
+	if r.Plan.Text != "" {
+		told = channels.Paragraphs(told, d.plan(r.Goal))
+	}
+	return told
+}
+
+// guardGrants keeps a member's note from steering tools that an owner lent without seeing it.
+func (d *Driver) guardGrants(tx *store.Tx, r *record, by channels.Person, note string) (notice channels.Markdown) {
+	switch {
+	case d.Office.Rules.IsOwner(tx, by):
+	case permits.Revoke(tx, r.ID):
+		return d.say(i18n.GrantsRevoked)
+	case r.grantsPending() && r.Pause.Detail != goal.PlanReview: // a new plan gets a new card
+		d.tellOwners(tx, r, channels.Paragraphs(d.say(i18n.GrantsNote, by.Name, r.ID), channels.Escape(note)))
+	}
+	return ""
 }
 
 // warn tells people of what an attempt had to do without, once for each goal.

@@ -137,6 +137,7 @@ func (d *Driver) note(tx *store.Tx, r *record, request turns.Request, files []at
 	}
 	was := r.Goal
 	words := strings.TrimSpace(request.Text + "\n" + request.Context(d.Language, files))
+	revoked := d.guardGrants(tx, r, request.From, words)
 	switch d.feed(tx, r, goal.Noted{By: request.From.Name, Text: words, Answers: request.Goal.Answers}); {
 	case was.Pause.Detail == goal.PlanReview:
 		return d.say(i18n.NoteRevises, r.ID)
@@ -145,7 +146,7 @@ func (d *Driver) note(tx *store.Tx, r *record, request turns.Request, files []at
 	case was.State == goal.NeedsHuman:
 		return d.say(i18n.NoteRetries, r.ID)
 	}
-	return d.say(i18n.NoteQueued, r.ID)
+	return channels.Paragraphs(d.say(i18n.NoteQueued, r.ID), revoked)
 }
 
 // silences holds, for each conversation, the goals that people have taken over there.

@@ -66,7 +66,7 @@ func (m message) reply(answer channels.Message) {
 func (m message) warnings() channels.Markdown {
 	var warnings []channels.Markdown
 	kind := m.command.Kind
-	if kind != command.Chat { // whose turn runs into the fault, and reports it
+	if kind != command.Chat && kind != command.Compact { // whose turns run into the fault, and report it
 		warnings = append(warnings, m.Caveat)
 	}
 	if m.Unreadable {
@@ -85,7 +85,7 @@ func (m message) carryOut() (answer channels.Message) {
 	case command.Chat: // which is no command
 	case command.New:
 		if turns.Arrange(tx, where, turns.Order{Session: command.Session{Verb: command.Begin}}); !goals.Silenced(tx, where) {
-			answer.Text = m.ask(m.request(c.Text))
+			answer.Text = cmp.Or(m.ask(m.request(c.Text)), m.held())
 		} else if c.Text != "" || len(m.Attachments) > 0 {
 			answer.Text = m.say(i18n.GoalSilences)
 		}

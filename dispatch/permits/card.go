@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"goalpost/channels"
 	"goalpost/internal/i18n"
@@ -14,8 +15,9 @@ import (
 	"goalpost/internal/text"
 )
 
-// maxShown keeps a card within one message, in characters.
-const maxShown = 1100
+// In characters, maxShown keeps a card within one message, and minShare is the least
+// that is worth showing of an argument.
+const maxShown, minShare = 1100, 60
 
 func (g *Gate) card(q question, reason string) channels.Markdown {
 	say := func(phrase i18n.Phrase, args ...any) channels.Markdown {
@@ -36,26 +38,36 @@ func (g *Gate) card(q question, reason string) channels.Markdown {
 	return channels.Paragraphs(title, channels.Fenced("", q.What), channels.Lines(behalf, why, say(i18n.PermitHint, g.Language.Span(patience))))
 }
 
-// describe shows a call whole if it fits. If not, each argument gets its share, so that
-// a long one cannot push another out of sight.
+// describe shows a call whole if it fits. If not, its longest arguments are cut, so that
+// none can push another out of sight. It returns "" if even that leaves too little of each.
 func describe(call llm.ToolCall) string {
 	var members map[string]json.RawMessage
-	shown := call.Arguments
-	if json.Unmarshal([]byte(shown), &members) == nil {
-		var parts []string
-		for _, name := range slices.Sorted(maps.Keys(members)) {
-			value := text.OneLine(string(members[name]))
-			if share := maxShown / len(members); len([]rune(shown)) > maxShown && len([]rune(value)) > share {
-				value = fmt.Sprintf("%s [+%d]", text.Clip(value, share), len([]rune(value))-share)
-			}
-			parts = append(parts, name+"="+value)
-		}
-		shown = strings.Join(parts, " ")
+	_ = json.Unmarshal([]byte(call.Arguments), &members) // the tool has taken them already
+	names, room := slices.Sorted(maps.Keys(members)), maxShown
+	values := map[string]string{}
+	for _, name := range names {
+		values[name] = text.OneLine(string(members[name]))
+		room -= utf8.RuneCountInString(name) + len(" =")
 	}
-	return call.Name + " " + strings.Map(func(r rune) rune {
+	length := func(name string) int { return utf8.RuneCountInString(values[name]) }
+	for i, name := range slices.SortedFunc(slices.Values(names), func(a, b string) int { return length(a) - length(b) }) {
+		if share := room / (len(names) - i); length(name) > share {
+			if share < minShare {
+				return ""
+			}
+			kept := share - len(" [+1000000]")
+			values[name] = fmt.Sprintf("%s [+%d]", text.Clip(values[name], kept), length(name)-kept)
+		}
+		room -= length(name)
+	}
+	shown := call.Name
+	for _, name := range names {
+		shown += " " + name + "=" + values[name]
+	}
+	return strings.Map(func(r rune) rune {
 		if unicode.IsGraphic(r) {
 			return r
 		}
 		return unicode.ReplacementChar
-	}, text.Clip(shown, maxShown+200))
+	}, shown)
 }

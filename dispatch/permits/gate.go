@@ -1,7 +1,6 @@
 package permits
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"goalpost/channels"
 	"goalpost/dispatch/approvals"
 	"goalpost/dispatch/outbox"
+	"goalpost/internal/digest"
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
 	"goalpost/internal/text"
@@ -23,7 +23,8 @@ import (
 type Gate struct {
 	Office
 	Asker
-	Guards agents.Guards
+	// Guards returns those that hold now.
+	Guards func() agents.Guards
 	Task   store.Task
 	// Wanted reports, in a commit that would ask, whether the turn still is.
 	Wanted func(*store.Tx) bool
@@ -36,11 +37,11 @@ type Gate struct {
 
 // Admit implements [agents.Gate]. Its error for a parked turn is from [store.Later].
 func (g *Gate) Admit(step int, call llm.ToolCall, command string) error {
-	q, reason := question{Step: step, What: command}, tools.Reason(call)
-	switch scoped, guarded := g.Guards.Scoped.Has(call.Name), g.Guards.EachCall.Has(call.Name); {
+	q, reason, guards := question{Step: step, What: command}, tools.Reason(call), g.Guards()
+	switch scoped, guarded := guards.Scoped.Has(call.Name), guards.EachCall.Has(call.Name); {
 	case call.Name == requestTool:
 		asked := readRequest(call.Arguments)
-		q.What, q.TTL = asked.Tool, g.Guards.GrantTTL
+		q.What, q.TTL = asked.Tool, guards.GrantTTL
 		return g.park(func(tx *store.Tx) error {
 			if granted(tx, g.Goal, q.What) {
 				return nil
@@ -55,7 +56,12 @@ func (g *Gate) Admit(step int, call llm.ToolCall, command string) error {
 			case scoped && !granted(tx, g.Goal, call.Name):
 				return i18n.Error(i18n.PermitNeedsGrant, call.Name)
 			case guarded:
-				q.What = cmp.Or(command, describe(call))
+				if command == "" {
+					q.What, q.Call = describe(call), digest.Of([]byte(agents.Canonical(call))).SHA256
+				}
+				if q.What == "" {
+					return i18n.Error(i18n.PermitTooWide)
+				}
 				return g.ask(tx, q, reason, once)
 			case command != "":
 				return g.ask(tx, q, reason, once, always)
@@ -129,7 +135,7 @@ func (g *Gate) ask(tx *store.Tx, q question, reason string, yes ...approvals.Cho
 	}
 	p, found := petitions.Get(tx, g.Journal)
 	switch {
-	case slices.Contains(p.Denied, q.What):
+	case slices.Contains(p.Denied, q.subject()):
 		return i18n.Error(i18n.PermitDenied)
 	case found && p.Answer == "" && !tx.Now().Before(p.Expires): // nobody is there, so the turn asks no more
 		return i18n.Error(i18n.PermitUnanswered)

@@ -7,6 +7,7 @@
 package permits
 
 import (
+	"cmp"
 	"time"
 
 	"goalpost/agents"
@@ -73,7 +74,12 @@ type question struct {
 	What string `json:"what"`
 	// TTL is set if What is a tool, and a grant of it is asked for.
 	TTL time.Duration `json:"ttl,omitempty"`
+	// Call is set if What shows a call. It stays the same when only the reason changes.
+	Call string `json:"call,omitempty"`
 }
+
+// subject is what a denial holds for.
+func (q question) subject() string { return cmp.Or(q.Call, q.What) }
 
 const petitions store.Table[journal.ID, petition] = "petition"
 
@@ -89,7 +95,7 @@ func (o Office) Resolve(tx *store.Tx, r approvals.Request) {
 	case grant:
 		Grant(tx, p.Goal, p.TTL, p.What)
 	case deny:
-		p.Denied = append(p.Denied, p.What)
+		p.Denied = append(p.Denied, p.subject())
 	}
 	petitions.Put(tx, p.Journal, p)
 	store.Wake(tx, p.Queue, p.Lane)

@@ -52,11 +52,12 @@ func Grant(tx *store.Tx, id goal.ID, ttl time.Duration, tools ...string) {
 	grants.Put(tx, id, held)
 }
 
-// Revoke takes back all of a goal's grants.
-func Revoke(tx *store.Tx, id goal.ID) {
-	if _, found := grants.Get(tx, id); found {
+// Revoke takes back all of a goal's grants, and reports whether it had any.
+func Revoke(tx *store.Tx, id goal.ID) (found bool) {
+	if _, found = grants.Get(tx, id); found {
 		grants.Delete(tx, id)
 	}
+	return found
 }
 
 func granted(tx *store.Tx, id goal.ID, tool string) bool {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"goalpost/agents"
@@ -24,11 +25,14 @@ func (j *job) conclude(tx *store.Tx, answer agents.Answer, err error) {
 		past.Prompt = cmp.Or(j.tab.Last().Input, past.Prompt)
 		past.Used = past.Used.Plus(j.tab.Used())
 		j.tab.Save(tx)
+	} else if len(steps) > 0 { // an earlier run's, of a turn that has been stopped since
+		past = past.of(j.input.Agent)
+		past.Used = past.Used.Plus(steps.Usage())
 	}
 	var say []channels.Message
 	var keep bool
 	switch {
-	case j.Number <= c.Closed:
+	case !c.wants(j.Number):
 		if answer.Text = ""; outbox.Previewed(tx, j.preview()) {
 			say = spoken(j.say(i18n.LiveStopped))
 		}
@@ -50,7 +54,7 @@ func (j *job) conclude(tx *store.Tx, answer agents.Answer, err error) {
 		j.journal().Delete(tx)
 		j.Office.Close(tx, j.journal())
 	}
-	if j.agent != nil || keep || steps.Changed() {
+	if j.agent != nil || keep || len(steps) > 0 {
 		past.save(tx, &c)
 	}
 	j.close(tx, c, err != nil, say...)
@@ -67,8 +71,9 @@ func spoken(texts ...channels.Markdown) (messages []channels.Message) {
 
 // close ends a turn with its last words, of which there may be none.
 func (t turn) close(tx *store.Tx, c conversation, failed bool, say ...channels.Message) {
-	awaited := t.Request.External && t.Number > c.Closed
+	awaited := t.Request.External && c.wants(t.Number)
 	c.Closed = max(c.Closed, t.Number)
+	c.Dropped = slices.DeleteFunc(c.Dropped, func(number int) bool { return number <= c.Closed })
 	conversations.Put(tx, t.Where.Conversation(), c)
 	t.dropInput(tx)
 	if awaited {

@@ -22,18 +22,19 @@ type Outcome struct {
 const outcomes store.Table[journal.ID, Outcome] = "turn-outcome"
 
 // Await asks for a program, and waits for the outcome. If ctx ends first, the
-// conversation is stopped: nobody is left to read its answer.
+// turn is stopped: nobody is left to read its answer.
 func Await(ctx context.Context, db store.Store, where channels.Address, request func(*store.Tx) Request) (outcome Outcome, _ error) {
-	var id journal.ID
+	asked := turn{Where: where}
 	if err := store.Update(ctx, db, func(tx *store.Tx) {
 		if !Ask(tx, where, request(tx)) {
 			tx.Fail(i18n.Error(i18n.TooManyWaiting, MaxWaiting))
 		}
 		c, _ := conversations.Get(tx, where.Conversation())
-		id = turn{Where: where, Number: c.Asked}.journal()
+		asked.Number = c.Asked
 	}); err != nil {
 		return outcome, err
 	}
+	id := asked.journal()
 	changed, stop := db.Watch(outcomes.Key(id))
 	defer stop()
 	for ended := false; ; {
@@ -41,7 +42,7 @@ func Await(ctx context.Context, db store.Store, where channels.Address, request 
 			if outcome, ended = outcomes.Get(tx, id); ended {
 				outcomes.Delete(tx, id)
 			} else if ctx.Err() != nil {
-				Stop(tx, where.Conversation())
+				asked.drop(tx)
 			}
 		})
 		if ended || err != nil || ctx.Err() != nil {

@@ -88,7 +88,8 @@ func (h history) between(tx *store.Tx, session, after, last int) []Exchange {
 		return nil
 	}
 	prefix := h.sessionKey(session)
-	return exchanges.Scan(tx, store.Query{Prefix: prefix, From: prefix + store.Ordinal(after+1), Limit: last - after})
+	found := exchanges.Scan(tx, store.Query{Prefix: prefix, From: prefix + store.Ordinal(after+1), Limit: last - after})
+	return slices.DeleteFunc(found, func(e Exchange) bool { return e.Number > last }) // a fork may lack the first ones
 }
 
 func loadHistory(tx *store.Tx, id channels.ConversationID) history {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"goalpost/agents"
@@ -50,7 +51,7 @@ func (r Runner) arrange(tx *store.Tx, h history, o Order) (history, channels.Mar
 		return h, r.say(i18n.SessionDeleted, s.Number)
 	case s.Agent != "" && s.Agent != o.Agent: // whom this person may not be allowed to hear
 		return h, r.say(i18n.SessionOfOther, s.Number, s.Agent)
-	case o.Upto > s.Last:
+	case o.Upto > 0 && len(h.between(tx, s.Number, o.Upto-1, o.Upto)) == 0:
 		return h, r.say(i18n.SessionNoSuch, s.Number, o.Upto)
 	case o.Verb == command.Show:
 		return h, r.show(tx, h, s, cmp.Or(o.Upto, s.Last))
@@ -68,11 +69,12 @@ func (r Runner) arrange(tx *store.Tx, h history, o Order) (history, channels.Mar
 func (h history) fork(tx *store.Tx, of session, upto int) history {
 	h = h.next()
 	after := max(0, upto-maxExchanges)
-	if h.Agent, h.Title = of.Agent, of.Title; upto >= of.After {
+	if h.Agent, h.Title = of.Agent, "↳ "+strings.TrimPrefix(of.Title, "↳ "); upto >= of.After {
 		after, h.Summary, h.Summed = of.After, of.Summary, of.Summed
 	}
-	h.After, h.Last = after, after
-	for _, e := range h.between(tx, of.Number, after, upto) {
+	copied := h.between(tx, of.Number, after, upto)
+	h.After, h.Last = upto-len(copied), upto-len(copied)
+	for _, e := range copied {
 		h = h.add(tx, e)
 	}
 	h.At = tx.Now()

@@ -6,6 +6,8 @@
 package turns
 
 import (
+	"slices"
+
 	"goalpost/channels"
 	"goalpost/dispatch/permits"
 	"goalpost/store"
@@ -20,6 +22,8 @@ type conversation struct {
 	// Closed is the last message that was answered or stopped. No message up to
 	// it gets an answer any more.
 	Closed int `json:"closed"`
+	// Dropped are later ones that get none either, since their askers have gone.
+	Dropped []int `json:"dropped,omitempty"`
 	// Session is the current one, and Sessions the highest number that one has had.
 	Session  session `json:"session"`
 	Sessions int     `json:"sessions,omitempty"`
@@ -91,5 +95,19 @@ func Stop(tx *store.Tx, id channels.ConversationID) (unanswered int) {
 
 func (t turn) wanted(tx *store.Tx) bool {
 	c, _ := conversations.Get(tx, t.Where.Conversation())
-	return t.Number > c.Closed
+	return c.wants(t.Number)
+}
+
+func (c conversation) wants(number int) bool {
+	return number > c.Closed && !slices.Contains(c.Dropped, number)
+}
+
+// drop is [Stop] for one turn.
+func (t turn) drop(tx *store.Tx) {
+	id := t.Where.Conversation()
+	if c, _ := conversations.Get(tx, id); c.wants(t.Number) {
+		c.Dropped = append(c.Dropped, t.Number)
+		conversations.Put(tx, id, c)
+		store.Wake(tx, store.QueueName(queue), store.Lane(id))
+	}
 }

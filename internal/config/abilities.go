@@ -65,7 +65,11 @@ func (k *checker) agent(a *Agent, servers []mcpfile.Server) {
 	k.between("capabilities.grant_ttl_secs", c.GrantTTLSecs, 1, 30*day)
 	if c.Tools != nil {
 		for i := range *c.Tools {
-			k.oneOf("capabilities.tools", &(*c.Tools)[i], builtInTools...)
+			if strings.EqualFold((*c.Tools)[i], "rag") {
+				k.fail("capabilities.tools", `"rag" is turned on by rag_folders, and is not listed here`)
+			} else {
+				k.oneOf("capabilities.tools", &(*c.Tools)[i], builtInTools...)
+			}
 		}
 	}
 	k.toolNames("capabilities.approval_required_tools", c.ApprovalRequiredTools, servers)
@@ -89,15 +93,19 @@ func (k *checker) agent(a *Agent, servers []mcpfile.Server) {
 
 // toolNames refuses a name that can match no tool, since a mistyped guard would guard nothing.
 func (k *checker) toolNames(key string, names []string, servers []mcpfile.Server) {
+	var prefixes []string
+	for _, server := range servers {
+		prefixes = append(prefixes, mcpfile.ToolPrefix(server.Name))
+	}
 	for _, name := range names {
 		start, open := strings.CutSuffix(strings.ToLower(name), "*")
 		builtIn := func(tool string) bool { return tool == start || open && strings.HasPrefix(tool, start) }
-		served := func(s mcpfile.Server) bool {
-			prefix := strings.ToLower(mcpfile.ToolPrefix(s.Name))
+		served := func(prefix string) bool {
+			prefix = strings.ToLower(prefix)
 			return strings.HasPrefix(start, prefix) && start != prefix || open && strings.HasPrefix(prefix, start)
 		}
-		if strings.ContainsAny(start, "*?. ") || !slices.ContainsFunc(append(slices.Clip(builtInTools), "rag", "skill"), builtIn) && !slices.ContainsFunc(servers, served) {
-			k.fail(key, "%q is neither a built-in tool nor <server>__<tool> of a server in mcp.json. It may end in *", name)
+		if strings.ContainsAny(start, "*?. ") || !slices.ContainsFunc(append(slices.Clip(builtInTools), "rag", "skill"), builtIn) && !slices.ContainsFunc(prefixes, served) {
+			k.fail(key, "%q is neither a built-in tool nor <server>__<tool> of a server in mcp.json, whose tools start with %q; `gateway status` lists them. It may end in *", name, prefixes)
 		}
 	}
 }

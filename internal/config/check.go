@@ -8,6 +8,7 @@ import (
 	"net/netip"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/text/width"
@@ -99,7 +100,8 @@ func (k *checker) oneOf(key string, value *string, valid ...string) {
 
 func (k *checker) between(key string, value, low, high float64) {
 	if inRange := value >= low && value <= high; !inRange {
-		k.fail(key, "%v is not between %v and %v", value, low, high)
+		plain := func(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }
+		k.fail(key, "%s is not between %s and %s", plain(value), plain(low), plain(high))
 	}
 }
 

@@ -129,7 +129,7 @@ func convert(_, to reflect.Type, value any) (any, error) {
 
 var kindNames = map[reflect.Kind]string{
 	reflect.String: "text in quotes", reflect.Bool: "true or false, without quotes", reflect.Int: "a whole number",
-	reflect.Float64: "a number", reflect.Slice: `a list, such as ["1001"]`,
+	reflect.Float64: "a number", reflect.Slice: `a list in brackets, such as ["one", "two"]`,
 }
 
 var (

@@ -148,8 +148,8 @@ func (k *checker) goals(c *Config) {
 		"request_tokens": float64(s.RequestTokens), "goal_tokens": float64(s.GoalTokens), "agent_day_tokens": float64(s.AgentDayTokens),
 		"request_usd": s.RequestUSD, "goal_usd": s.GoalUSD, "agent_day_usd": s.AgentDayUSD,
 	} {
-		if value != 0 {
-			k.between("spend."+key, value, 0.0001, 1e12)
+		if k.between("spend."+key, value, 0, 1e12); value > 0 && value < 0.0001 {
+			k.fail("spend."+key, "is too small to allow any call; 0 turns the cap off")
 		}
 	}
 
@@ -184,6 +184,6 @@ func (k *checker) command(key string, c Command) {
 		}
 	}
 	if _, err := exec.LookPath(string(c[0])); err != nil {
-		k.fail(key, "cannot be run: %v", errors.Unwrap(err))
+		k.fail(key, "cannot be run: %s: %v", c[0], errors.Unwrap(err))
 	}
 }

@@ -104,6 +104,10 @@ func (k *checker) model(key string, m Model) Model {
 	for _, tool := range protocol.Tools {
 		offered = append(offered, string(tool))
 	}
+	if offered == nil && len(m.ProviderTools) > 0 {
+		k.fail(key+".provider_tools", "the protocol %q has none", m.Protocol)
+		m.ProviderTools = nil
+	}
 	for i := range m.ProviderTools {
 		k.oneOf(key+".provider_tools", &m.ProviderTools[i], offered...)
 	}

@@ -124,7 +124,7 @@ func Reload(home, path string, running Config) (Config, error) {
 func (c Config) Fixed() Config {
 	c.Goals, c.MCP, c.Agents = Goals{}, nil, maps.Clone(c.Agents)
 	for id, agent := range c.Agents {
-		agent.Capabilities.AutonomyLevel, agent.MCP = "", nil
+		agent.Capabilities, agent.MCP = Capabilities{Tools: agent.Capabilities.Tools}, nil
 		c.Agents[id] = agent
 	}
 	return c

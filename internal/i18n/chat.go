@@ -45,7 +45,7 @@ var (
 	Warning        = Phrase{"⚠️ Note: %s.", "⚠️ ご注意: %s。"}
 	TryNew         = Phrase{"If the conversation has grown too long for the model, `/new` starts afresh.", "会話がモデルにとって長すぎる場合は、`/new` でやり直せます。"}
 	EmptyReply     = Phrase{"⚠️ The model ended without a visible answer.", "⚠️ モデルは表示できる回答を返さずに終了しました。"}
-	FilesChanged   = Phrase{"Before that it had changed files, and those changes remain.", "その前にファイルを変更しており、変更は残っています。"}
+	FilesChanged   = Phrase{"Whatever it changed before that stays changed.", "それまでに行った変更は、そのまま残ります。"}
 	TruncatedReply = Phrase{"⚠️ The model server cut this answer short, for its length or by a content filter.", "⚠️ この回答は長さの上限かコンテンツフィルターにより、モデルのサーバーによって途中で打ち切られました。"}
 	InternalError  = Phrase{
 		"⚠️ A fault in the gateway kept me from handling a message. Its log has the cause.",

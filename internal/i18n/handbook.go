@@ -27,6 +27,7 @@ var (
 	RememberTool = Phrase{
 		"Note a lasting fact for later conversations in this chat. forget removes the line that it quotes.",
 		"このチャットの今後の会話のために、長く役立つ事実を記録します。forget に書いた行は削除します。"}
+	RememberDone    = Phrase{"Your notes are updated.", "メモを更新しました。"}
 	RememberNeeds   = Phrase{"give a fact of up to %d characters, or a line to forget", "%d 文字以内の fact か、forget で削除する行を指定してください"}
 	RememberUnknown = Phrase{"nothing was changed: forget must quote one whole line of your notes", "何も変更していません。forget にはメモの 1 行をそのまま指定してください"}
 	RememberFull    = Phrase{"this chat's notes are at their limit of %d characters. Forget a line first", "このチャットのメモは上限の %d 文字に達しています。先に不要な行を forget で削除してください"}
@@ -34,6 +35,12 @@ var (
 
 // The tool loop.
 var (
+	ToolCutOff = Phrase{
+		"not run: your reply was cut off before it ended. If the call is long, do the work in smaller parts",
+		"実行していません。応答が途中で打ち切られました。長い呼び出しは、小さく分けてください"}
+	ToolMasked = Phrase{
+		"not run: the arguments held one of the gateway's secrets, shown here as [secret]. Do without that text, or tell the person",
+		"実行していません。引数にゲートウェイの秘密情報（[secret] の箇所）が含まれています。その文字列を使わずに進めるか、利用者に伝えてください"}
 	ToolRepeated = Phrase{
 		"not run: this call has given the same result twice. Use that result, or do something else",
 		"実行していません。この呼び出しは同じ結果を 2 回返しています。その結果を使うか、別の方法を試してください"}

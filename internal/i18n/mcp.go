@@ -29,23 +29,24 @@ var (
 
 // Why an MCP server has no tools to give, or not all of them.
 var (
-	MCPServerLacking = Phrase{"the MCP server %s is not available: %s", "MCP サーバー %s は使えません: %s"}
-	MCPStarting      = Phrase{"it is still starting", "まだ起動中です"}
-	MCPStopped       = Phrase{"it was stopped, or its settings have changed", "停止されたか、設定が変更されました"}
-	MCPNoTools       = Phrase{"it offers no tool that can be used", "使えるツールを提供していません"}
-	MCPCannotStart   = Phrase{"it cannot be started: %s", "起動できません: %s"}
-	MCPExited        = Phrase{"it ended with exit code %d. %s", "終了コード %d で終了しました。%s"}
-	MCPDeaf          = Phrase{"it has stopped reading its input", "入力を読み取らなくなりました"}
-	MCPHungUp        = Phrase{"its process has ended", "プロセスが終了しました"}
-	MCPSilent        = Phrase{"it did not answer within %d seconds", "%d 秒以内に応答がありませんでした"}
-	MCPUnreachable   = Phrase{"it cannot be reached: %s", "接続できません: %s"}
-	MCPBroken        = Phrase{"its answer broke off, or is not MCP", "応答が途切れたか、MCP の形式ではありません"}
-	MCPRefused       = Phrase{"it answered with JSON-RPC error %d", "JSON-RPC エラー %d が返されました"}
-	MCPStatus        = Phrase{"it answered with HTTP status %d", "HTTP ステータス %d が返されました"}
-	MCPSessionLost   = Phrase{"it no longer knows this session", "このセッションは無効になっています"}
-	MCPRedirected    = Phrase{"it redirects to another host, or without end. Put the final address in mcp.json", "別のホストへ、または際限なくリダイレクトされます。mcp.json に最終的なアドレスを書いてください"}
-	MCPTooLarge      = Phrase{"it sent a message of more than %d MiB. Ask for less at a time", "%d MiB を超えるメッセージが届きました。1 回に求める量を減らしてください"}
-	MCPUnauthorized  = Phrase{
+	MCPServerLacking    = Phrase{"the MCP server %s is not available: %s", "MCP サーバー %s は使えません: %s"}
+	MCPStarting         = Phrase{"it is still starting", "まだ起動中です"}
+	MCPStopped          = Phrase{"it was stopped, or its settings have changed", "停止されたか、設定が変更されました"}
+	MCPNoTools          = Phrase{"it offers no tool that can be used", "使えるツールを提供していません"}
+	MCPCannotStart      = Phrase{"it cannot be started: %s", "起動できません: %s"}
+	MCPCannotStartWords = Phrase{`it cannot be started: %s. "command" is the program alone; the rest goes in "args"`, `起動できません: %s。"command" にはプログラムだけを書き、残りは "args" に書いてください`}
+	MCPExited           = Phrase{"it ended with exit code %d. %s", "終了コード %d で終了しました。%s"}
+	MCPDeaf             = Phrase{"it has stopped reading its input", "入力を読み取らなくなりました"}
+	MCPHungUp           = Phrase{"its process has ended", "プロセスが終了しました"}
+	MCPSilent           = Phrase{"it did not answer within %d seconds", "%d 秒以内に応答がありませんでした"}
+	MCPUnreachable      = Phrase{"it cannot be reached: %s", "接続できません: %s"}
+	MCPBroken           = Phrase{"its answer broke off, or is not MCP", "応答が途切れたか、MCP の形式ではありません"}
+	MCPRefused          = Phrase{"it answered with JSON-RPC error %d", "JSON-RPC エラー %d が返されました"}
+	MCPStatus           = Phrase{"it answered with HTTP status %d", "HTTP ステータス %d が返されました"}
+	MCPSessionLost      = Phrase{"it no longer knows this session", "このセッションは無効になっています"}
+	MCPRedirected       = Phrase{"it redirects to another host, or without end. Put the final address in mcp.json", "別のホストへ、または際限なくリダイレクトされます。mcp.json に最終的なアドレスを書いてください"}
+	MCPTooLarge         = Phrase{"it sent a message of more than %d MiB. Ask for less at a time", "%d MiB を超えるメッセージが届きました。1 回に求める量を減らしてください"}
+	MCPUnauthorized     = Phrase{
 		"it refused the credentials with HTTP status %d. Check the headers in mcp.json; OAuth sign-in is not supported",
 		"認証情報が HTTP ステータス %d で拒否されました。mcp.json の headers を確認してください。OAuth でのサインインには対応していません"}
 	MCPNoEndpoint = Phrase{

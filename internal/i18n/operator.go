@@ -36,6 +36,7 @@ var (
 	HealthConnecting  = Phrase{"connecting", "接続しています…"}
 	HealthConnected   = Phrase{"connected", "接続済み"}
 	HealthDegraded    = Phrase{"degraded", "一部に障害"}
+	HealthDisabled    = Phrase{"disabled", "無効"}
 	HealthDown        = Phrase{"down", "停止中"}
 	HealthFailedSends = Phrase{"Messages that could not be delivered", "送信できなかったメッセージ"}
 )

@@ -20,6 +20,11 @@ var (
 	GrantsAsked   = Phrase{
 		"Approving also grants it %s, for up to %s. Only an owner can.",
 		"承認すると %s の権限も付与します（最長 %s）。承認できるのはオーナーだけです。"}
+	GrantsFor     = Phrase{"🔐 **Goal** `%s` **asks for tools. It is told this:**", "🔐 **ゴール** `%s` **がツールの権限を求めています。指示は次のとおりです**:"}
+	GrantsNote    = Phrase{"🔐 **%s has added a note to goal** `%s`:", "🔐 **%s さんがゴール** `%s` **にメモを追加しました**:"}
+	GrantsRevoked = Phrase{
+		"The goal's grants have ended, since an owner gave them for other instructions. It can ask again.",
+		"指示が変わったため、このゴールに付与された権限を取り消しました。必要ならエージェントが改めて申請します。"}
 
 	ButtonAllowOnce   = Phrase{"Allow once", "今回だけ許可"}
 	ButtonAlwaysAllow = Phrase{"Always allow", "常に許可"}
@@ -33,6 +38,7 @@ var (
 	PermitDenied      = Phrase{"an owner denied this. Do not try it another way: go on without it, or say what you need", "オーナーが却下しました。別の方法で同じことをせず、これなしで進めるか、何が必要かを伝えてください"}
 	PermitUnanswered  = Phrase{"no owner answered in time, so this was not done. Say what you need", "オーナーから期限内に回答がなかったため、実行していません。何が必要かを伝えてください"}
 	PermitNoOwner     = Phrase{"this needs an owner's permission, and the gateway has no owner to ask", "オーナーの許可が必要ですが、確認できるオーナーがいません"}
+	PermitTooWide     = Phrase{"an owner must see this call, and it has too many arguments to show. Give fewer", "オーナーの確認が必要ですが、引数が多すぎて表示できません。引数を減らしてください"}
 	PermitGoalsOnly   = Phrase{"%s can be used only in a goal, with a grant. People start one with /goal", "%s は、権限を付与されたゴールの中でだけ使えます。ゴールは /goal で開始します"}
 	PermitNeedsGrant  = Phrase{"%s needs a grant, and this goal has none now. Ask with capability_request", "%s には権限が必要ですが、このゴールには現在ありません。capability_request で申請してください"}
 	PermitNotScoped   = Phrase{"%q is not one of the agent's scoped tools (%s)", "%q は、このエージェントの権限付与の対象ツールではありません（対象: %s）"}

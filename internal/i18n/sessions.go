@@ -22,8 +22,8 @@ var (
 	CompactPartly  = Phrase{"⚠️ The oldest messages (%d) did not fit the model, and are not in it.", "⚠️ 古いメッセージ（%d 件）はモデルの上限を超えたため、要約に含まれていません。"}
 	CompactFailed  = Phrase{"The conversation is as it was.", "会話はそのままです。"}
 	HistoryDropped = Phrase{
-		"⚠️ The conversation had grown too long for the model, so I no longer see its oldest messages (%d). `/compact` keeps a summary instead.",
-		"⚠️ 会話がモデルの上限を超えたため、古いメッセージ（%d 件）は参照していません。`/compact` を使うと要約を残せます。"}
+		"⚠️ The conversation had grown too long for the model, so I no longer see its oldest messages (%d). To keep a summary next time, use `/compact` before that.",
+		"⚠️ 会話がモデルの上限を超えたため、古いメッセージ（%d 件）は参照していません。次回は早めに `/compact` を使うと、要約を残せます。"}
 
 	MenuCompact          = Phrase{"Replace the conversation so far with a summary", "ここまでの会話を要約に置き換え"}
 	MenuCompactArgument  = Phrase{"What the summary must keep", "要約に必ず残す内容"}

@@ -4,8 +4,8 @@ package i18n
 var (
 	SpendTokens     = Phrase{"%s effective tokens", "実効トークン %s"}
 	SpendRequestCap = Phrase{
-		"the next call would pass the cap for one request, %s ([spend] %s). Ask again to go on",
-		"次の呼び出しで 1 回の依頼の上限（%s、[spend] %s）を超えます。続けるには、もう一度依頼してください"}
+		"the next call would pass the cap for one request, %s ([spend] %s). Ask again to go on. If that stops at once, use /new or raise the cap",
+		"次の呼び出しで 1 回の依頼の上限（%s、[spend] %s）を超えます。続けるには、もう一度依頼してください。すぐに止まる場合は、/new を使うか上限を引き上げてください"}
 	SpendGoalCap = Phrase{
 		"the next call would pass the cap for one goal, %s ([spend] %s)",
 		"次の呼び出しで 1 つのゴールの上限（%s、[spend] %s）を超えます"}

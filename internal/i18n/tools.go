@@ -90,9 +90,9 @@ var (
 	FileNotText  = Phrase{
 		"%s is not text in UTF-8, or in UTF-16 with a byte order mark",
 		"%s は UTF-8（または BOM 付き UTF-16）のテキストではありません"}
-	FileAppendUTF16 = Phrase{
-		"%s is in UTF-16, which append would corrupt. Read it and write it anew",
-		"%s は UTF-16 のため、append すると壊れます。読み込んでから書き直してください"}
+	FileAppendEncoded = Phrase{
+		"%s is not text in UTF-8, so append would corrupt it. Write a new file",
+		"%s は UTF-8 のテキストではないため、append すると壊れます。新しいファイルに書いてください"}
 
 	SearchBadPattern = Phrase{
 		`%s is not a valid regular expression (%s). %s`,

@@ -58,7 +58,17 @@ type ToolCall struct {
 	Name string `json:"name"`
 	// Arguments is JSON as the model wrote it, and so may be invalid.
 	Arguments string `json:"arguments"`
+	Flaw      Flaw   `json:"flaw,omitempty"`
 }
+
+// Flaw is why a call's arguments are not what the model meant. Such a call must not run.
+type Flaw string
+
+// The flaws.
+const (
+	CutOff Flaw = "cut_off" // the server ended the reply
+	Masked Flaw = "masked"  // they held a secret
+)
 
 // ToolSpec describes a tool to a model.
 type ToolSpec struct {

@@ -33,6 +33,7 @@ func billed(req Request, reply Reply, err error) Usage {
 	case begun && cutOff(err):
 		// Reasoning and calls are not in the draft, so it is only a floor.
 		used.Output = cmp.Or(used.Output, max(tokens(arrived), usualOutput))
+	case errors.Is(err, context.Canceled): // the server may have been reading the prompt, or thinking
 	case err != nil:
 		return used
 	}

@@ -24,9 +24,22 @@ type Reliable struct {
 
 	// unopened is set once a reply has closed a think block that it never opened.
 	// This model's drafts then start as reasoning, with nothing to show it.
-	unopened atomic.Bool
-	// These are set once the server has refused a request with one, and taken it without.
-	noFormat, noEffort atomic.Bool
+	unopened       atomic.Bool
+	format, effort option
+}
+
+// option counts how often in a row the server has refused a request with it, and taken that
+// without. Once may be chance, and must not cost every later request the option.
+type option struct{ refusals atomic.Int32 }
+
+func (o *option) unknown() bool { return o.refusals.Load() >= 3 }
+
+func (o *option) note(offered, refused bool) {
+	if refused {
+		o.refusals.Add(1)
+	} else if offered {
+		o.refusals.Store(0)
+	}
 }
 
 // Complete implements [Model]. Its error is a [*Failure], the meter's or the context's.
@@ -71,8 +84,10 @@ func (r *Reliable) mask(reply *Reply) (masked bool) {
 	}
 	hide(&reply.Text)
 	hide(&reply.Thinking)
-	for i := range reply.Calls {
-		hide(&reply.Calls[i].Arguments)
+	for i, call := range reply.Calls {
+		if hide(&reply.Calls[i].Arguments); reply.Calls[i] != call {
+			reply.Calls[i].Flaw = Masked
+		}
 	}
 	if g := reply.Grounding; g != nil {
 		for i := range g.Queries {
@@ -117,16 +132,22 @@ func (r *Reliable) negotiate(ctx context.Context, req Request, total *Usage) (Re
 	call := func(req Request) (Reply, error) {
 		return retry(ctx, func() (Reply, error) { return r.try(ctx, req, total) })
 	}
-	req = omission{effort: r.noEffort.Load(), format: r.noFormat.Load()}.from(req)
+	req = omission{effort: r.effort.unknown(), format: r.format.unknown()}.from(req)
+	answered := func(without omission) {
+		r.effort.note(req.Effort != "", without.effort)
+		r.format.note(req.Format != nil, without.format)
+	}
 	reply, refusal := call(req)
+	if refusal == nil {
+		answered(omission{})
+	}
 	for _, omit := range []omission{{native: true}, {effort: true}, {format: true}, {effort: true, format: true}} {
 		if !objects(refusal) || !omit.appliesTo(req) {
 			continue
 		}
 		reply, err := call(omit.from(req))
 		if err == nil {
-			r.noEffort.CompareAndSwap(false, omit.effort)
-			r.noFormat.CompareAndSwap(false, omit.format)
+			answered(omit)
 			zerolog.Ctx(ctx).Warn().Bool("structured_output", omit.format).Bool("effort", omit.effort).Bool("earlier_reasoning", omit.native).
 				Msg("the model server refuses an option; doing without it")
 		}

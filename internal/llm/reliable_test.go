@@ -87,6 +87,37 @@ func TestACancelledCallIsPaidForOnceItHasBegun(t *testing.T) {
 	}
 }
 
+func TestACallThatIsStoppedBeforeItsFirstPieceCostsItsPrompt(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	reply, _ := (&llm.Reliable{Wire: wire(func(llm.Request) (llm.Reply, error) {
+		cancel()
+		return llm.Reply{}, errors.New("closed")
+	})}).Complete(ctx, llm.Request{System: strings.Repeat("word", 100)})
+	if reply.Usage != (llm.Usage{Input: 100}) {
+		t.Errorf("got %+v", reply.Usage)
+	}
+}
+
+func TestAnOptionIsGivenUpOnlyAfterThreeRefusalsInARow(t *testing.T) {
+	var refuses bool
+	var efforts string
+	model := &llm.Reliable{Wire: wire(func(req llm.Request) (llm.Reply, error) {
+		if efforts += string(req.Effort); refuses && req.Effort != "" {
+			return llm.Reply{}, &llm.Failure{Kind: llm.Refused}
+		}
+		return llm.Reply{Text: "Hi"}, nil
+	})}
+	for _, effort := range []llm.Effort{"a", "b", "c", "d", "e", "f", "g"} {
+		refuses = effort != "c"
+		if _, err := model.Complete(t.Context(), llm.Request{Effort: effort}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if efforts != "abcdef" {
+		t.Errorf("sent the efforts %q", efforts)
+	}
+}
+
 func TestAnOverflowCostsNoOption(t *testing.T) {
 	m := &meter{allows: 9}
 	_, err := (&llm.Reliable{Wire: failing(llm.Overflow, llm.Usage{})}).Complete(t.Context(), llm.Request{Effort: "high", Format: &llm.Format{}, Meter: m})

@@ -47,7 +47,7 @@ func (p Policy) ruleset(level landlock.Config, temp string) (*os.File, error) {
 		landlock.RWDirs(append(p.writable(), temp)...).WithRefer(),
 		landlock.RWFiles(devices...).IgnoreIfMissing(),
 	}
-	for _, t := range p.trees(private("/etc")) {
+	for _, t := range p.trees() {
 		if info, err := os.Lstat(t.root); err == nil {
 			rules = append(rules, t.rules(t.root, info.Mode())...)
 		}
@@ -81,21 +81,4 @@ func (t tree) rules(path string, mode fs.FileMode) (rules []landlock.Rule) {
 		rules = append(rules, t.rules(filepath.Join(path, entry.Name()), entry.Type())...)
 	}
 	return rules
-}
-
-// private returns what in root not every user may read. The gateway often may:
-// as root, or because its own environment file is there.
-func private(root string) (paths []string) {
-	_ = filepath.WalkDir(resolve(root), func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.Type() == fs.ModeSymlink {
-			return nil //nolint:nilerr // the rest is still looked at
-		}
-		if info, err := entry.Info(); err == nil && info.Mode()&0o004 == 0 {
-			if paths = append(paths, path); entry.IsDir() {
-				return fs.SkipDir
-			}
-		}
-		return nil
-	})
-	return paths
 }

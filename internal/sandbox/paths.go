@@ -11,8 +11,28 @@ import (
 // memory and open files of outside processes closed, although /proc is here.
 var system = []string{
 	"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/opt", "/nix/store", "/proc",
-	"/etc", "/etc/resolv.conf", // often a link into /run
 	"/sys/devices/system/cpu", "/sys/fs/cgroup", "/sys/kernel/mm/transparent_hugepage",
+}
+
+// etc is what they read in /etc, as globs. The rest often holds secrets, and a file's mode
+// cannot tell which: a command can change that, if the gateway's user owns the file.
+var etc = strings.Fields(`
+	passwd group nsswitch.conf hosts host.conf hostname resolv.conf gai.conf protocols services
+	ld.so.* ld-musl-* alternatives os-release *-release debian_version localtime timezone locale.* terminfo
+	ssl/certs ssl/cert.pem ssl/openssl.cnf ca-certificates* crypto-policies pki/ca-trust pki/tls/certs pki/tls/openssl.cnf
+	mime.types magic fonts papersize xml sgml texmf groff ghostscript ImageMagick-* libreoffice matplotlibrc
+	gitconfig gitattributes python3* perl php R java* mono`)
+
+// etcFolder is a variable so that tests need not touch the real one.
+var etcFolder = "/etc"
+
+func systemRoots() []string {
+	roots := slices.Clone(system)
+	for _, glob := range etc {
+		matches, _ := filepath.Glob(filepath.Join(etcFolder, glob)) // which fails only for a bad pattern
+		roots = append(roots, matches...)
+	}
+	return mapped(roots, resolve)
 }
 
 // tree is a readable file or folder, less some of what is in it. No path has a link in it.
@@ -23,11 +43,11 @@ type tree struct {
 
 func (t tree) holds(path string) bool { return within(path, t.root) && !within(path, t.except...) }
 
-// trees returns what is readable. The user's home and the private paths are left
-// out of the system's folders, but the operator may grant them.
-func (p Policy) trees(private []string) (trees []tree) {
-	hidden, roots := mapped(p.Hidden, resolve), mapped(system, resolve)
-	except := slices.Concat(hidden, private)
+// trees returns what is readable. The user's home is left out of the system's
+// folders, but the operator may grant it.
+func (p Policy) trees() (trees []tree) {
+	hidden, roots := mapped(p.Hidden, resolve), systemRoots()
+	except := slices.Clone(hidden)
 	if home, err := os.UserHomeDir(); err == nil {
 		home = resolve(home)
 		// A service account's home may be / or /usr/sbin.

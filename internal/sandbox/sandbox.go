@@ -74,7 +74,7 @@ func (p Policy) CanChange(path string) bool {
 
 // Readable returns a test of whether the policy lets a command read a path.
 func (p Policy) Readable() func(path string) bool {
-	writable, trees := p.writable(), p.trees(nil)
+	writable, trees := p.writable(), p.trees()
 	return func(path string) bool {
 		path = resolve(path)
 		return within(path, writable...) || slices.ContainsFunc(trees, func(t tree) bool { return t.holds(path) })

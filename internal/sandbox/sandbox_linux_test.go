@@ -159,14 +159,15 @@ func TestWhatIsHiddenStaysSoInAReadableFolder(t *testing.T) {
 	}
 }
 
-func TestPrivateFindsWhatNotEveryoneMayRead(t *testing.T) {
-	etc := resolve(t.TempDir())
-	env, inner := create(t, etc, "env"), create(t, etc, "keys", "inner")
-	if err := errors.Join(os.Chmod(etc, 0o755), os.Chmod(create(t, etc, "public"), 0o644)); err != nil { //nolint:gosec // the point
-		t.Fatal(err)
-	}
-	if got := private(etc); !slices.Equal(got, []string{env, filepath.Dir(inner)}) {
-		t.Errorf("got %v", got)
+func TestOnlyWhatProgramsNeedOfEtcIsReadable(t *testing.T) {
+	p, _ := newPolicy(t)
+	replace(t, &etcFolder, t.TempDir())
+	permitted(t, p, "read", create(t, etcFolder, "ssl", "certs", "ca.pem"))
+	for _, path := range []string{create(t, etcFolder, "default", "goalpost"), create(t, etcFolder, "ssl", "private", "key.pem"), create(t, etcFolder, "shadow")} {
+		if err := os.Chmod(path, 0o644); err != nil { //nolint:gosec // as a command could
+			t.Fatal(err)
+		}
+		refused(t, p, "read", path)
 	}
 }
 

@@ -4,6 +4,7 @@ package secret
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
@@ -11,6 +12,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"goalpost/internal/text"
 )
@@ -23,25 +25,39 @@ const Mask = "[secret]"
 const minLength = 8
 
 // Set is the credentials to hide. The zero Set hides nothing.
-type Set struct{ values []string }
+type Set struct{ shared *atomic.Pointer[[]string] }
 
 // NewSet returns a Set that hides the values, also where a URL escapes them.
 func NewSet(values ...string) Set {
-	var s Set
+	s := Set{new(atomic.Pointer[[]string])}
+	s.shared.Store(new([]string))
+	s.Add(values...)
+	return s
+}
+
+// Add hides more values, in every copy of a Set from [NewSet]. One call may run at a time.
+func (s Set) Add(values ...string) {
+	all := slices.Clone(s.values())
 	for _, v := range values {
 		if len(v) >= minLength {
-			s.values = append(s.values, v, url.QueryEscape(v))
+			all = append(all, v, url.QueryEscape(v))
 		}
 	}
 	// Longest first, so that a secret which contains another is hidden whole.
-	slices.SortStableFunc(s.values, func(a, b string) int { return len(b) - len(a) })
-	s.values = slices.Compact(s.values)
-	return s
+	slices.SortFunc(all, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
+	s.shared.Store(new(slices.Compact(all)))
+}
+
+func (s Set) values() []string {
+	if s.shared == nil {
+		return nil
+	}
+	return *s.shared.Load()
 }
 
 // Hide returns in with every secret masked.
 func (s Set) Hide(in string) string {
-	for _, v := range s.values {
+	for _, v := range s.values() {
 		in = strings.ReplaceAll(in, v, Mask)
 	}
 	return in
@@ -49,7 +65,7 @@ func (s Set) Hide(in string) string {
 
 // In reports whether content holds a secret.
 func (s Set) In(content []byte) bool {
-	return slices.ContainsFunc(s.values, func(v string) bool { return bytes.Contains(content, []byte(v)) })
+	return slices.ContainsFunc(s.values(), func(v string) bool { return bytes.Contains(content, []byte(v)) })
 }
 
 // InFile is In for a file, whose text may be encoded.

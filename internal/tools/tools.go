@@ -28,8 +28,9 @@ type Tool struct {
 // Source has tools that come and go, as a server's do.
 type Source interface {
 	// Tools returns them in a stable order, and an error for each server that has none
-	// to give. It waits only for a first connection.
-	Tools(ctx context.Context) ([]Tool, []error)
+	// to give. It waits only for a first connection, and not for long, unless that
+	// server has one of the needed tools.
+	Tools(ctx context.Context, needed ...string) ([]Tool, []error)
 }
 
 // Action is a call that is ready to run.
@@ -56,6 +57,10 @@ type Output struct {
 	Parcel *Parcel `json:"parcel,omitempty"`
 	// Final ends the turn, once the other calls of the same reply have run.
 	Final bool `json:"final,omitempty"`
+	// Unlocks is set if calls that were refused before may now run.
+	Unlocks bool `json:"unlocks,omitempty"`
+	// Uncertain goes with an error, if the call may have taken effect all the same.
+	Uncertain bool `json:"-"`
 }
 
 // Parcel is a file on its way to a person.

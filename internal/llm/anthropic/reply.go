@@ -31,11 +31,12 @@ type reply struct {
 func (r *reply) read(stream *ssestream.Stream[sdk.MessageStreamEventUnion]) error {
 	defer stream.Close()
 	var message sdk.Message
-	earlier := r.Usage
+	earlier, taken := r.Usage, 0
 	for r.Err() == nil && stream.Next() {
 		event := stream.Current()
-		if event.Type == "content_block_stop" && event.Index >= 0 && event.Index < int64(len(message.Content)) {
-			r.take(message.Content[event.Index]) // before the SDK empties arguments that were cut off
+		// Before the SDK empties arguments that were cut off. Such a block may have no stop.
+		for ; taken < len(message.Content) && (event.Type == "content_block_stop" || event.Type == "message_delta"); taken++ {
+			r.take(message.Content[taken])
 		}
 		if err := message.Accumulate(event); err != nil {
 			return err

@@ -45,10 +45,12 @@ type wire struct {
 
 // New returns a wire. It does no I/O.
 func New(c llm.Config) llm.Model {
+	client := wirekit.Client(c.Client)
+	client.Transport = uncommented{client.Transport}
 	return &wire{config: c, origin: "gemini/" + c.Model, client: sync.OnceValues(func() (*genai.Client, error) {
 		// The SDK takes from the environment whatever is left empty here.
 		return genai.NewClient(context.Background(), &genai.ClientConfig{
-			Backend: genai.BackendGeminiAPI, APIKey: cmp.Or(c.APIKey, "none"), HTTPClient: wirekit.Client(c.Client),
+			Backend: genai.BackendGeminiAPI, APIKey: cmp.Or(c.APIKey, "none"), HTTPClient: client,
 			HTTPOptions: genai.HTTPOptions{BaseURL: strings.TrimSuffix(strings.TrimRight(c.BaseURL, "/"), "/"+version) + "/", APIVersion: version},
 		})
 	})}

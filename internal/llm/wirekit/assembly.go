@@ -158,5 +158,11 @@ func (a *Assembly) reply() llm.Reply {
 		}
 		reply.Calls = append(reply.Calls, llm.ToolCall{ID: call.ID, Name: call.Name, Arguments: cmp.Or(call.Arguments(), "{}")})
 	}
+	for i := range reply.Calls {
+		// Even if they parse: some servers close the brackets.
+		if a.Ending == Filtered || a.Ending == Length && i == len(reply.Calls)-1 {
+			reply.Calls[i].Flaw = llm.CutOff
+		}
+	}
 	return reply
 }

@@ -76,8 +76,6 @@ func (c complaint) status() int {
 		return http.StatusUnauthorized
 	case mentions(name, "not_found"):
 		return http.StatusNotFound
-	case mentions(name, "tool_use_failed"): // Groq: the model wrote a bad call, and may do better
-		return http.StatusInternalServerError
 	case mentions(name, "invalid_", "policy", "permission"):
 		return http.StatusBadRequest
 	}
@@ -93,6 +91,8 @@ func Classify(status int, body []byte) *llm.Failure {
 	switch all := string(body) + said; {
 	case mentions(all, quotaWords...), status == http.StatusTooManyRequests && mentions(all, dailyQuota):
 		failure.Kind = llm.QuotaSpent
+	case mentions(string(c.Code), "tool_use_failed"): // Groq: the model wrote a bad call, and may do better
+		failure.Kind = llm.Unavailable
 	case mentions(all, keyWords...):
 		failure.Kind = llm.KeyRefused
 	case status == http.StatusRequestEntityTooLarge, status != http.StatusTooManyRequests && mentions(all, overflowWords...):

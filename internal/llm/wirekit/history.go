@@ -15,7 +15,7 @@ import (
 const shortID = 9
 
 // History returns messages that a server will take, whichever model wrote them. None
-// is empty, only those of this origin have a native form, all arguments are an object,
+// is empty, only those of this origin have a native form, all calls are well formed,
 // and any id that keep turns down is replaced, in the same way on every call.
 func History(messages []llm.Message, origin string, keep func(id string) bool) []llm.Message {
 	out := make([]llm.Message, 0, len(messages))
@@ -28,6 +28,12 @@ func History(messages []llm.Message, origin string, keep func(id string) bool) [
 			m.Text = ""
 		}
 		m.Calls = slices.Clone(m.Calls)
+		for i, call := range m.Calls {
+			// They also refuse one over a name that the model made up, such as "functions.run".
+			if !plainName(call.Name) {
+				m.Calls[i].Name, m.Native = "no_such_tool", nil
+			}
+		}
 		for i, call := range m.Calls {
 			// Servers parse earlier arguments, and refuse the whole request over one
 			// that the model left unfinished.
@@ -63,13 +69,16 @@ func ShortID(id string) bool { return len(id) == shortID && strings.Trim(id, Alp
 
 // UniqueIDs is for a server that takes plain ids, and each once in a request.
 func UniqueIDs() func(id string) bool {
-	const longest = 64
-	seen := map[string]bool{"": true}
+	seen := map[string]bool{}
 	return func(id string) bool {
 		repeated := seen[id]
 		seen[id] = true
-		return !repeated && len(id) <= longest && strings.Trim(id, Alphanumerics+"_-") == ""
+		return !repeated && plainName(id)
 	}
+}
+
+func plainName(name string) bool {
+	return name != "" && len(name) <= 64 && strings.Trim(name, Alphanumerics+"_-") == ""
 }
 
 // Alphanumerics are the characters that every server takes in a name.

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"goalpost/internal/cache"
@@ -16,6 +17,7 @@ const (
 	// can stand for a schema of any size.
 	maxSchemaNodes = 2000
 	maxSchemaDepth = 16
+	maxReferred    = 64 << 10 // bytes
 )
 
 type node = map[string]any
@@ -71,6 +73,8 @@ func flatten(root node) {
 type rewriter struct {
 	root  node
 	nodes int
+	// referred counts the bytes that references have stood for.
+	referred int
 	// open are the references that are being written out.
 	open []string
 }
@@ -81,9 +85,11 @@ func (r *rewriter) schema(value any, depth int) node {
 		return node{}
 	}
 	out := node{}
-	if ref, ok := in["$ref"].(string); ok && !slices.Contains(r.open, ref) {
-		r.open = append(r.open, ref)
-		out = r.schema(r.resolve(ref), depth)
+	if ref, ok := in["$ref"].(string); ok && !slices.Contains(r.open, ref) && r.referred < maxReferred {
+		target := r.resolve(ref)
+		encoded, _ := json.Marshal(target) // it was decoded from JSON
+		r.open, r.referred = append(r.open, ref), r.referred+len(encoded)
+		out = r.schema(target, depth)
 		r.open = r.open[:len(r.open)-1]
 	}
 	// In order, so that the same part is left out of a large schema each time.
@@ -112,12 +118,22 @@ func (r *rewriter) schema(value any, depth int) node {
 	}
 	if required, ok := out["required"].([]any); ok {
 		properties, _ := out["properties"].(node)
-		out["required"] = slices.DeleteFunc(slices.Clone(required), func(name any) bool {
-			text, _ := name.(string)
-			return properties[text] == nil
-		})
+		out["required"] = among(required, slices.Collect(maps.Keys(properties)))
 	}
 	return out
+}
+
+var schemaTypes = []string{"object", "array", "string", "number", "integer", "boolean", "null"}
+
+// among returns those of the values that are valid, each once.
+func among(values []any, valid []string) []any {
+	kept := []any{}
+	for _, value := range values {
+		if name, ok := value.(string); ok && slices.Contains(valid, name) && !slices.Contains(kept, value) {
+			kept = append(kept, value)
+		}
+	}
+	return kept
 }
 
 // keyword returns what is kept of one member of a schema, or nil.
@@ -125,7 +141,14 @@ func (r *rewriter) keyword(keyword string, value any, depth int) any {
 	list, isList := value.([]any)
 	members, isObject := value.(node)
 	switch keyword {
-	case "type", "default":
+	case "type":
+		if !isList {
+			list = []any{value}
+		}
+		if len(list) > 0 && len(among(list, schemaTypes)) == len(list) {
+			return value
+		}
+	case "default":
 		return value
 	case "description", "title", "format":
 		return only[string](value)
@@ -173,6 +196,11 @@ func (r *rewriter) resolve(ref string) any {
 	}
 	var at any = r.root
 	for step := range strings.SplitSeq(path, "/") {
+		list, _ := at.([]any)
+		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(list) {
+			at = list[i]
+			continue
+		}
 		members, _ := at.(node)
 		at = members[strings.ReplaceAll(strings.ReplaceAll(step, "~1", "/"), "~0", "~")]
 	}

@@ -56,7 +56,11 @@ func TestASchemaIsChangedOnlyWhereItMustBe(t *testing.T) {
 		member(`{"exclusiveMinimum":true}`):     member(`{}`),
 		member(`{"$ref":"https://a.test/s"}`):   member(`{}`),
 		member(`{"$ref":"#/properties/a"}`):     member(`{}`),
-		member(`{"type":[{}],"required":[{}]}`): member(`{"required":[],"type":[{}]}`),
+		member(`{"type":[{}],"required":[{}]}`): member(`{"required":[]}`),
+		member(`{"type":"any"}`):                member(`{}`),
+
+		member(`{"properties":{"b":{}},"required":["b","b"]}`):                        member(`{"properties":{"b":{}},"required":["b"]}`),
+		`{"properties":{"a":{"$ref":"#/$defs/x/0"}},"$defs":{"x":[{"type":"null"}]}}`: member(`{"type":"null"}`),
 
 		`{"$schema":"x","properties":{"a":{"$ref":"#/$defs/a~1b","title":"T"}},"$defs":{"a/b":{"type":"string"}}}`: member(`{"title":"T","type":"string"}`),
 		`{"oneOf":[` + member(`{"const":1}`) + `,` + member(`{"const":2}`) + `],"additionalProperties":false}`:     member(`{"anyOf":[{"enum":[1]},{"enum":[2]}]}`),
@@ -73,6 +77,10 @@ func TestReferencesCannotBlowASchemaUp(t *testing.T) {
 		definitions = append(definitions, fmt.Sprintf(`"%d":{"properties":{"a":{"$ref":"#/$defs/%[2]d"},"b":{"$ref":"#/$defs/%[2]d"}}}`, i, i+1))
 	}
 	if got := wirekit.Schema(json.RawMessage(`{"$ref":"#/$defs/0","$defs":{` + strings.Join(definitions, ",") + `}}`)); len(got) > 50_000 || !json.Valid(got) {
+		t.Errorf("got %d bytes", len(got))
+	}
+	wide := `{"properties":{"a":{"anyOf":[` + strings.Repeat(`{"$ref":"#/$defs/x"},`, 500) + `{}]}},"$defs":{"x":{"description":"` + strings.Repeat("x", 15_000) + `"}}}`
+	if got := wirekit.Schema(json.RawMessage(wide)); len(got) > 100_000 {
 		t.Errorf("got %d bytes", len(got))
 	}
 }

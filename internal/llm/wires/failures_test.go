@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
@@ -25,6 +26,7 @@ func TestFailuresAreClassifiedAndRetriedInOnePlace(t *testing.T) {
 		"numeric code":    {llmtest.Answer{Status: 400, Text: `{"error":{"code":400,"message":"no good"}}`}, llm.Refused, 1, "HTTP 400: no good"},
 		"no credit":       {llmtest.Answer{Status: 429, Text: `{"error":{"code":"insufficient_quota"}}`}, llm.QuotaSpent, 1, "no credit"},
 		"long wait":       {llmtest.Answer{Status: 429, RetryAfter: "90"}, llm.RateLimited, 1, "90 seconds"},
+		"a bad call":      {llmtest.Answer{Status: 400, Text: `{"error":{"code":"tool_use_failed"}}`}, llm.Unavailable, 6, "HTTP 400"},
 		"overloaded":      {llmtest.Answer{Status: 529}, llm.Unavailable, 6, "HTTP 529"},
 		"proxy page":      {llmtest.Answer{Status: 502, Text: "<html>Bad Gateway</html>"}, llm.Unavailable, 6, "HTTP 502"},
 		"a web page":      {llmtest.Answer{Status: 200, Text: "\n<html>Welcome</html>"}, llm.NotFound, 1, "text/html"},
@@ -87,6 +89,51 @@ func TestAReplyThatTheServerEndsIsMarked(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestTheCallsOfAReplyThatTheServerEndsAreMarked(t *testing.T) {
+	for finish, want := range map[string][2]llm.Flaw{"": {}, "length": {"", llm.CutOff}, "content_filter": {llm.CutOff, llm.CutOff}} {
+		eachProtocol(t, llmtest.Always(llmtest.Answer{Calls: finds.Calls, Finish: finish}), func(r *rig) {
+			if calls := r.ask(hello()).Calls; len(calls) != 2 || [2]llm.Flaw{calls[0].Flaw, calls[1].Flaw} != want {
+				r.Errorf("%s: got %+v", finish, calls)
+			}
+		})
+	}
+	stream := ""
+	for _, event := range []string{
+		`"content_block_start","index":0,"content_block":{"type":"tool_use","id":"a","name":"fd","input":{}}`,
+		`"content_block_delta","index":0,"delta":{"type":"input_json_delta","partial_json":"{\"pat"}`, `"message_delta","delta":{"stop_reason":"max_tokens"}`,
+	} {
+		stream += fmt.Sprintf("event: %s\ndata: {\"type\":%s}\n\n", strings.Split(event, `"`)[1], event)
+	}
+	on(t, "anthropic", llmtest.Always(llmtest.Answer{Status: 200, Text: stream}), func(r *rig) {
+		if calls := r.ask(hello()).Calls; len(calls) != 1 || calls[0].Flaw != llm.CutOff {
+			r.Errorf("a block with no stop gave %+v", calls)
+		}
+	})
+}
+
+func TestAMadeUpToolNameDoesNotGoBack(t *testing.T) {
+	calls := llmtest.Answer{Thinking: "Hmm", Calls: []llmtest.Call{{Name: "multi_tool_use.parallel"}}}
+	eachProtocol(t, nil, func(r *rig) {
+		r.server.SetScript(llmtest.InTurn(llmtest.Always(calls), llmtest.Echo))
+		if r.ask(r.round(hello())); strings.Contains(r.last().Body, "multi_tool_use") {
+			r.Errorf("sent %s", r.last().Body)
+		}
+	})
+}
+
+func TestACommentInAStreamIsPassedOver(t *testing.T) {
+	eachProtocol(t, llmtest.Echo, func(r *rig) {
+		r.config.Client = testkit.Serve(r, http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+			recorded := httptest.NewRecorder()
+			r.server.ServeHTTP(recorded, req)
+			_, _ = io.WriteString(w, ": keep-alive\n\n"+recorded.Body.String())
+		}))
+		if reply := r.ask(hello()); reply.Text != "echo: hello" {
+			r.Errorf("got %+v", reply)
+		}
+	})
 }
 
 func TestFailedTriesAreCounted(t *testing.T) {

@@ -43,8 +43,12 @@ func (f Folder) put(name string, content io.Reader, allowed func() error) error 
 	if err != nil {
 		return err
 	}
-	if old, statErr := f.root.Stat(name); statErr == nil {
-		err = file.Chmod(old.Mode().Perm())
+	like, statErr := f.root.Stat(name)
+	if source, copied := content.(fs.File); copied && statErr != nil {
+		like, statErr = source.Stat()
+	}
+	if statErr == nil {
+		err = file.Chmod(like.Mode().Perm())
 	}
 	if err = errors.Join(err, durable.Fill(file, durable.From(content))); err == nil {
 		err = f.rename(temp, name, allowed)

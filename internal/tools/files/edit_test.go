@@ -167,6 +167,9 @@ func TestReplacingAgreesWithRegexp(t *testing.T) {
 			t.Fatal(err)
 		}
 		want := regexp.MustCompile("(?m)"+expr).ReplaceAllString(in, "<$1|$0>")
+		if strings.HasSuffix(in, "\n") && !strings.Contains(expr, `\z`) { // after the last line there is none
+			want = strings.TrimSuffix(want, "<|>")
+		}
 		if got, _, err := replacer.replace(t.Context(), in); got != want || err != nil {
 			t.Fatalf("%s in %q: got %q (%v), want %q", expr, in, got, err, want)
 		}

@@ -11,6 +11,9 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/transform"
+
 	"goalpost/internal/durable"
 	"goalpost/internal/i18n"
 	"goalpost/internal/secret"
@@ -78,11 +81,16 @@ func (f Folder) check(a fileArgs) (_ fileArgs, err error) {
 		return a, i18n.Error(i18n.FileNeeds, "path")
 	case a.Content == nil && (a.Op == "write" || a.Op == "append") || a.Op == "append" && *a.Content == "":
 		return a, i18n.Error(i18n.FileNeeds, "content")
+	case strings.TrimRight(a.Path, `/\`) != a.Path && (a.Op == "write" || a.Op == "append"):
+		return a, i18n.Error(i18n.FileNotRegular, a.Path)
 	case a.To == "" && (a.Op == "move" || a.Op == "copy"):
 		return a, i18n.Error(i18n.FileNeeds, "to")
 	}
 	if a.Path, err = f.named(a.Path); err != nil {
 		return a, err
+	}
+	if strings.HasSuffix(a.To, "/") || strings.HasSuffix(a.To, `\`) { // a folder, though it may not exist yet
+		a.To += path.Base(a.Path)
 	}
 	if a.To, err = f.named(a.To); err != nil {
 		return a, err
@@ -151,9 +159,10 @@ func (f Folder) append(name, content string) error {
 	}
 	return durable.Fill(file, func(w io.Writer) error {
 		defer unlock()
-		var mark [2]byte
-		if _, err := io.ReadFull(file, mark[:]); err == nil && utf16Of(mark[:]) != nil {
-			return i18n.Error(i18n.FileAppendUTF16, name)
+		// Its start is enough to tell, and a long log is not read for each line.
+		head := &io.LimitedReader{R: file, N: 1 << 20}
+		if _, err := io.Copy(io.Discard, transform.NewReader(head, encoding.UTF8Validator)); err != nil && head.N > 0 {
+			return i18n.Error(i18n.FileAppendEncoded, name)
 		}
 		_, err := io.WriteString(w, content)
 		return err

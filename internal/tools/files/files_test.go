@@ -186,7 +186,7 @@ func TestReadingAsFilesAreSaved(t *testing.T) {
 	})
 	b.expect("grep", args{"pattern": "^head$"}, "bom.txt:1: head\nutf16.txt:1: head\n[Not searched, because they are links, not text, too large or unreadable: 2, such as binary.]")
 	b.expect("file", args{"op": "read", "path": "sjis.txt"}, "error: sjis.txt is not text in UTF-8")
-	b.expect("file", args{"op": "append", "path": "utf16.txt", "content": "x"}, "error: utf16.txt is in UTF-16")
+	b.expect("file", args{"op": "append", "path": "utf16.txt", "content": "x"}, "error: utf16.txt is not text in UTF-8")
 	b.expect("file", args{"op": "read", "path": "long.txt"}, "あ\n[3 more characters. The same call returns the same text: read on with offset 12000")
 	if got := b.call("file", args{"op": "read", "path": "long.txt", "offset": tools.MaxOutput}); got != "end" {
 		t.Errorf("the rest reads %q", got)
@@ -229,4 +229,22 @@ func TestSearching(t *testing.T) {
 	}
 	b.expect("fd", args{}, "Docs/\nDocs/B.go\na.md\nmany.txt\nnode_modules/\n")
 	b.expect("fd", args{"pattern": "^docs"}, "Docs/\n[Hidden")
+}
+
+func TestAPathThatEndsInASlashIsAFolder(t *testing.T) {
+	b := newBench(t, map[string]string{"a": "1", "b": "2"})
+	b.expect("file", args{"op": "move", "path": "a", "to": "archive/"}, "archive/a")
+	b.expect("file", args{"op": "copy", "path": "b", "to": `archive\`, "overwrite": true}, "archive/b")
+	b.expect("file", args{"op": "write", "path": "new/", "content": "3"}, "error: new/ is not a regular file")
+	source, err := os.Stat(filepath.Join(b.dir, "b"))
+	b.must(err)
+	if copied, err := os.Stat(filepath.Join(b.dir, "archive", "b")); err != nil || copied.Mode() != source.Mode() {
+		t.Errorf("the copy is %v, %v", copied, err)
+	}
+}
+
+func TestAppendTakesOnlyUTF8(t *testing.T) {
+	b := newBench(t, map[string]string{"sjis.csv": "\x93\x8c\x8b\x9e,1\n", "long": strings.Repeat("東", 1<<19)})
+	b.expect("file", args{"op": "append", "path": "sjis.csv", "content": "日本,2\n"}, "error: sjis.csv is not text in UTF-8")
+	b.expect("file", args{"op": "append", "path": "long", "content": "京"}, "Appended")
 }

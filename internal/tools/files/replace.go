@@ -21,7 +21,9 @@ type replacer struct {
 	first, later *regexp.Regexp
 	// prefix is how every match begins.
 	prefix string
-	pieces []piece
+	// seeksEnd is set if it names the end of the text.
+	seeksEnd bool
+	pieces   []piece
 }
 
 // piece is a text and then a group, if that is not negative.
@@ -48,6 +50,7 @@ func newReplacer(expr, replacement string, literal bool) (r replacer, err error)
 		return r, err
 	}
 	r.prefix, _ = r.first.LiteralPrefix()
+	r.seeksEnd = strings.Contains(expr, `\z`)
 	if r.pieces = []piece{{toLF(replacement), -1}}; !literal {
 		r.pieces, err = r.template(toLF(replacement))
 	}
@@ -93,6 +96,9 @@ func (r replacer) replace(ctx context.Context, in string) (_ string, matches int
 			break
 		}
 		start, end := match[0], match[1]
+		if start == len(in) && strings.HasSuffix(in, "\n") && !r.seeksEnd { // where there is no line
+			break
+		}
 		if end > done || matches == 0 { // an empty match right after another is none
 			matches++
 			out.WriteString(in[done:start])

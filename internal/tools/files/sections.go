@@ -27,6 +27,7 @@ func (l library) outline(ctx context.Context, a ragArgs) (string, error) {
 			}
 			content, err := s.readText(e.path, maxParsedMiB)
 			if err != nil {
+				content = nil
 				s.skipped.add(name)
 			}
 			tree := []string{name}

@@ -29,23 +29,20 @@ func (r remote) prepare(arguments string) (tools.Action, error) {
 	if len(raw) > maxArguments || raw[0] != '{' || !json.Valid(raw) {
 		return action, i18n.Error(i18n.MCPArguments, maxArguments)
 	}
-	action.Run = func(ctx context.Context) (tools.Output, error) {
-		said, err := r.call(ctx, raw)
-		return tools.Output{Text: said}, err
-	}
+	action.Run = func(ctx context.Context) (tools.Output, error) { return r.call(ctx, raw) }
 	return action, nil
 }
 
 // call sends the call at most once.
-func (r remote) call(ctx context.Context, arguments json.RawMessage) (string, error) {
+func (r remote) call(ctx context.Context, arguments json.RawMessage) (none tools.Output, _ error) {
 	roster := r.hub.roster()
 	c := roster.connections[r.key]
 	if c == nil || c.plan.Disabled {
-		return "", i18n.Error(i18n.MCPNotSent, r.server, i18n.Error(i18n.MCPStopped))
+		return none, i18n.Error(i18n.MCPNotSent, r.server, i18n.Error(i18n.MCPStopped))
 	}
 	s, err := c.ready(ctx)
 	if err != nil {
-		return "", cmp.Or(ctx.Err(), i18n.Error(i18n.MCPNotSent, r.server, err))
+		return none, cmp.Or(ctx.Err(), i18n.Error(i18n.MCPNotSent, r.server, err))
 	}
 	bounded, cancel := context.WithTimeout(ctx, c.plan.Timeout)
 	defer cancel()
@@ -58,14 +55,14 @@ func (r remote) call(ctx context.Context, arguments json.RawMessage) (string, er
 	case response != nil && response.Error != nil:
 		outcome = result{IsError: true, Content: []content{{Type: sdk.ContentTypeText, Text: response.Error.Message}}}
 	case response == nil || json.Unmarshal(response.Result, &outcome) != nil:
-		return "", cmp.Or(ctx.Err(), i18n.Error(i18n.MCPNoResult, r.server, s.explain(nil, err, c.plan.Timeout)))
+		return tools.Output{Uncertain: r.mutates}, cmp.Or(ctx.Err(), i18n.Error(i18n.MCPNoResult, r.server, s.explain(nil, err, c.plan.Timeout)))
 	case outcome.ResultType == sdk.ResultTypeInputRequired:
-		return "", i18n.Error(i18n.MCPNeedsInput)
+		return none, i18n.Error(i18n.MCPNeedsInput)
 	}
 	// Masked first: a secret that was cut would not be recognised.
 	said := bound(roster.Language, c.hide(outcome.text(roster.Language)))
 	if outcome.IsError {
-		return "", i18n.Error(i18n.MCPToolFailed, said)
+		return none, i18n.Error(i18n.MCPToolFailed, said)
 	}
-	return said, nil
+	return tools.Output{Text: said}, nil
 }

@@ -69,7 +69,7 @@ func (c *connection) catalog(offers []json.RawMessage) (made catalog) {
 		var o offer
 		_ = json.Unmarshal(raw, &o) // a member of the wrong type counts as missing
 		tool := tools.Tool{
-			Spec:    llm.ToolSpec{Name: mcpfile.ToolName(c.server, o.Name), Description: text.Clip(c.hide(o.Description), maxDescription), Parameters: schema(o.InputSchema)},
+			Spec:    llm.ToolSpec{Name: mcpfile.ToolName(c.server, o.Name), Description: text.Clip(c.hide(o.Description), maxDescription), Parameters: schema(json.RawMessage(c.hide(string(o.InputSchema))))},
 			Prepare: remote{c.hub, c.key, o.Name, !o.Annotations.ReadOnlyHint}.prepare,
 		}
 		var flaw error

@@ -39,10 +39,12 @@ func TestSchemasPassUnchangedAndAFlawedToolFailsAlone(t *testing.T) {
 		r := against(t, newFake(
 			`{"name":"odd","annotations":{"readOnlyHint":true},"inputSchema":`+odd+`}`, `{"name":"odd"}`, `{}`, `7`,
 			`{"name":"bare","description":"`+strings.Repeat("x", 2*maxDescription)+`"}`,
+			`{"name":"keyed","inputSchema":{"type":"object","default":"`+fakeToken+`"}}`,
 			`{"name":"list","inputSchema":{"type":"array"}}`,
 			`{"name":"huge","inputSchema":{"type":"object","title":"`+strings.Repeat("x", maxSchema)+`"}}`,
 		))
-		same(t, r.offered(""), "[s__bare s__odd]")
+		same(t, r.offered(""), "[s__bare s__keyed s__odd]")
+		has(t, string(r.tool("", "s__keyed").Spec.Parameters), "[secret]")
 		same(t, string(r.tool("", "s__odd").Spec.Parameters), odd)
 		same(t, utf8.RuneCountInString(r.tool("", "s__bare").Spec.Description) <= maxDescription+1, "true")
 		has(t, r.Status()[0].LeftOut, `"odd" is left out: its name`, `"list" is left out: its input schema`, `"huge" is left out`)

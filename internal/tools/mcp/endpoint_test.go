@@ -99,7 +99,10 @@ func TestACallThatFailsIsNotRepeated(t *testing.T) {
 		bubble(t, want, func(t *testing.T) {
 			f := newFake(toolA)
 			f.fault = on("tools/call", handle)
-			has(t, against(t, f).call("", "s__a", hello), want, "may have taken effect")
+			action, _ := against(t, f).tool("", "s__a").Prepare(hello)
+			output, err := action.Run(t.Context())
+			has(t, err, want, "may have taken effect")
+			same(t, output.Uncertain, "true")
 			time.Sleep(time.Hour)
 			same(t, len(f.got("tools/call")), "1")
 		})

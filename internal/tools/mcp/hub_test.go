@@ -27,6 +27,22 @@ func TestASlowServerHoldsUpOnlyTheFirstSeconds(t *testing.T) {
 	})
 }
 
+func TestACallThatHasBeenMadeWaitsForItsServer(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFake(toolA)
+		r := against(t, http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+			if req.Method == http.MethodPost {
+				time.Sleep(2 * firstWait)
+			}
+			f.ServeHTTP(w, req)
+		}))
+		for _, needed := range []struct{ tool, want string }{{"other__a", "0"}, {"s__a", "1"}} {
+			all, _ := r.For("").Tools(t.Context(), needed.tool)
+			same(t, len(all), needed.want)
+		}
+	})
+}
+
 func TestToolsStayWhileAServerIsDownAndAttemptsBackOff(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := newFake(toolA)

@@ -2,9 +2,11 @@ package mcp
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/mark3labs/mcp-go/client/transport"
@@ -34,13 +36,15 @@ func (c *connection) spawn(s *session) (transport.BidirectionalInterface, error)
 	}
 	_, err := os.Stat(command.Dir) // Start would blame the program
 	if c.plan.makeDir {
-		err = os.MkdirAll(command.Dir, 0o700)
+		err = cmp.Or(os.MkdirAll(c.plan.work, 0o700), os.MkdirAll(command.Dir, 0o700))
 	}
 	var process *child.Process
 	if err == nil {
 		process, err = command.Start()
 	}
-	if err != nil {
+	if err != nil && strings.Contains(command.Args[0], " ") {
+		return nil, i18n.Error(i18n.MCPCannotStartWords, c.hide(err.Error()))
+	} else if err != nil {
 		return nil, i18n.Error(i18n.MCPCannotStart, c.hide(err.Error()))
 	}
 

@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"cmp"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -11,8 +12,9 @@ import (
 	"goalpost/internal/tools/mcp/mcpfile"
 )
 
-// neutralFolder, beside mcp.json, is where a server runs that has no better place.
-const neutralFolder = "mcp-data"
+// Beside mcp.json, dataFolder stands in for a work folder for a shared server. Agents
+// may write there through it, so launchers run in launchFolder.
+const dataFolder, launchFolder = "mcp-data", "mcp-launch"
 
 var (
 	// An interpreter takes a script as its first argument. Given an option instead, it may be
@@ -20,12 +22,15 @@ var (
 	interpreter = regexp.MustCompile(`(?i)^(node(js)?|py(thon)?[\d.]*|ruby|perl|php|lua|rscript|java|(ba|da|z|k)?sh|pwsh|powershell)(\.exe)?$`)
 	launcher    = regexp.MustCompile(`(?i)^(p?np[mx]|yarn|bunx?|deno|tsx|ts-node|uvx?|pipx|poetry|pdm|conda|bundle|go|cargo|dotnet|mvn|gradle|make|mise|docker|podman|env|cmd)(\.exe|\.cmd)?$`)
 	fetcher     = regexp.MustCompile(`(?i)^(p?npx|bunx|uvx)(\.exe|\.cmd)?$`)
+	codeOption  = regexp.MustCompile(`^(--(directory|project|prefix|cwd|dir|from|with|with-editable|package|manifest-path)|-C)$`)
 	script      = regexp.MustCompile(`(?i)^[^-]:?[^:]*\.([cm]?[jt]s|pyz?|rb|pl|php|lua|jar|dll|sh|ps1|bat|cmd)$`)
 )
 
 // plan is a server with its paths settled.
 type plan struct {
 	mcpfile.Server
+	// work is what stands for the work folder.
+	work string
 	// makeDir is set if Dir is the gateway's choice, and may not exist yet.
 	makeDir bool
 	// writable, if set, is where it would take code from although an agent can write there.
@@ -38,15 +43,12 @@ func planFor(server mcpfile.Server, agent string, agents map[string]Agent) plan 
 	if server.URL != "" {
 		return plan{Server: server}
 	}
-	neutral := filepath.Join(server.Folder, neutralFolder)
-	work := cmp.Or(agents[agent].WorkFolder, neutral)
-	p := plan{Server: withWorkFolder(server, work), makeDir: server.Dir == ""}
+	work := cmp.Or(agents[agent].WorkFolder, filepath.Join(server.Folder, dataFolder))
+	p := plan{Server: withWorkFolder(server, work), work: work, makeDir: server.Dir == ""}
 	base := from(server.Folder, p.Dir)
 	guard := func(path string) string {
-		for _, a := range agents {
-			if within(a.WorkFolder, path) {
-				p.writable = path
-			}
+		if within(work, path) || slices.ContainsFunc(slices.Collect(maps.Values(agents)), func(a Agent) bool { return within(a.WorkFolder, path) }) {
+			p.writable = path
 		}
 		return path
 	}
@@ -58,7 +60,7 @@ func planFor(server mcpfile.Server, agent string, agents map[string]Agent) plan 
 	case !p.makeDir:
 		p.Dir = base
 	case launches:
-		p.Dir = neutral
+		p.Dir = filepath.Join(server.Folder, launchFolder)
 	default:
 		p.Dir = work
 	}
@@ -67,6 +69,13 @@ func planFor(server mcpfile.Server, agent string, agents map[string]Agent) plan 
 	}
 	own := packageArguments(p.Args)
 	for i, arg := range p.Args {
+		option, value, joined := strings.Cut(arg, "=")
+		if !joined && i > 0 {
+			option, value = p.Args[i-1], arg
+		}
+		if launches && i < own && codeOption.MatchString(option) {
+			guard(from(p.Dir, value))
+		}
 		switch {
 		case filepath.IsAbs(server.Args[i]) || i == 0 && arg == program: // the operator's word, or on the PATH
 		case i == 0, i == 1 && scripted,

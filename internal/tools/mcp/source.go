@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"goalpost/internal/i18n"
 	"goalpost/internal/tools"
+	"goalpost/internal/tools/mcp/mcpfile"
 )
 
 // firstWait is how long, from its start, a new server may hold up turns.
@@ -22,7 +24,7 @@ type source struct {
 	agent string
 }
 
-func (s source) Tools(ctx context.Context) (all []tools.Tool, lacking []error) {
+func (s source) Tools(ctx context.Context, needed ...string) (all []tools.Tool, lacking []error) {
 	// The agent's own come first, and so win below.
 	mine := slices.DeleteFunc(s.hub.roster().sorted(), func(c *connection) bool {
 		return c.plan.Disabled || c.agent != "" && c.agent != s.agent
@@ -35,7 +37,11 @@ func (s source) Tools(ctx context.Context) (all []tools.Tool, lacking []error) {
 		}
 		now := c.now.Load()
 		if now.state == Connecting {
-			now = c.after(ctx, now, time.Until(c.created.Add(firstWait)))
+			patience := time.Until(c.created.Add(firstWait))
+			if slices.ContainsFunc(needed, func(tool string) bool { return strings.HasPrefix(tool, mcpfile.ToolPrefix(c.server)) }) {
+				patience = 2 * startTimeout // the handshake, and the list
+			}
+			now = c.after(ctx, now, patience)
 		}
 		if all = append(all, now.tools...); len(now.tools) == 0 {
 			missing = append(missing, c.server)

@@ -31,7 +31,7 @@ var piece = regexp.MustCompile(`^(?:"(?:[^"\\]|\\.)*"|'[^']*'|[^\s\v\x{85}\pZ"']
 
 func parse(source string) (p pattern, err error) {
 	for rest := strings.TrimSpace(source); rest != ""; rest = strings.TrimSpace(rest) {
-		if rest == "*" {
+		if rest == "*" || rest == "＊" {
 			p.open = true
 			break
 		}
@@ -46,7 +46,7 @@ func parse(source string) (p pattern, err error) {
 				}
 			case part[0] == '\'':
 				part = part[1 : len(part)-1]
-			case strings.Contains(part, "*"):
+			case strings.ContainsAny(part, "*＊"):
 				return pattern{}, i18n.Error(i18n.RunPatternStar, source)
 			}
 			word.WriteString(part)

@@ -18,7 +18,7 @@ func TestTheListsDecide(t *testing.T) {
 	const allowed, denied = "(allowed)", "(denied)"
 	c := unsandboxed(t)
 	c.Allow = []string{"ls", "echo *", `cat "two words" --as='a b' *`, `wc "*"`, "./build.sh *"}
-	c.Deny = []string{"echo no *", "/bin/rm *"}
+	c.Deny = []string{"echo no　＊", "/bin/rm *"}
 	script(t, filepath.Join(c.Policy.Work, "rm"), "")
 	if err := os.Symlink("rm", filepath.Join(c.Policy.Work, "alias")); err != nil {
 		t.Fatal(err)

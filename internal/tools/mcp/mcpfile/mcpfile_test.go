@@ -11,7 +11,7 @@ import (
 
 func parse(file string) ([]Server, error) {
 	return Parse([]byte(file), "/home/gateway", func(name string) (string, bool) {
-		value, ok := map[string]string{"HOME": "/home/someone", "WIKI": "wiki-0123456789", "DATA": "/srv/data", "EMPTY": "", "LINES": "hush-hush\nhush"}[name]
+		value, ok := map[string]string{"HOME": "/home/someone", "WIKI": "wiki-0123456789", "DATA": "/srv/data", "AWS_REGION": "us-east-1", "EMPTY": "", "LINES": "hush-hush\nhush"}[name]
 		return value, ok
 	})
 }
@@ -123,9 +123,10 @@ func TestVariables(t *testing.T) {
 
 func TestSecretsAreCredentialsAndNotPaths(t *testing.T) {
 	for entry, want := range map[string][]string{
-		`{"command": "x", "env": {"A": "${WIKI}", "B": "${DATA}/b", "C": "plain text", "KEYBOARD": "dvorak", "KEY_FILE": "/etc/key"}}`: {"wiki-0123456789"},
-		`{"command": "x", "env": {"GITHUB_PAT": "a", "apiKey": "b", "AWS_SECRET_ACCESS_KEY": "/c", "DB": "postgres://u:d@db/x"}}`:      {"/c", "a", "b", "d"},
-		`{"url": "https://a.test/?api_key=a&page=2", "headers": {"authorization": "Bearer b", "X-Api-Key": "c", "X-Team": "red"}}`:     {"a", "b", "c"},
+		`{"command": "x", "env": {"A": "${WIKI}", "B": "${DATA}/b", "C": "plain text", "KEYBOARD": "dvorak", "KEY_FILE": "/etc/key"}}`:    {"wiki-0123456789"},
+		`{"command": "x", "env": {"GITHUB_PAT": "a", "apiKey": "b", "AWS_SECRET_ACCESS_KEY": "/c", "DB": "postgres://u:d@db/x"}}`:         {"/c", "a", "b", "d"},
+		`{"command": "x", "env": {"TOKENIZER": "a", "JIRA_PROJECT_KEY": "b", "MAX_TOKENS": "c", "AUTH_MODE": "d", "R": "${AWS_REGION}"}}`: nil,
+		`{"url": "https://a.test/?api_key=a&page=2", "headers": {"authorization": "Bearer b", "X-Api-Key": "c", "X-Team": "red"}}`:        {"a", "b", "c"},
 	} {
 		if got := one(t, entry).Secrets; !slices.Equal(got, want) {
 			t.Errorf("%s: got %q, want %q", entry, got, want)

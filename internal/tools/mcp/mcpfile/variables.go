@@ -4,7 +4,6 @@ import (
 	"net/url"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"goalpost/internal/i18n"
@@ -16,8 +15,8 @@ var (
 	// credential matches a name that says its value is one, and location a name that says where one is.
 	credential = regexp.MustCompile(`(?i)token|secret|passw|credential|cookie|authorization|key($|[^a-z])|(^|[^a-z])(auth|pat|pass)$`)
 	location   = regexp.MustCompile(`(?i)(file|path|dir|credentials)$`)
-	// Masking these would mangle ordinary text.
-	ordinary = []string{"PATH", "USER", "LANG", "LC_ALL", "TZ"}
+	// ordinary matches the name of a setting. Masking its value would mangle ordinary text.
+	ordinary = regexp.MustCompile(`(?i)(^|_)(path|user(name)?|lang|lc_all|locale|tz|region|zone|host|port|model|mode|env|stage|level|timeout|version|profile|branch|tokenizer|max_tokens|(project|space)(_key|_id)?)$`)
 )
 
 // expand resolves the references in a value, and notes the secrets in it.
@@ -42,7 +41,7 @@ func (e *entry) expand(field, value string) string {
 				e.fail(field, i18n.Error(i18n.MCPFileUnset, name))
 			}
 			return written
-		case filepath.IsAbs(resolved) || slices.Contains(ordinary, name):
+		case filepath.IsAbs(resolved) || ordinary.MatchString(name):
 			e.noteCredential(name, resolved)
 		default:
 			e.Secrets = append(e.Secrets, resolved)
@@ -55,7 +54,8 @@ func (e *entry) expand(field, value string) string {
 
 // noteCredential notes a value whose name says that it is a credential.
 func (e *entry) noteCredential(name, value string) {
-	if !credential.MatchString(name) || location.MatchString(name) && filepath.IsAbs(value) || reference.MatchString(value) {
+	onlySeems := !credential.MatchString(ordinary.ReplaceAllString(name, "")) // as PROJECT_KEY does
+	if !credential.MatchString(name) || onlySeems || location.MatchString(name) && filepath.IsAbs(value) || reference.MatchString(value) {
 		return
 	}
 	if words := strings.Fields(value); len(words) == 2 && strings.HasSuffix(strings.ToLower(name), "authorization") {

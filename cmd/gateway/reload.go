@@ -1,0 +1,43 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+
+	"goalpost/dispatch"
+	"goalpost/dispatch/goals"
+	"goalpost/internal/config"
+)
+
+// reload gives a running gateway the goal settings, guards and MCP servers as they now stand on disk.
+func (s setup) reload(ctx context.Context, gateway *dispatch.Gateway, path string) {
+	var waiting bool
+	err := gateway.Reload(ctx, func() (goals.Settings, bool, error) {
+		c, err := config.Reload(s.home, path, s.settings)
+		if err != nil {
+			return goals.Settings{}, false, err
+		}
+		if name := c.Dispatch.JudgeModel; s.models[name] == nil {
+			return goals.Settings{}, false, fmt.Errorf("dispatch.judge_model: [models.%s] is new, and takes a restart", name)
+		}
+		// These two first, so that no new server's key is ever unmasked, nor its tools unguarded.
+		s.secrets.Add(c.Secrets()...)
+		for id, agent := range s.roster {
+			if now, exists := c.Agents[string(id)]; exists {
+				agent.Guard(guards(now.Capabilities))
+			}
+		}
+		s.hub.Configure(s.servers(c))
+		waiting = !reflect.DeepEqual(c.Fixed(), s.settings.Fixed())
+		return s.goals(c), waiting, nil
+	})
+	switch {
+	case err != nil:
+		s.log.Error().Err(err).Msg("the config was not reloaded; the running settings stay")
+	case waiting:
+		s.log.Warn().Msg("goal settings reloaded; the other changes take a restart")
+	default:
+		s.log.Info().Msg("goal settings reloaded")
+	}
+}
