@@ -60,14 +60,14 @@ func describe(call llm.ToolCall) string {
 		}
 		room -= length(name)
 	}
-	shown := call.Name
+	shown := []string{call.Name}
 	for _, name := range names {
-		shown += " " + name + "=" + values[name]
+		shown = append(shown, name+"="+values[name])
 	}
 	return strings.Map(func(r rune) rune {
 		if unicode.IsGraphic(r) {
 			return r
 		}
 		return unicode.ReplacementChar
-	}, shown)
+	}, strings.Join(shown, " "))
 }
