@@ -69,21 +69,16 @@ func (r *run) squeeze() bool {
 		r.answer.Dropped += 2 * (left - left/3)
 		return true
 	}
-	if head, cut := text.Head(r.turn.Preface, max(minPreface, utf8.RuneCountInString(r.turn.Preface)/2)); cut {
-		if short := head + r.Language.Text(i18n.ResultShortened); len(short) < len(r.turn.Preface) {
-			r.turn.Preface = short
-			return true
-		}
+	if r.shorten(&r.turn.Preface, max(minPreface, utf8.RuneCountInString(r.turn.Preface)/2)) {
+		return true
 	}
 	for level := range squeezes {
 		shortened, keep := false, squeezes[level].latest
 		for i, m := range slices.Backward(r.messages) {
 			if m.Role != llm.Tool {
 				keep = squeezes[level].older
-			} else if head, cut := text.Head(m.Text, keep); cut {
-				if short := head + r.Language.Text(i18n.ResultShortened); len(short) < len(m.Text) {
-					r.messages[i].Text, shortened = short, true
-				}
+			} else if r.shorten(&r.messages[i].Text, keep) {
+				shortened = true
 			}
 		}
 		if shortened {
@@ -91,4 +86,14 @@ func (r *run) squeeze() bool {
 		}
 	}
 	return false
+}
+
+// shorten cuts a text to keep characters and a notice, if that makes it shorter.
+func (r *run) shorten(long *string, keep int) (shortened bool) {
+	head, _ := text.Head(*long, keep)
+	short := head + r.Language.Text(i18n.ResultShortened)
+	if shortened = len(short) < len(*long); shortened {
+		*long = short
+	}
+	return shortened
 }

@@ -3,7 +3,6 @@ package permits
 import (
 	"context"
 	"encoding/json"
-	"regexp"
 
 	"goalpost/agents"
 	"goalpost/internal/i18n"
@@ -45,9 +44,7 @@ func (g *Gate) Tools() []tools.Tool {
 	}}
 }
 
-var toolName = regexp.MustCompile(`^[\w-]{1,64}$`)
-
 // Grantable reports whether a name is that of one scoped tool.
 func Grantable(guards agents.Guards, tool string) bool {
-	return toolName.MatchString(tool) && guards.Scoped.Has(tool)
+	return llm.PlainName(tool) && guards.Scoped.Has(tool)
 }

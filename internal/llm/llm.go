@@ -7,6 +7,7 @@ package llm
 import (
 	"context"
 	"encoding/json"
+	"regexp"
 
 	"goalpost/internal/media"
 )
@@ -69,6 +70,11 @@ const (
 	CutOff Flaw = "cut_off" // the server ended the reply
 	Masked Flaw = "masked"  // they held a secret
 )
+
+var plainName = regexp.MustCompile(`^[\w-]{1,64}$`)
+
+// PlainName reports whether servers take name as a tool's.
+func PlainName(name string) bool { return plainName.MatchString(name) }
 
 // ToolSpec describes a tool to a model.
 type ToolSpec struct {

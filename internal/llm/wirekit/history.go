@@ -30,7 +30,7 @@ func History(messages []llm.Message, origin string, keep func(id string) bool) [
 		m.Calls = slices.Clone(m.Calls)
 		for i, call := range m.Calls {
 			// They also refuse one over a name that the model made up, such as "functions.run".
-			if !plainName(call.Name) {
+			if !llm.PlainName(call.Name) {
 				m.Calls[i].Name, m.Native = "no_such_tool", nil
 			}
 		}
@@ -73,12 +73,8 @@ func UniqueIDs() func(id string) bool {
 	return func(id string) bool {
 		repeated := seen[id]
 		seen[id] = true
-		return !repeated && plainName(id)
+		return !repeated && llm.PlainName(id)
 	}
-}
-
-func plainName(name string) bool {
-	return name != "" && len(name) <= 64 && strings.Trim(name, Alphanumerics+"_-") == ""
 }
 
 // Alphanumerics are the characters that every server takes in a name.

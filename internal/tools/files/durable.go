@@ -26,12 +26,13 @@ const (
 var changing sync.Mutex
 
 func (f Folder) create(name string, content io.Reader, overwrite bool) error {
-	return f.put(name, content, func() error { return f.vacant(name, overwrite) })
+	return f.put(name, content, fileMode, func() error { return f.vacant(name, overwrite) })
 }
 
 // put writes beside name and then renames, so that a crash or a full disk
-// leaves the old file whole. It does so only while allowed has no objection.
-func (f Folder) put(name string, content io.Reader, allowed func() error) error {
+// leaves the old file whole. It does so only while allowed has no objection. A file
+// that is replaced keeps its mode.
+func (f Folder) put(name string, content io.Reader, mode fs.FileMode, allowed func() error) error {
 	if err := allowed(); err != nil {
 		return err
 	}
@@ -39,16 +40,12 @@ func (f Folder) put(name string, content io.Reader, allowed func() error) error 
 		return err
 	}
 	temp := path.Join(path.Dir(name), ".writing-"+text.Random(8))
-	file, err := f.root.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, fileMode)
+	file, err := f.root.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}
-	like, statErr := f.root.Stat(name)
-	if source, copied := content.(fs.File); copied && statErr != nil {
-		like, statErr = source.Stat()
-	}
-	if statErr == nil {
-		err = file.Chmod(like.Mode().Perm())
+	if old, statErr := f.root.Stat(name); statErr == nil {
+		err = file.Chmod(old.Mode().Perm())
 	}
 	if err = errors.Join(err, durable.Fill(file, durable.From(content))); err == nil {
 		err = f.rename(temp, name, allowed)

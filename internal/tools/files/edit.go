@@ -53,7 +53,7 @@ func (f Folder) edit(ctx context.Context, name string, apply flag, change rewrit
 		case !bool(apply):
 			return d.diff + f.lang.Text(i18n.EditPreview), nil
 		}
-		err = f.put(name, bytes.NewReader(d.after), func() error {
+		err = f.put(name, bytes.NewReader(d.after), fileMode, func() error {
 			if now, err := f.readFile(name, maxParsedMiB); err != nil || !bytes.Equal(now.raw, d.before) {
 				return errStale
 			}

@@ -159,7 +159,8 @@ func (f Folder) append(name, content string) error {
 	}
 	return durable.Fill(file, func(w io.Writer) error {
 		defer unlock()
-		// Its start is enough to tell, and a long log is not read for each line.
+		// Its start is enough to tell, and a long log is not read for each line. The
+		// limit may fall inside a character, so an error there does not count.
 		head := &io.LimitedReader{R: file, N: 1 << 20}
 		if _, err := io.Copy(io.Discard, transform.NewReader(head, encoding.UTF8Validator)); err != nil && head.N > 0 {
 			return i18n.Error(i18n.FileAppendEncoded, name)
@@ -178,5 +179,9 @@ func (f Folder) copy(from, to string, overwrite bool) error {
 		return err
 	}
 	defer source.Close()
-	return f.create(to, source, overwrite)
+	info, err := source.Stat()
+	if err != nil {
+		return err
+	}
+	return f.put(to, source, info.Mode().Perm(), func() error { return f.vacant(to, overwrite) })
 }

@@ -2,7 +2,6 @@ package mcp
 
 import (
 	"cmp"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -46,8 +45,12 @@ func planFor(server mcpfile.Server, agent string, agents map[string]Agent) plan 
 	work := cmp.Or(agents[agent].WorkFolder, filepath.Join(server.Folder, dataFolder))
 	p := plan{Server: withWorkFolder(server, work), work: work, makeDir: server.Dir == ""}
 	base := from(server.Folder, p.Dir)
+	writable := []string{work}
+	for _, a := range agents {
+		writable = append(writable, a.WorkFolder)
+	}
 	guard := func(path string) string {
-		if within(work, path) || slices.ContainsFunc(slices.Collect(maps.Values(agents)), func(a Agent) bool { return within(a.WorkFolder, path) }) {
+		if slices.ContainsFunc(writable, func(folder string) bool { return within(folder, path) }) {
 			p.writable = path
 		}
 		return path
