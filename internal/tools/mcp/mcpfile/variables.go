@@ -16,7 +16,7 @@ var (
 	credential = regexp.MustCompile(`(?i)token|secret|passw|credential|cookie|authorization|key($|[^a-z])|(^|[^a-z])(auth|pat|pass)$`)
 	location   = regexp.MustCompile(`(?i)(file|path|dir|credentials)$`)
 	// ordinary matches the name of a setting. Masking its value would mangle ordinary text.
-	ordinary = regexp.MustCompile(`(?i)(^|_)(path|user(name)?|lang|lc_all|locale|tz|region|zone|host|port|model|mode|env|stage|level|timeout|version|profile|branch|tokenizer|max_tokens|(project|space)(_key|_id)?)$`)
+	ordinary = regexp.MustCompile(`(?i)(^|_)(path|user(name)?|lang|lc_all|locale|tz|region|zone|host|port|model|mode|env|stage|level|timeout|version|profile|branch|tokenizer|max_tokens|project(_id)?|jira_project_key|confluence_space_key)$`)
 )
 
 // expand resolves the references in a value, and notes the secrets in it.
@@ -54,7 +54,7 @@ func (e *entry) expand(field, value string) string {
 
 // noteCredential notes a value whose name says that it is a credential.
 func (e *entry) noteCredential(name, value string) {
-	onlySeems := !credential.MatchString(ordinary.ReplaceAllString(name, "")) // as PROJECT_KEY does
+	onlySeems := !credential.MatchString(ordinary.ReplaceAllString(name, "")) // as JIRA_PROJECT_KEY does
 	if !credential.MatchString(name) || onlySeems || location.MatchString(name) && filepath.IsAbs(value) || reference.MatchString(value) {
 		return
 	}
