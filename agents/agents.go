@@ -55,6 +55,7 @@ type Workspace interface {
 type Agent struct {
 	// Description is for people who choose an agent.
 	Description string
+	Team        Team
 	Shelf       *handbook.Shelf
 	Workspace   Workspace
 	Language    i18n.Language
@@ -93,9 +94,10 @@ type Turn struct {
 	Request llm.Message
 	// Scope is the chat whose memory the turn shares, if any.
 	Scope handbook.Scope
-	// Tools are offered besides the agent's own. With WordsOnly, none may be called.
-	Tools     []tools.Tool
-	WordsOnly bool
+	// Tools are offered besides the agent's own. With WordsOnly, none may be called, and
+	// with ReadOnly none that may change anything.
+	Tools               []tools.Tool
+	WordsOnly, ReadOnly bool
 
 	// Journal holds the steps that earlier runs of this turn recorded.
 	Journal Journal

@@ -2,6 +2,7 @@ package agents
 
 import (
 	"slices"
+	"time"
 
 	"goalpost/internal/digest"
 	"goalpost/internal/llm"
@@ -28,6 +29,8 @@ type Step struct {
 	// Were is for a call that may change any file, and so has no Files at its Intent.
 	// Its Result has those that it did change, as they Were and as Files.
 	Were *Snapshot `json:"were,omitempty"`
+	// At is when a change ended, which orders those of turns that run side by side.
+	At time.Time `json:"at,omitzero"`
 }
 
 // Snapshot is the files at and below some paths.
@@ -75,6 +78,7 @@ type Call struct {
 	Mutating      bool
 	Paths         []string
 	Before, After *Snapshot
+	At            time.Time
 }
 
 // Changed reports whether the call may have changed anything.
@@ -133,11 +137,19 @@ func (j Journal) Calls() []Call {
 			call.Mutating, call.Before = true, step.Files
 		} else {
 			call.Result, call.After, call.Mutating = *step.Result, step.Files, call.Mutating || step.Result.Refused
-			if step.Were != nil {
+			if call.At = step.At; step.Were != nil {
 				call.Before = step.Were
 			}
 			calls = append(calls[:len(calls)-1], call.deeds()...)
 		}
 	}
 	return calls
+}
+
+// LastWord returns the result of the call that has ended the turn, or "".
+func (j Journal) LastWord() string {
+	if i := slices.IndexFunc(j, func(step Step) bool { return step.Result != nil && step.Result.Final }); i >= 0 {
+		return j[i].Result.Text
+	}
+	return ""
 }

@@ -9,8 +9,8 @@ import (
 	"goalpost/internal/tools"
 )
 
-// maxRemote leaves room for the built-in tools under the 128 that some vendors take.
-const maxRemote = 110
+// Some vendors take no more than maxTools. maxRemote leaves room for the built-in ones.
+const maxTools, maxRemote = 128, 110
 
 // RemoteTools returns the servers' tools that the agent is offered, and why any are missing.
 // The needed ones have been called already.

@@ -3,10 +3,10 @@ package agents
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"goalpost/agents/handbook"
 	"goalpost/internal/i18n"
@@ -65,6 +65,9 @@ func (r *run) begin(ctx context.Context) (err error) {
 		needed = append(needed, call.Name)
 	}
 	remote, faults := r.RemoteTools(ctx, needed...)
+	if room := max(0, maxTools-len(r.offered)); len(remote) > room {
+		remote, faults = remote[:room], append(slices.Clip(faults), i18n.Error(i18n.RemoteTooMany, room))
+	}
 	var why []string
 	for _, fault := range faults {
 		why = append(why, r.Language.Explain(fault))
@@ -136,8 +139,7 @@ func (r *run) answerCall(ctx context.Context) error {
 	r.turn.Progress.calling(r.remark, call.Name, tools.Reason(call))
 	action, refusal := r.prepare(call)
 	if refusal == nil {
-		refusal = r.turn.Gate.Admit(r.steps, call, action.Command)
-		if _, explained := errors.AsType[i18n.Explainer](refusal); refusal != nil && !explained {
+		if refusal = r.turn.Gate.Admit(r.steps, call, action.Command); endsTurn(refusal) {
 			return refusal
 		}
 	}
@@ -145,6 +147,13 @@ func (r *run) answerCall(ctx context.Context) error {
 		result := r.result(tools.Output{}, refusal)
 		result.Refused = action.Mutates
 		return r.commit(Step{Result: result, Paths: action.Paths})
+	}
+	if action.Commit != nil {
+		output, err := action.Commit(r.steps)
+		if endsTurn(err) {
+			return err
+		}
+		return r.commit(Step{Result: r.result(output, err)})
 	}
 	if action.Mutates {
 		return r.change(action.Paths, func() *Result {
@@ -162,6 +171,9 @@ func (r *run) answerCall(ctx context.Context) error {
 	return r.commit(Step{Result: r.result(output, err), Paths: action.Paths})
 }
 
+// endsTurn tells an error of the gateway's own from one that is for the model.
+func endsTurn(err error) bool { return err != nil && !i18n.Explained(err) }
+
 // change runs a call that may change something, between its intent and its result.
 func (r *run) change(paths []string, do func() *Result) error {
 	intent, after := Step{Intent: true, Paths: paths}, func() (_, _ *Snapshot) { return nil, nil }
@@ -173,6 +185,7 @@ func (r *run) change(paths []string, do func() *Result) error {
 	}
 	step := Step{Result: do(), Paths: paths}
 	step.Were, step.Files = after()
+	step.At = time.Now()
 	return r.commit(step)
 }
 
@@ -201,6 +214,8 @@ func (r *run) prepare(call llm.ToolCall) (tools.Action, error) {
 			action, err := tool.Prepare(call.Arguments)
 			if call.Flaw != "" {
 				err = i18n.Error(flaws[call.Flaw])
+			} else if r.turn.ReadOnly && action.Mutates {
+				err = i18n.Error(i18n.ToolReadOnly)
 			}
 			return action, err
 		}

@@ -30,6 +30,9 @@ features:
     - command: /agent
       description: List the agents, or switch to one
       usage_hint: "[id]"
+    - command: /board
+      description: Show the agents' blackboard
+      usage_hint: "[number]"
 oauth_config:
   scopes:
     bot:

@@ -4,7 +4,7 @@
 //	channel → inbox: one commit → acknowledge
 //	            ↓
 //	    turns, goals: a lane each; one commit for state, next job and messages
-//	            ↓
+//	            ↓        ⇅ waves: the work that they hand to others
 //	          outbox: a lane for each chat → channel
 //
 // All state is in the store, and every step is a commit. After a crash at any
@@ -30,15 +30,18 @@ import (
 	"goalpost/dispatch/attachments"
 	"goalpost/dispatch/audit"
 	"goalpost/dispatch/changes"
+	"goalpost/dispatch/delegation"
 	"goalpost/dispatch/goals"
 	"goalpost/dispatch/health"
 	"goalpost/dispatch/inbox"
 	"goalpost/dispatch/outbox"
 	"goalpost/dispatch/pairing"
 	"goalpost/dispatch/permits"
+	"goalpost/dispatch/presence"
 	"goalpost/dispatch/routing"
 	"goalpost/dispatch/spend"
 	"goalpost/dispatch/turns"
+	"goalpost/dispatch/waves"
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
 	"goalpost/internal/secret"
@@ -77,6 +80,7 @@ type Gateway struct {
 	desk    approvals.Desk
 	door    pairing.Door
 	goals   *goals.Driver
+	waves   *waves.Pool
 	turns   turns.Runner
 	inbox   *inbox.Inbox
 	sinks   map[channels.Name]sink
@@ -94,17 +98,24 @@ func New(o Options) *Gateway {
 	porter := attachments.New(attachments.Options{Vault: o.Vault, Channels: o.Channels, Transcriber: o.Transcriber, Language: o.Language, Secrets: o.Secrets})
 	g.door = pairing.Door{Language: o.Language, Rules: o.Access, Channels: o.Channels, Desk: g.desk}
 	office, ledger := permits.Office{Store: o.Store, Desk: g.desk, Rules: o.Access, Channels: o.Channels, Language: o.Language}, &spend.Ledger{Store: o.Store}
+	g.waves = waves.New(waves.Options{
+		Store: o.Store, Agents: o.Agents, Porter: porter, Ledger: ledger, Office: office, Clock: &presence.Clock{Store: o.Store}, Language: o.Language,
+	}, o.Goals.Waves)
+	delegates := &delegation.Office{Pool: g.waves, Desk: g.desk, Channels: o.Channels, Relay: turns.Relay}
 	g.goals = goals.New(goals.Options{
+		Waves: g.waves, Delegation: delegates,
 		Store: o.Store, Agents: o.Agents, Porter: porter, Keeper: changes.Keeper{Vault: o.Snapshots, Secrets: o.Secrets},
 		Channels: o.Channels, Desk: g.desk, Office: office, Ledger: ledger, Counters: &g.counters, Language: o.Language, Log: o.Log,
 	}, o.Goals)
+	delegates.Show = g.goals.Show
+	delegates.Open(o.Goals.Delegation)
 	g.turns = turns.Runner{
 		Store: o.Store, Agents: o.Agents, Porter: porter, Language: o.Language, ToGoal: g.goals.Take,
-		Office: office, Ledger: ledger, Senders: map[channels.Name]*outbox.Sender{},
+		Office: office, Delegation: delegates, Ledger: ledger, Senders: map[channels.Name]*outbox.Sender{},
 	}
 	g.inbox = &inbox.Inbox{
 		Store: o.Store, Language: o.Language, Rules: o.Access, Door: g.door, Desk: g.desk, Goals: g.goals, Turns: g.turns,
-		Router:  routing.Router{Agents: o.Agents, Bindings: o.Bindings, Language: o.Language},
+		Router:  routing.Router{Agents: o.Agents, Bindings: o.Bindings, Waves: g.waves, Language: o.Language},
 		Secrets: o.Secrets, Log: o.Log, Capabilities: map[channels.Name]channels.Capabilities{},
 	}
 	if o.Caveat != nil {
@@ -164,6 +175,8 @@ func (g *Gateway) Run(ctx context.Context) error {
 	serve(g.inbox.Serve)
 	serve(g.goals.Serve)
 	serve(g.turns.Serve)
+	serve(g.waves.Serve)
+	serve(g.waves.Clock.Serve)
 	serve(o.Vault.Serve)
 	serve(o.Snapshots.Serve)
 	serve(func(ctx context.Context) { g.desk.Serve(ctx, o.Store) })

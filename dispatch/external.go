@@ -84,6 +84,9 @@ func (g *Gateway) SetGoal(ctx context.Context, c Caller, objective string, crite
 		if written.Kind == command.GoalCreate {
 			request.Goal, refusal = g.goals.Draft(written, request.Agent)
 		}
+		if request.Goal != nil && c.Agent == "" {
+			request.Goal.Candidates = g.inbox.Router.Candidates(tx, goalsAddress)
+		}
 		if request.Goal == nil {
 			tx.Fail(errors.New(refusal.Render().Plain().String()))
 		} else if id = g.goals.Create(tx, goalsAddress, request, nil); id == "" {
@@ -104,4 +107,20 @@ func (g *Gateway) Goal(ctx context.Context, id goal.ID) (s goals.Summary, err er
 		}
 	})
 	return s, err
+}
+
+// AwaitGoal returns a goal that a program has set, once it has ended or needs a person.
+func (g *Gateway) AwaitGoal(ctx context.Context, id goal.ID) (goals.Summary, error) {
+	changed, unwatch := g.goals.Watch(id)
+	defer unwatch()
+	for {
+		if s, err := g.Goal(ctx, id); err != nil || s.State.Final() || s.State == goal.NeedsHuman {
+			return s, err
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return goals.Summary{}, ctx.Err()
+		}
+	}
 }

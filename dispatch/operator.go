@@ -68,6 +68,22 @@ func (g *Gateway) Disallow(ctx context.Context, id string) error {
 	})
 }
 
+// Roster returns a line for each agent, and for each group.
+func (g *Gateway) Roster(ctx context.Context) (roster string, err error) {
+	err = store.View(ctx, g.options.Store, func(tx *store.Tx) { roster = g.inbox.Router.Roster(tx).Render().Plain().String() })
+	return roster, err
+}
+
+// Switch starts or stops an agent or a group, and says what it did.
+func (g *Gateway) Switch(ctx context.Context, name string, running bool) (said string, err error) {
+	err = store.Update(ctx, g.options.Store, func(tx *store.Tx) {
+		var refusal error
+		said, refusal = g.inbox.Router.Switch(tx, name, running, g.options.Language.Text(i18n.Operator))
+		tx.Fail(refusal)
+	})
+	return said, err
+}
+
 // Pairings returns who waits to be let in, and who has been.
 func (g *Gateway) Pairings(ctx context.Context) (waiting []pairing.Visitor, paired []access.Grant, err error) {
 	err = store.View(ctx, g.options.Store, func(tx *store.Tx) { waiting, paired = g.door.Waiting(tx), access.Grants(tx) })

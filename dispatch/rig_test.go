@@ -26,9 +26,11 @@ import (
 	"goalpost/channels/channeltest"
 	"goalpost/dispatch"
 	"goalpost/dispatch/access"
+	"goalpost/dispatch/delegation"
 	"goalpost/dispatch/goals"
 	"goalpost/dispatch/health"
 	"goalpost/dispatch/routing"
+	"goalpost/dispatch/waves"
 	"goalpost/internal/backoff"
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
@@ -94,6 +96,8 @@ func (f flavour) play(t *testing.T, script llmtest.Script, play func(*rig)) {
 				Judge: judge.Judge{Model: model}, JudgeModelID: "m", Steering: true, StreakAdvice: true, Forecast: true,
 				Stall: 10 * time.Minute, Report: 10 * time.Minute, Guard: goals.Guard{Window: time.Minute, Cooldown: time.Minute, Max: 20},
 				Enabled: true, RoundCap: 5, SimpleRounds: 3, WallClock: 24 * time.Hour, MaxConcurrent: 3,
+				Waves:      waves.Limits{MaxActive: 32, QueueDepth: 64, QueueTTL: 10 * time.Minute, MaxHops: 8, MaxDepth: 5},
+				Delegation: delegation.Settings{Patience: 10 * time.Minute},
 			},
 		}
 		r.agent = r.hire("assistant")

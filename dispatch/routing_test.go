@@ -45,7 +45,7 @@ func TestTheNarrowestBindingPicksTheAgent(t *testing.T) {
 		r.answers(r.owner.In(group, 0), "/agent assistant", "assistant answers here from now on")
 		r.answers(r.member.In(group, 54), "hi", "assistant 1")
 		r.answers(r.member.In(group, 55), "hi", "topic 2")
-		r.answers(r.owner.In(group, 55), "/agent", "topic  (answers here)", `channel = "telegram", chat = "-100", thread = "55"`)
+		r.answers(r.owner.In(group, 55), "/agent", "topic (answers here)", `channel = "telegram", chat = "-100", thread = "55"`)
 	})
 }
 
@@ -56,7 +56,7 @@ func TestMembersSwitchOnlyWhereTheBindingsLeaveItOpen(t *testing.T) {
 		r.options.Bindings[routing.Place{Channel: "telegram", Chat: "-100"}] = "finance"
 		r.restart()
 		r.answers(r.member, "hi", "assistant 1")
-		r.lacks(r.answers(r.member, "/agent", "assistant  (answers here)", "writer Writes *well*"), "finance", "chat =")
+		r.lacks(r.answers(r.member, "/agent", "assistant (answers here)", "writer Writes *well*"), "finance", "chat =")
 		r.answers(r.member, "/agent finance", "no agent finance")
 		r.answers(r.member.In(group, 0), "/agent writer", "no agent writer")
 		r.answers(r.member, "／Agent　ＷＲＩＴＥＲ", "writer answers here")

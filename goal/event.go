@@ -28,7 +28,7 @@ type (
 	}
 
 	// Failed means that an attempt will give no result. Reason is Infra,
-	// Restart, Unknown or, for a cap on spend, BudgetExhausted.
+	// Restart, Unknown, BudgetExhausted for a cap, or that of a sub-goal or a team.
 	Failed struct {
 		Attempt Attempt
 		Reason  PauseReason
@@ -48,6 +48,9 @@ type (
 		// Uncertain is set if it began a change and did not see it end.
 		Uncertain bool
 	}
+
+	// Suspended pauses a sub-goal, because its parent has.
+	Suspended struct{}
 
 	// AlarmRang asks the goal to look at its deadline.
 	AlarmRang struct{}
@@ -120,6 +123,7 @@ func (Judged) event()    {}
 func (Failed) event()    {}
 func (Hung) event()      {}
 func (Ended) event()     {}
+func (Suspended) event() {}
 func (AlarmRang) event() {}
 func (Stopped) event()   {}
 func (Decided) event()   {}

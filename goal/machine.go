@@ -66,6 +66,10 @@ func (g Goal) Apply(now time.Time, event Event) (Goal, []Effect) {
 		}
 	case Ended:
 		m.ended(e)
+	case Suspended:
+		if m.State == Queued || m.State.Running() {
+			m.pause(Pause{Reason: Blocked, Detail: Held})
+		}
 	case AlarmRang:
 		m.alarmRang()
 	case Stopped:

@@ -27,10 +27,15 @@ const (
 	SameState  Detail = "same_state"  // NoProgress: back at an earlier round's work and objection
 	SameAction Detail = "same_action" // NoProgress: an objection met as it was before
 
-	TimeUp  Detail = "time_up"  // BudgetExhausted, which is otherwise by rounds
-	GoalCap Detail = "goal_cap" // BudgetExhausted: the goal's spend
-	DayCap  Detail = "day_cap"  // BudgetExhausted: its agent's, today
-	Stalled Detail = "stalled"  // Infra
+	TimeUp   Detail = "time_up"   // BudgetExhausted, which is otherwise by rounds
+	GoalCap  Detail = "goal_cap"  // BudgetExhausted: the goal's spend
+	DayCap   Detail = "day_cap"   // BudgetExhausted: its agent's, today
+	SpawnCap Detail = "spawn_cap" // BudgetExhausted: its team's members
+	Stalled  Detail = "stalled"   // Infra
+
+	SubGoals   Detail = "sub_goals"   // with the reason of the first that is stuck
+	Held       Detail = "held"        // Blocked: its parent has paused
+	NoSubtasks Detail = "no_subtasks" // Blocked: its team's planner gave none
 
 	Kickoff    Detail = "kickoff"     // Blocked: the start needs approval
 	PlanReview Detail = "plan_review" // Blocked: the plan does
@@ -41,7 +46,7 @@ const (
 type Pause struct {
 	Reason PauseReason `json:"reason"`
 	Detail Detail      `json:"detail,omitempty"`
-	// Cause says what failed, for Infra; which cap was met; or what the worker lacks, if it called itself Blocked.
+	// Cause says what failed, for Infra; which cap was met; which sub-goals are stuck; or what the worker lacks, if it called itself Blocked.
 	Cause string `json:"cause,omitempty"`
 	// TakenBy names the person who took the goal over.
 	TakenBy string `json:"taken_by,omitempty"`

@@ -143,7 +143,7 @@ func TestEveryGoalEndsOrWaitsAndNoneIsFalselyDone(t *testing.T) {
 			result := w.result(w.goal.Attempt + Attempt(offset))
 			decision := Decided{w.goal.LastPause + PauseID(offset), oneOf(w, Retry, Approve, Retry, TakeOver, MarkDone, GiveUp), "owner"}
 			w.apply(oneOf[Event](w, result, Admitted{}, result, decision, result, AlarmRang{}, Noted{"owner", "words", decision.Pause},
-				oneOf[Event](w, result, result, Stopped{"owner"})))
+				oneOf[Event](w, result, result, Suspended{}, Stopped{"owner"})))
 		}
 
 		// Then nobody comes. Models that never give up, or never answer, must

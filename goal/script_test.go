@@ -112,7 +112,7 @@ func parseEvents(t *testing.T, g Goal, verb, rest string, d details) []Event {
 		Rulings: slices.Repeat([]Ruling{{Pass: true}}, d.number("met")),
 	}}
 	events, known := map[string][]Event{
-		"admit": {Admitted{}}, "alarm": {AlarmRang{}}, "stop": {Stopped{"owner"}}, "decide": {Decided{pause, Choice(rest), "owner"}},
+		"admit": {Admitted{}}, "suspend": {Suspended{}}, "alarm": {AlarmRang{}}, "stop": {Stopped{"owner"}}, "decide": {Decided{pause, Choice(rest), "owner"}},
 		"note": {Noted{By: "owner", Text: rest}}, "reply": {Noted{"owner", rest, pause}},
 		"plan":     {ended, Planned{attempt, rest}},
 		"submit":   {ended, Submitted{Attempt: attempt, Work: Work{Submission: rest, Changed: d["wrote"] != "", Action: d["did"]}}},

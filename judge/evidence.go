@@ -72,6 +72,11 @@ func (c Case) workersWords() []string {
 	return words
 }
 
+// Account returns the case as a judge reads it, for another who checks the work.
+func (c Case) Account(lang i18n.Language) string {
+	return (&hearing{Judge: Judge{Language: lang}, Case: c, divisor: 1}).prompt()
+}
+
 func (h *hearing) prompt() string {
 	lang := h.Language
 	var claims, hint string

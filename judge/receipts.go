@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"goalpost/goal"
 	"goalpost/internal/digest"
 	"goalpost/internal/secret"
 	"goalpost/internal/text"
@@ -80,6 +81,11 @@ func receipt(folder fs.FS, name string, state ArtifactState, secrets secret.Set)
 		a.Text = string(secrets.HideBytes(content))
 	}
 	return a
+}
+
+// AsksForFiles reports whether a goal is about some.
+func AsksForFiles(c goal.Contract) bool {
+	return mentioned.MatchString(c.Objective+"\n"+c.Checklist()) || slices.ContainsFunc(c.Specs, func(s goal.Spec) bool { return s.Source() == goal.ByFiles })
 }
 
 // anyFile matches whatever could be a file's name.

@@ -39,6 +39,7 @@ func (s setup) goals(c config.Config) goals.Settings {
 			settings.Autonomy[agents.ID(id)] = goal.Autonomy(agent.Capabilities.AutonomyLevel)
 		}
 	}
+	s.teamwork(c, &settings)
 	return settings
 }
 

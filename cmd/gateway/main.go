@@ -30,6 +30,7 @@ type cli struct {
 	Pair    pairCommand    `cmd:"" help:"Let someone in by their code, or list who waits and who is paired."`
 	Status  statusCommand  `cmd:"" help:"Show the health of each channel and MCP server, and the messages that could not be sent."`
 	Audit   auditCommand   `cmd:"" help:"Show what goals and judges did that an operator should know, and the counters."`
+	Agent   agentCommand   `cmd:"" help:"List, make, start or stop agents."`
 	Allowed allowedCommand `cmd:"" help:"List the commands that owners have allowed for good, or take one back."`
 	Export  exportCommand  `cmd:"" help:"Write conversations, goals, timelines and spend to standard output, as JSON Lines."`
 	Version versionCommand `cmd:"" help:"Print the version."`

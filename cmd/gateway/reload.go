@@ -21,6 +21,13 @@ func (s setup) reload(ctx context.Context, gateway *dispatch.Gateway, path strin
 		if name := c.Dispatch.JudgeModel; s.models[name] == nil {
 			return goals.Settings{}, false, fmt.Errorf("dispatch.judge_model: [models.%s] is new, and takes a restart", name)
 		}
+		for id := range c.Agents {
+			for role, m := range c.Agents[id].Team.Over(c.Team).Roles {
+				if m.Model != "" && s.models[m.Model] == nil {
+					return goals.Settings{}, false, fmt.Errorf("team.roles.%s.model: [models.%s] is new, and takes a restart", role, m.Model)
+				}
+			}
+		}
 		// These two first, so that no new server's key is ever unmasked, nor its tools unguarded.
 		s.secrets.Add(c.Secrets()...)
 		for id, agent := range s.roster {

@@ -25,12 +25,15 @@ type runCommand struct {
 	Config string `placeholder:"FILE" help:"The config file. By default $GATEWAY_HOME/config.toml, or else the environment alone."`
 }
 
-func (c runCommand) Run(ctx context.Context) error {
-	home, err := config.Home()
-	if err != nil {
-		return err
+func load(path string) (home string, settings config.Config, err error) {
+	if home, err = config.Home(); err == nil {
+		settings, err = config.Load(home, path)
 	}
-	settings, err := config.Load(home, c.Config)
+	return home, settings, err
+}
+
+func (c runCommand) Run(ctx context.Context) error {
+	home, settings, err := load(c.Config)
 	if err != nil {
 		return err
 	}
@@ -70,6 +73,9 @@ func (c runCommand) Run(ctx context.Context) error {
 					fmt.Println(s.language().Text(i18n.StartCannotRun, id, s.language().Explain(err)))
 				}
 			}
+		}
+		for _, line := range s.refusedTeams() {
+			fmt.Println(line)
 		}
 		for range changed {
 			s.reload(ctx, r.gateway, c.Config)

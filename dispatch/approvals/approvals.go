@@ -94,6 +94,12 @@ func (Desk) Post(tx *store.Tx, id ID, text channels.Markdown, at ...channels.Add
 	}
 }
 
+// Sequel puts another text on the cards of a request that has been decided.
+func (Desk) Sequel(tx *store.Tx, id ID, text channels.Markdown) {
+	r, _ := requests.Peek(tx, id)
+	r.show(tx, channels.Message{Text: text})
+}
+
 func (r Request) open() bool { return r.ID != "" && r.Decision == nil && !r.Withdrawn }
 
 func (r Request) post(tx *store.Tx) {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"goalpost/goal"
+	"goalpost/internal/text"
 	"goalpost/store"
 )
 
@@ -35,6 +36,27 @@ const (
 	Substituted    Kind = "model_fallback"
 	Reloaded       Kind = "config_reloaded"
 	ReloadRefused  Kind = "config_reload_refused"
+
+	AgentSwitched Kind = "agent_switched"
+	Assigned      Kind = "goal_assigned"
+	SplitRefused  Kind = "goal_split_refused"
+	SpawnRefused  Kind = "spawn_refused"
+	SpawnExpired  Kind = "spawn_expired"
+	HopLimit      Kind = "hop_limit_reached"
+	ReviewSkipped Kind = "plan_review_skipped"
+	PlanVerified  Kind = "plan_verify"
+
+	TeamGate          Kind = "team_gate_decision"
+	TeamRefused       Kind = "team_refused"
+	TeamRound         Kind = "team_round_started"
+	TeamMember        Kind = "team_member_spawned"
+	TeamStageFailed   Kind = "team_stage_failed"
+	TeamHandoff       Kind = "team_handoff"
+	PacketSkipped     Kind = "team_packet_skipped"
+	ArtifactRefused   Kind = "team_packet_artifact_refused"
+	ArtifactMismatch  Kind = "team_packet_artifact_mismatch"
+	ArtifactReceipt   Kind = "artifact_receipt"
+	FidelityCorrected Kind = "team_packet_fidelity_corrected"
 )
 
 // Entry is one thing that happened.
@@ -59,6 +81,9 @@ func Record(tx *store.Tx, e Entry) {
 	key := string(e.Goal) + "/" + store.Ordinal(e.Number)
 	if e.Goal != "" {
 		timelines.Put(tx, key, e)
+	}
+	if e.Goal == "" { // one commit may have several of a kind
+		key += text.Random(8)
 	}
 	if e.Kind != "" {
 		audited.Put(tx, store.Ordinal(e.At.UnixNano())+key+string(e.Kind), e)

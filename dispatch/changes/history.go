@@ -1,6 +1,7 @@
 package changes
 
 import (
+	"cmp"
 	"io/fs"
 	"maps"
 	"slices"
@@ -37,7 +38,7 @@ type History struct {
 // Of works out the history of a goal's calls.
 func Of(calls []agents.Call) (h History) {
 	changes, altered, wrote := map[string]Change{}, map[string]bool{}, map[string]bool{}
-	for _, call := range calls {
+	for _, call := range inOrder(calls) {
 		if call.Mutating && call.Status == agents.Failed {
 			h.Failed = append(h.Failed, call)
 		}
@@ -71,6 +72,17 @@ func Of(calls []agents.Call) (h History) {
 		}
 	}
 	return h
+}
+
+// inOrder sorts the calls of turns that ran side by side. One with no time of its own
+// stays behind the call before it.
+func inOrder(calls []agents.Call) []agents.Call {
+	calls = slices.Clone(calls)
+	for i := 1; i < len(calls); i++ {
+		calls[i].At = cmp.Or(calls[i].At, calls[i-1].At)
+	}
+	slices.SortStableFunc(calls, func(a, b agents.Call) int { return a.At.Compare(b.At) })
+	return calls
 }
 
 // Own returns the files that are the goal's work, and stand as it left them.

@@ -26,6 +26,10 @@ const (
 	New
 	Stop
 	Agent
+	AgentStart
+	AgentStop
+	Blackboard
+	BlackboardUsage
 	Compact
 	Sessions
 	SessionsUsage
@@ -47,10 +51,12 @@ const (
 type Command struct {
 	Kind Kind
 	// Text is the message (Chat), the command's name (Unknown), the objective
-	// (GoalCreate), a note (GoalSteer), an agent's id (Agent), what to keep (Compact)
+	// (GoalCreate), a note (GoalSteer), an agent's id (Agent) or a group's too (AgentStart,
+	// AgentStop), what to keep (Compact)
 	// or a first message for the new conversation (New).
 	Text    string
 	Session Session
+	Board   Board
 	// Criteria has one criterion to a line.
 	Criteria string
 	// Outcomes holds what follows each "outcome:".
@@ -73,6 +79,7 @@ func Menu(lang i18n.Language) []channels.Command {
 		{Name: "sessions", Description: lang.Text(i18n.MenuSessions), Argument: lang.Text(i18n.MenuSessionsArgument)},
 		{Name: "usage", Description: lang.Text(i18n.MenuUsage)},
 		{Name: "agent", Description: lang.Text(i18n.MenuAgent), Argument: lang.Text(i18n.MenuAgentArgument)},
+		{Name: "board", Description: lang.Text(i18n.MenuBoard), Argument: lang.Text(i18n.MenuBoardArgument)},
 		{Name: "help", Description: lang.Text(i18n.MenuHelp)},
 	}
 }
@@ -100,7 +107,9 @@ func Parse(message string) Command {
 		}
 		return Command{Kind: Stop}
 	case "agent", "agents":
-		return Command{Kind: Agent, Text: strings.Trim(strings.Join(words(rest), " "), "`<>")}
+		return parseAgent(words(rest))
+	case "board", "blackboard":
+		return parseBoard(words(rest))
 	case "compact":
 		return Command{Kind: Compact, Text: rest}
 	case "sessions", "session":

@@ -2,6 +2,7 @@ package goals
 
 import (
 	"context"
+	"time"
 
 	"goalpost/goal"
 	"goalpost/store"
@@ -27,8 +28,8 @@ const admitBatch = 100
 
 func requestAdmission(tx *store.Tx) { admissions.Add(tx, "all", struct{}{}) }
 
-func joinQueue(tx *store.Tx, r *record) {
-	r.Ticket = store.Ordinal(tx.Now().UnixNano()) + string(r.ID)
+func joinQueue(tx *store.Tx, r *record, asOf time.Time) {
+	r.Ticket = store.Ordinal(asOf.UnixNano()) + string(r.Task) + string(r.ID)
 	waiting.Put(tx, r.Ticket, r.ID)
 	requestAdmission(tx)
 }
@@ -41,6 +42,12 @@ func leaveQueue(tx *store.Tx, r *record) {
 func releaseSlot(tx *store.Tx, id goal.ID) {
 	slots.Delete(tx, id)
 	requestAdmission(tx)
+}
+
+// yieldSlot releases that of a goal which goes on, and must queue for another.
+func yieldSlot(tx *store.Tx, id goal.ID) {
+	releaseSlot(tx, id)
+	change(tx, id, func(r *record) { r.Yielded = true })
 }
 
 func (d *Driver) serveAdmission(ctx context.Context) {
@@ -62,9 +69,17 @@ func (d *Driver) admit(tx *store.Tx, _ struct{}) {
 		if free <= 0 {
 			return
 		}
-		if d.apply(tx, id, goal.Admitted{}).State.Running() {
-			free--
-		}
+		change(tx, id, func(r *record) {
+			if r.Yielded && r.Ticket != "" {
+				leaveQueue(tx, r)
+				r.Yielded = false
+				slots.Put(tx, id, slot{})
+				store.Wake(tx, store.QueueName(attempts), store.Lane(id))
+			}
+			if d.feed(tx, r, goal.Admitted{}); r.State.Running() {
+				free--
+			}
+		})
 	}
 	if len(next) == admitBatch {
 		requestAdmission(tx)

@@ -8,10 +8,9 @@ import (
 	"time"
 
 	"goalpost/agents"
-	"goalpost/dispatch/audit"
 	"goalpost/dispatch/journal"
-	"goalpost/dispatch/outbox"
 	"goalpost/dispatch/spend"
+	"goalpost/dispatch/waves"
 	"goalpost/goal"
 	"goalpost/internal/backoff"
 	"goalpost/internal/i18n"
@@ -36,12 +35,8 @@ const maxAttempts = 1 << 15
 
 func (d *Driver) startAttempt(tx *store.Tx, r *record, e goal.Run) {
 	a, s := attempt{Goal: r.ID, Number: e.Attempt}, d.settings()
-	if e.Automatic {
-		var tripped bool
-		if a.NotBefore, tripped = s.Guard.pass(tx, r.Origin.Conversation()); tripped {
-			why := d.log(tx, r, audit.GuardTripped, i18n.GuardTripped, d.Language.Count(s.Guard.Max, i18n.Rounds), d.Language.Span(s.Guard.Window), d.Language.Span(s.Guard.Cooldown))
-			outbox.Say(tx, r.Origin, d.say(i18n.Warning, why))
-		}
+	if e.Automatic || r.Parent != "" && e.Attempt == 1 {
+		a.NotBefore = d.throttle(tx, r, s.Guard, "", i18n.Rounds)
 	}
 	if r.State == goal.Working {
 		a.Round = r.Round
@@ -60,14 +55,6 @@ func (a attempt) wanted(tx *store.Tx) bool {
 // journalOf names a round's journal. It outlives the round, as the judge's evidence.
 func journalOf(id goal.ID, round int) journal.ID {
 	return journal.ID(fmt.Sprintf("goal:%s:%d", id, round))
-}
-
-// callsOf returns the tool calls of each round so far.
-func callsOf(tx *store.Tx, g goal.Goal) (rounds [][]agents.Call) {
-	for round := 1; round <= g.Round; round++ {
-		rounds = append(rounds, journalOf(g.ID, round).Load(tx).Calls())
-	}
-	return rounds
 }
 
 func (a attempt) steps(tx *store.Tx) agents.Journal {
@@ -107,12 +94,14 @@ type job struct {
 	// These are what it had to do without.
 	substitutes []llm.Substitute
 	lacking     string
+	// results are its sub-goals'.
+	results string
 	// heard is set once the round's files have been examined.
 	heard *heard
 }
 
-func (j *job) run(ctx context.Context) error {
-	ctx, stop := store.While(ctx, j.Store, slots.Key(j.Goal), j.wanted)
+func (j *job) run(serving context.Context) (err error) {
+	ctx, stop := store.While(serving, j.Store, slots.Key(j.Goal), j.wanted)
 	defer stop()
 	if err := j.awaitTurn(ctx); err != nil && !store.Unwanted(ctx, err) {
 		return err
@@ -121,20 +110,29 @@ func (j *job) run(ctx context.Context) error {
 	if err := j.task.Update(func(tx *store.Tx) { cutOff = j.begin(tx) }); err != nil {
 		return err
 	}
-	j.tab = j.tabOf(&j.g)
+	if j.g.Yielded && j.g.Awaits(j.Number) {
+		return store.Later(j.g.Deadline)
+	}
+	if j.tab, err = j.tabOf(serving, &j.g); err != nil {
+		return err
+	}
+	defer func() { j.tab.Close() }()
 	var result goal.Event = goal.Failed{Attempt: j.Number, Reason: goal.Restart, DeadEnd: j.journal.HandedOff()}
 	if j.g.Awaits(j.Number) && !cutOff {
-		var err error
-		if result, err = j.outcome(ctx); err != nil {
-			return errors.Join(err, j.task.Update(func(tx *store.Tx) { change(tx, j.Goal, func(r *record) { j.settle(tx, r) }) }))
-		}
+		result, err = j.outcome(ctx)
+	}
+	if err == nil { // nobody may still be at work when the attempt is said to have ended
+		err = j.Waves.Quiesce(serving, j.task, waves.OfGoal(j.Goal))
+	}
+	if err != nil {
+		return errors.Join(err, j.task.Update(func(tx *store.Tx) { change(tx, j.Goal, func(r *record) { j.settle(tx, r) }) }))
 	}
 	return j.task.Finish(func(tx *store.Tx) {
 		change(tx, j.Goal, func(r *record) {
 			if j.settle(tx, r); len(j.journal) > 0 {
 				j.Office.Close(tx, journalOf(j.Goal, j.Round))
 			}
-			j.feed(tx, r, goal.Ended{Attempt: j.Number, Uncertain: j.journal.Uncertain()})
+			j.feed(tx, r, goal.Ended{Attempt: j.Number, Uncertain: j.reckon(tx, r) || j.journal.Uncertain()})
 			if j.heard != nil {
 				j.auditHearing(tx, r)
 			}
@@ -172,6 +170,12 @@ func (j *job) begin(tx *store.Tx) (cutOff bool) {
 	if j.s, j.journal = j.settings().Settings, j.steps(tx); !j.g.Awaits(j.Number) {
 		return false
 	}
+	if j.g.Yielded {
+		if j.g.Ticket == "" { // ahead of the goals that came after it
+			change(tx, j.Goal, func(r *record) { joinQueue(tx, r, r.Created) })
+		}
+		return false
+	}
 	if s, _ := slots.Get(tx, j.Goal); s.Process != "" && s.Process != j.process && !j.s.ResumeOnRestart {
 		return true
 	}
@@ -184,14 +188,20 @@ func (j *job) begin(tx *store.Tx) (cutOff bool) {
 // outcome does the attempt. After an error the job runs again.
 func (j *job) outcome(ctx context.Context) (goal.Event, error) {
 	defer j.watch()()
-	result, err := j.do(ctx)
-	_, explained := errors.AsType[i18n.Explainer](err)
+	var result goal.Event
+	err := j.settleAgent(ctx)
+	if err == nil {
+		err = j.Waves.Clock.Work(ctx, j.g.Agent, func(ctx context.Context) (err error) {
+			result, err = j.do(ctx)
+			return err
+		})
+	}
 	switch {
 	case err == nil:
 		return result, nil
 	case errors.Is(err, errStalled):
 		return goal.Hung{Attempt: j.Number}, nil
-	case !explained && !store.Unwanted(ctx, err):
+	case !i18n.Explained(err) && !store.Unwanted(ctx, err):
 		return nil, err // our own failure, or a shutdown
 	}
 	if exhausted, capped := errors.AsType[*spend.Exhausted](err); capped {
@@ -199,6 +209,22 @@ func (j *job) outcome(ctx context.Context) (goal.Event, error) {
 	}
 	deadEnd := j.g.State == goal.Working && (llm.IsRefusal(err) || j.journal.HandedOff())
 	return goal.Failed{Attempt: j.Number, Reason: goal.Infra, Cause: j.Language.Explain(err), DeadEnd: deadEnd}, nil
+}
+
+// settleAgent has the goal's agent chosen, if that is still to do.
+func (j *job) settleAgent(ctx context.Context) error {
+	if j.g.Candidates == nil {
+		return nil
+	}
+	if err := j.choose(ctx); err != nil {
+		return err
+	}
+	tab, err := j.tabOf(ctx, &j.g) // which is for that agent's day
+	if err == nil {
+		j.tab.Close()
+		j.tab = tab
+	}
+	return err
 }
 
 func (j *job) do(ctx context.Context) (goal.Event, error) {
@@ -227,8 +253,11 @@ func (j *job) takeStock(tx *store.Tx, r *record, result goal.Event) {
 	case goal.Judged:
 		j.observe(tx, r, observation(r.Work, e.Verdict, j.heard.calls))
 	case goal.Failed:
-		if e.Detail == goal.GoalCap { // it goes on only if a person says so
-			r.Counted = llm.Usage{}
+		// It goes on only if a person says so.
+		if e.Detail == goal.GoalCap && r.Parent == "" {
+			r.Earlier, r.Renewals = r.Used, r.Renewals+1
+		} else if e.Detail == goal.SpawnCap {
+			r.Team.Spawns = 0
 		}
 	case goal.Submitted:
 		if e.Work.Obstacle != "" {

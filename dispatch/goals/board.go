@@ -41,6 +41,10 @@ type clipper func(s string, limit int) string
 func whole(s string, _ int) string { return s }
 
 func (d *Driver) redraw(tx *store.Tx, r *record) {
+	if r.Parent != "" {
+		d.report(tx, r)
+		return
+	}
 	outbox.Show(tx, r.handle(), r.Origin, d.board(r, text.Abridge))
 	id, state, round := r.ID, r.State, r.Round
 	tx.OnCommit(func() {
@@ -71,8 +75,15 @@ func (d *Driver) board(r *record, clip clipper) channels.Message {
 			status = d.say(i18n.BoardStalls, r.Stalls)
 		}
 	}
-	board.Text = channels.Paragraphs(heading, d.criteria(r.Goal, clip), d.feedback(r.Goal, clip), status,
-		channels.Lines(d.notesLine(r.Goal), d.say(i18n.BoardTokens, spend.Brief(d.Language, r.Used))))
+	var helpers, agent channels.Markdown
+	if r.State == goal.Working {
+		helpers = r.Helpers
+	}
+	if r.Assigned {
+		agent = d.say(i18n.BoardAgent, r.Agent)
+	}
+	board.Text = channels.Paragraphs(heading, d.criteria(r.Goal, clip), d.feedback(r.Goal, clip), status, r.Graph.Lines, helpers,
+		channels.Lines(agent, d.notesLine(r.Goal), d.say(i18n.BoardTokens, spend.Brief(d.Language, r.Used))))
 	return board
 }
 

@@ -49,19 +49,24 @@ func (j *job) planBrief(gone string) string {
 
 // brief is all that the worker is told about a round.
 func (j *job) brief(gone string) string {
+	return j.Language.Text(i18n.WorkerBrief, j.g.Round, j.g.RoundCap) + "\n\n" + llm.Blocks(j.Language, j.briefBlocks(gone)...)
+}
+
+func (j *job) briefBlocks(gone string) []llm.Block {
 	g, feedback := &j.g, j.g.Feedback()
 	var plan string
 	if g.Plan.Round == g.Round {
 		plan = g.Plan.Text
 	}
-	return j.Language.Text(i18n.WorkerBrief, g.Round, g.RoundCap) + "\n\n" + llm.Blocks(j.Language, append(g.contractBlocks(gone),
+	return append(g.contractBlocks(gone),
 		llm.Block{Name: "execution_plan", Text: plan},
+		llm.Block{Name: "results_of_sub_goals", Text: j.results},
 		llm.Block{Name: "earlier_feedback", Text: strings.Join(feedback[:max(0, len(feedback)-1)], "\n\n")},
 		llm.Block{Name: "previous_submission", Text: text.Clip(g.Work.Submission, maxPrevious)},
 		llm.Block{Name: "feedback", Text: g.LastFeedback()},
 		llm.Block{Name: "state", Text: j.state()},
 		g.notesBlock(j.Language, func(n goal.Note) bool { return n.Round > 0 }),
-	)...)
+	)
 }
 
 // streakAdvice grows firmer with the run of identical calls.
@@ -76,6 +81,9 @@ func (j *job) state() string {
 	var lines []string
 	add := func(phrase i18n.Phrase, args ...any) { lines = append(lines, j.Language.Text(phrase, args...)) }
 	add(i18n.StateRound, g.Round, g.RoundCap)
+	if j.results != "" {
+		add(i18n.StateSubGoals)
+	}
 	if j.s.keepsLedger() {
 		for _, c := range g.Contract.Criteria {
 			add(i18n.StateCriterion, c.ID, j.Language.Text(rulingOn(g.Goal, c.ID).words), j.claimOn(g.Goal, c.ID))

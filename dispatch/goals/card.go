@@ -40,6 +40,10 @@ func (d *Driver) label(p goal.Pause, choice goal.Choice) string {
 
 // ask opens the pause's question.
 func (d *Driver) ask(tx *store.Tx, r *record) {
+	if r.Parent != "" { // which asks for all its sub-goals at once
+		d.log(tx, r, "", i18n.LogPaused, d.why(r.Goal), r.Pause.Reason)
+		return
+	}
 	request := approvals.Request{
 		Kind: Kind, Subject: string(r.ID), Serial: int(r.LastPause), For: r.Creator.Account(), Ping: r.ping(),
 		Tag: tagOf(r.ID, r.LastPause), Expires: r.Deadline,
@@ -104,7 +108,7 @@ func (d *Driver) retryLine(now time.Time, g goal.Goal) channels.Markdown {
 	next, _ := g.Apply(now, goal.Decided{Pause: g.LastPause, Choice: goal.Retry})
 	button := d.label(g.Pause, goal.Retry)
 	switch {
-	case g.Pause.Detail == goal.GoalCap:
+	case g.Pause.Detail == goal.GoalCap || g.Pause.Detail == goal.SpawnCap:
 		return d.say(i18n.RetryRenews, button)
 	case next.Stage == goal.StagePlan:
 		return d.say(i18n.RetryPlans, button)
@@ -131,6 +135,8 @@ var pausePhrases = map[goal.Pause]i18n.Phrase{
 	{Reason: goal.Blocked}:                             i18n.PauseBlocked,
 	{Reason: goal.Blocked, Detail: goal.PlanReview}:    i18n.PausePlanReview,
 	{Reason: goal.Blocked, Detail: goal.Manual}:        i18n.PauseManual,
+	{Reason: goal.Blocked, Detail: goal.Held}:          i18n.PauseHeld,
+	{Reason: goal.Blocked, Detail: goal.NoSubtasks}:    i18n.PauseNoSubtasks,
 	{Reason: goal.Infra, Detail: goal.Stalled}:         i18n.PauseStalled,
 	{Reason: goal.Restart}:                             i18n.PauseRestart,
 	{Reason: goal.Unknown}:                             i18n.PauseUnknown,
@@ -142,6 +148,8 @@ func (d *Driver) why(g goal.Goal) string {
 	switch {
 	case p.Detail == goal.Kickoff:
 		return d.Language.Text(i18n.PauseKickoff, limit)
+	case p.Detail == goal.SubGoals:
+		return p.Cause
 	case p.Detail == goal.TimeUp:
 		return d.Language.Text(i18n.PauseTime, limit)
 	case p.Reason == goal.BudgetExhausted && p.Cause != "":

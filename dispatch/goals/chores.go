@@ -49,7 +49,7 @@ func (d *Driver) serveChores(ctx context.Context) {
 			v := review{Driver: d, chore: c}
 			if err := store.View(ctx, d.Store, func(tx *store.Tx) {
 				v.g, _ = records.Peek(tx, c.Goal)
-				v.history = changes.Of(slices.Concat(callsOf(tx, v.g.Goal)...))
+				v.history = changes.Of(slices.Concat(callsOf(tx, &v.g)...))
 			}); err != nil {
 				return err
 			}

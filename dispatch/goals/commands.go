@@ -30,6 +30,8 @@ func (d *Driver) Stop(tx *store.Tx, id goal.ID, actor access.Actor) (notice stri
 	switch r, found := records.Get(tx, id); {
 	case !found || !actor.MayDecideFor(r.Creator.Account()):
 		return d.Language.Text(i18n.GoalNotYours, id), false
+	case r.Parent != "":
+		return d.Language.Text(i18n.GoalIsPart, id, r.Parent), false
 	case r.State.Final():
 		return d.Language.Text(i18n.GoalAlreadyEnded, id), false
 	}
@@ -87,7 +89,9 @@ func (d *Driver) Status(tx *store.Tx, where channels.Address, actor access.Actor
 		return channels.Message{Text: refusal}
 	}
 	status := d.board(&r, whole)
-	if r.State == goal.NeedsHuman {
+	if r.Parent != "" {
+		status.Buttons, status.Tag, status.Text = nil, tagOf(r.Parent, 0), channels.Paragraphs(status.Text, d.say(i18n.GoalIsPart, r.ID, r.Parent))
+	} else if r.State == goal.NeedsHuman {
 		status.Buttons, status.Tag = r.QuestionButtons, tagOf(r.ID, r.LastPause) // the card may be far up the chat
 	}
 	switch {

@@ -57,15 +57,14 @@ func (d *Driver) Create(tx *store.Tx, where channels.Address, request turns.Requ
 		return ""
 	}
 	contract, s := request.Goal.Contract, d.settings()
-	terms := goal.Terms{Rounds: s.RoundCap, WallClock: s.WallClock, Autonomy: s.Autonomy[request.Agent], PlanFirst: request.Goal.PlanFirst, Grants: request.Goal.Grants}
-	if contract.Simple() {
-		terms.Rounds = min(terms.Rounds, s.SimpleRounds)
-	}
+	terms := goal.Terms{Rounds: s.rounds(contract), WallClock: s.WallClock, Autonomy: s.Autonomy[request.Agent], PlanFirst: request.Goal.PlanFirst, Grants: request.Goal.Grants}
 	created, effects := goal.New(freeID(tx), contract, terms, tx.Now())
 	r := record{
 		Goal: created, Agent: request.Agent, Context: request.Context(d.Language, files), Files: files,
 		Origin: where, Home: where, Creator: request.From, Created: tx.Now(),
 	}
+	d.log(tx, &r, "", i18n.LogCreated, request.From.Name, r.Agent, text.Clip(contract.Objective, shownInLog))
+	d.assign(tx, &r, d.candidates(tx, request, len(files)))
 	outbox.Show(tx, r.handle(), where, d.board(&r, text.Abridge), d.remarks(r.Goal, where)...)
 	if threader, ok := d.Channels[where.Channel].(channels.Threader); ok && threader.CanThread(where) {
 		outbox.OpenThread(tx, r.handle(), where, string(r.ID)+" · "+text.Clip(text.OneLine(contract.Objective), maxTitle))
@@ -75,7 +74,6 @@ func (d *Driver) Create(tx *store.Tx, where channels.Address, request turns.Requ
 		unfinished.Put(tx, r.unfinishedKey(place), r.ID)
 	}
 	newest.Put(tx, where.Conversation(), r.ID)
-	d.log(tx, &r, "", i18n.LogCreated, request.From.Name, r.Agent, text.Clip(contract.Objective, shownInLog))
 	d.perform(tx, &r, effects)
 	records.Put(tx, r.ID, r)
 	return r.ID

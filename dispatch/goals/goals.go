@@ -20,9 +20,11 @@ import (
 	"goalpost/dispatch/attachments"
 	"goalpost/dispatch/audit"
 	"goalpost/dispatch/changes"
+	"goalpost/dispatch/delegation"
 	"goalpost/dispatch/outbox"
 	"goalpost/dispatch/permits"
 	"goalpost/dispatch/spend"
+	"goalpost/dispatch/waves"
 	"goalpost/goal"
 	"goalpost/internal/i18n"
 	"goalpost/internal/text"
@@ -31,17 +33,19 @@ import (
 
 // Options are what a driver works with.
 type Options struct {
-	Store    store.Store
-	Agents   agents.Roster
-	Porter   *attachments.Porter
-	Keeper   changes.Keeper
-	Channels map[channels.Name]channels.Channel
-	Desk     approvals.Desk
-	Office   permits.Office
-	Ledger   *spend.Ledger
-	Counters *audit.Counters
-	Language i18n.Language
-	Log      zerolog.Logger
+	Store      store.Store
+	Agents     agents.Roster
+	Porter     *attachments.Porter
+	Keeper     changes.Keeper
+	Channels   map[channels.Name]channels.Channel
+	Desk       approvals.Desk
+	Office     permits.Office
+	Ledger     *spend.Ledger
+	Waves      *waves.Pool
+	Delegation *delegation.Office
+	Counters   *audit.Counters
+	Language   i18n.Language
+	Log        zerolog.Logger
 }
 
 // Driver creates goals, applies events to them and runs their rounds.
@@ -59,6 +63,7 @@ func New(o Options, s Settings) *Driver {
 	d := &Driver{Options: o, process: text.Random(12)}
 	d.current.Store(newEdition(s))
 	d.Ledger.Configure(s.Caps)
+	d.Waves.Uses[graphKind], d.Waves.Uses[teamKind], d.Waves.Interrupted = graphs{d}, crews{d}, d.interrupted
 	return d
 }
 
@@ -107,20 +112,31 @@ func (d *Driver) feed(tx *store.Tx, r *record, events ...goal.Event) {
 		}
 		d.perform(tx, r, effects)
 	}
+	if r.Parent != "" {
+		d.report(tx, r)
+	}
 }
 
 // perform adds the effects to the transaction in which the caller saves r.
 func (d *Driver) perform(tx *store.Tx, r *record, effects []goal.Effect) {
 	lane := store.Lane(r.ID)
 	for _, effect := range effects {
+		if r.Parent != "" && forPeople(effect) {
+			continue
+		}
 		switch e := effect.(type) {
 		case goal.JoinQueue:
-			joinQueue(tx, r)
+			joinQueue(tx, r, tx.Now())
 		case goal.LeaveQueue:
 			leaveQueue(tx, r)
 		case goal.ReleaseSlot:
 			releaseSlot(tx, r.ID)
-			r.Parked = false
+			if r.Ticket != "" {
+				leaveQueue(tx, r)
+			}
+			r.Parked, r.Yielded = false, false
+			d.Waves.Cancel(tx, waves.OfGoal(r.ID))
+			store.Wake(tx, store.QueueName(attempts), lane)
 			d.Office.Close(tx, journalOf(r.ID, r.Round))
 		case goal.Grant:
 			d.grant(tx, r)
@@ -139,6 +155,7 @@ func (d *Driver) perform(tx *store.Tx, r *record, effects []goal.Effect) {
 			d.handOver(tx, r)
 		case goal.Close:
 			permits.Revoke(tx, r.ID)
+			d.stopSubGoals(tx, r)
 			for _, place := range r.places() {
 				unfinished.Delete(tx, r.unfinishedKey(place))
 			}
@@ -150,6 +167,15 @@ func (d *Driver) perform(tx *store.Tx, r *record, effects []goal.Effect) {
 			d.redraw(tx, r)
 		}
 	}
+}
+
+// forPeople reports whether an effect is one that a sub-goal leaves to its parent.
+func forPeople(effect goal.Effect) bool {
+	switch effect.(type) {
+	case goal.Withdraw, goal.HandOver, goal.StillStopping, goal.Announce:
+		return true
+	}
+	return false
 }
 
 func (d *Driver) say(phrase i18n.Phrase, args ...any) channels.Markdown {

@@ -5,6 +5,9 @@ import (
 	"time"
 
 	"goalpost/channels"
+	"goalpost/dispatch/audit"
+	"goalpost/dispatch/outbox"
+	"goalpost/internal/i18n"
 	"goalpost/store"
 )
 
@@ -38,4 +41,14 @@ func (g Guard) pass(tx *store.Tx, where channels.ConversationID) (at time.Time, 
 	b.Starts = append(b.Starts, at)
 	breakers.Put(tx, where, b)
 	return at, tripped
+}
+
+// throttle counts a start against one of a conversation's breakers, and returns when it may take place.
+func (d *Driver) throttle(tx *store.Tx, r *record, g Guard, name channels.ConversationID, of i18n.Unit) time.Time {
+	at, tripped := g.pass(tx, name+r.Origin.Conversation())
+	if tripped {
+		why := d.log(tx, r, audit.GuardTripped, i18n.GuardTripped, d.Language.Count(g.Max, of), d.Language.Span(g.Window), d.Language.Span(g.Cooldown))
+		outbox.Say(tx, r.Origin, d.say(i18n.Warning, why))
+	}
+	return at
 }

@@ -11,7 +11,9 @@ import (
 	"goalpost/agents"
 	"goalpost/dispatch/audit"
 	"goalpost/dispatch/changes"
+	"goalpost/dispatch/delegation"
 	"goalpost/dispatch/goals/tasks"
+	"goalpost/dispatch/teams"
 	"goalpost/goal"
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
@@ -29,22 +31,36 @@ type heard struct {
 
 // examine makes the case for a round's work, and packs its deliverables. That comes
 // before the hearing, which takes long: people must get what the judge saw.
-func (j *job) examine(ctx context.Context, work goal.Work) (c judge.Case, _ error) {
-	var rounds [][]agents.Call
-	if err := store.View(ctx, j.Store, func(tx *store.Tx) { rounds = callsOf(tx, j.g.Goal) }); err != nil {
-		return c, err
+func (j *job) examine(ctx context.Context, work goal.Work) (judge.Case, error) {
+	c, found, err := j.gather(ctx, work)
+	if err == nil {
+		j.heard = &heard{calls: found.calls, bundle: j.pack(c.Deliverables(), found.own)}
 	}
-	c = judge.Case{Contract: j.g.Contract, Workspace: j.agent.Workspace.Path(), Work: work, Calls: evidence(rounds), Feedback: j.g.Feedback()}
+	return c, err
+}
+
+// findings are a round's calls, and how many files are the goal's own.
+type findings struct {
+	calls []agents.Call
+	own   int
+}
+
+func (j *job) gather(ctx context.Context, work goal.Work) (c judge.Case, _ findings, _ error) {
+	var rounds [][]agents.Call
+	if err := store.View(ctx, j.Store, func(tx *store.Tx) { rounds = callsOf(tx, &j.g) }); err != nil {
+		return c, findings{}, err
+	}
+	c = judge.Case{Contract: j.g.Contract, Workspace: j.agent.Workspace.Path(), Work: work, Calls: j.evidence(rounds), Feedback: j.g.Feedback()}
+	if t := j.g.Team; t.Round == j.g.Round && t.Receipts != nil {
+		c.Calls = append(c.Calls, judge.Call{Round: t.Round, Tool: "gateway_receipts_for_declared_artifacts", Status: string(agents.OK), Result: fmt.Sprint(t.Receipts)})
+	}
 	var own []string
-	if err := j.agent.Workspace.Inspect(func(folder fs.FS) error {
+	err := j.agent.Workspace.Inspect(func(folder fs.FS) error {
 		own = changes.Of(slices.Concat(rounds...)).Own(folder)
 		c.Examine(folder, own, j.agent.Secrets)
 		return nil
-	}); err != nil {
-		return c, err
-	}
-	j.heard = &heard{calls: rounds[len(rounds)-1], bundle: j.pack(c.Deliverables(), len(own))}
-	return c, nil
+	})
+	return c, findings{rounds[len(rounds)-1], len(own)}, err
 }
 
 func (j *job) judge(ctx context.Context) (goal.Event, error) {
@@ -69,11 +85,15 @@ func (j *job) judge(ctx context.Context) (goal.Event, error) {
 	return goal.Judged{Attempt: j.Number, Verdict: j.heard.Verdict}, err
 }
 
-// evidence leaves out the calls that only give the worker's word back.
-func evidence(rounds [][]agents.Call) (record []judge.Call) {
+// evidence leaves out the calls that only give the worker's word back, and marks those that
+// give another agent's. What that one's own tools did is among the rest.
+func (j *job) evidence(rounds [][]agents.Call) (record []judge.Call) {
 	for i, calls := range rounds {
 		for _, call := range calls {
-			if !tasks.Owns(call.Name) {
+			if delegation.Hearsay(call.Name[strings.Index(call.Name, ":")+1:]) && call.Status == agents.OK {
+				call.Text = j.Language.Text(i18n.JudgeHearsay) + call.Text
+			}
+			if !tasks.Owns(call.Name) && call.Name != teams.HandoffTool {
 				record = append(record, judge.Call{
 					Round: i + 1, Tool: call.Name, Status: string(call.Status), Arguments: call.Arguments, Result: call.Text, Paths: call.Paths,
 				})

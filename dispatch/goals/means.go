@@ -1,6 +1,8 @@
 package goals
 
 import (
+	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -20,14 +22,28 @@ import (
 
 // This file is what a goal may use: money, and tools that need permission.
 
-func (d *Driver) tabOf(r *record) *spend.Tab {
-	return d.Ledger.Open(r.Agent, "goal:"+string(r.ID), spend.PerGoal, r.Counted)
+func (r *record) budget() spend.Budget {
+	if r.Parent != "" {
+		return r.Budget
+	}
+	return spend.Budget{ID: fmt.Sprintf("goal:%s:%d", r.ID, r.Renewals), Span: spend.PerGoal}
+}
+
+func (d *Driver) tabOf(ctx context.Context, r *record) (*spend.Tab, error) {
+	return d.Ledger.Join(ctx, r.Agent, "goal:"+string(r.ID), r.budget())
+}
+
+// recount takes in what the goal's helpers have used.
+func (r *record) recount(tx *store.Tx) {
+	if r.Parent == "" {
+		r.Used = r.Earlier.Plus(r.budget().Spent(tx))
+	}
 }
 
 // charge stores a tab, in a commit that saves the goal.
 func (r *record) charge(tx *store.Tx, tab *spend.Tab) {
-	used := tab.Save(tx)
-	r.Used, r.Counted = r.Used.Plus(used), r.Counted.Plus(used)
+	r.recount(tx)
+	r.Used = r.Used.Plus(tab.Save(tx))
 }
 
 var capDetails = map[spend.Span]goal.Detail{spend.PerGoal: goal.GoalCap, spend.PerDay: goal.DayCap}
@@ -117,17 +133,18 @@ func (d *Driver) guardGrants(tx *store.Tx, r *record, by channels.Person, note s
 
 // warn tells people of what an attempt had to do without, once for each goal.
 func (j *job) warn(tx *store.Tx, r *record) {
-	once := func(key string, kind audit.Kind, notice string) {
-		if !slices.Contains(r.Warned, key) {
-			r.Warned = append(r.Warned, key)
-			outbox.Post(tx, r.Home, channels.Message{Text: j.say(i18n.Warning, j.log(tx, r, kind, i18n.LogNotice, notice)), Quiet: true})
-		}
-	}
 	for _, s := range j.substitutes {
-		once("model "+s.Failed, audit.Substituted, asides.Substitution(j.Language, s))
+		j.warnOnce(tx, r, "model "+s.Failed, audit.Substituted, asides.Substitution(j.Language, s))
 	}
 	if j.lacking != "" {
-		once("tools", "", j.Language.Text(i18n.AsideLacking, j.lacking))
+		j.warnOnce(tx, r, "tools", "", j.Language.Text(i18n.AsideLacking, j.lacking))
+	}
+}
+
+func (d *Driver) warnOnce(tx *store.Tx, r *record, key string, kind audit.Kind, notice string) {
+	if !slices.Contains(r.Warned, key) {
+		r.Warned = append(r.Warned, key)
+		outbox.Post(tx, r.Home, channels.Message{Text: d.say(i18n.Warning, d.log(tx, r, kind, i18n.LogNotice, notice)), Quiet: true})
 	}
 }
 

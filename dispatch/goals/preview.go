@@ -2,9 +2,7 @@ package goals
 
 import (
 	"context"
-	"encoding/json"
 	"strconv"
-	"strings"
 	"time"
 
 	"goalpost/channels"
@@ -33,7 +31,7 @@ const previews store.Queue[preview] = "goal-preview"
 
 // worthPreviewing is false where nothing has been tried, or the models are what failed.
 func worthPreviewing(p goal.Pause) bool {
-	return !p.Gate() && p.Detail != goal.TimeUp && p.Detail != goal.GoalCap && p.Detail != goal.DayCap && (p.Reason == goal.NoProgress || p.Reason == goal.BudgetExhausted || p.Reason == goal.Blocked)
+	return p.Reason == goal.NoProgress && p.Detail != goal.SubGoals || p.Detail == "" && (p.Reason == goal.BudgetExhausted || p.Reason == goal.Blocked)
 }
 
 func (p preview) answers(g goal.Goal) bool {
@@ -60,7 +58,11 @@ func (d *Driver) servePreviews(ctx context.Context) {
 				return err
 			}
 			var steps channels.Markdown
-			tab := d.tabOf(&r)
+			tab, err := d.tabOf(ctx, &r)
+			if err != nil {
+				return err
+			}
+			defer tab.Close()
 			if p.answers(r.Goal) && d.settings().Enabled {
 				steps = d.guess(ctx, r, tab)
 			}
@@ -84,8 +86,7 @@ func (d *Driver) guess(ctx context.Context, r record, tab *spend.Tab) channels.M
 		Format: &previewFormat, Meter: tab,
 	})
 	var answer struct{ Steps []string }
-	_, object, _ := strings.Cut(reply.Text, "{")
-	if json.NewDecoder(strings.NewReader("{"+object)).Decode(&answer) != nil || len(answer.Steps) == 0 {
+	if !llm.Decode(reply, &answer) || len(answer.Steps) == 0 {
 		return d.say(i18n.PreviewMissing)
 	}
 	lines := []channels.Markdown{d.say(i18n.PreviewTitle)}

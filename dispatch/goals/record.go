@@ -9,7 +9,9 @@ import (
 	"goalpost/dispatch/approvals"
 	"goalpost/dispatch/asides"
 	"goalpost/dispatch/attachments"
+	"goalpost/dispatch/journal"
 	"goalpost/dispatch/outbox"
+	"goalpost/dispatch/spend"
 	"goalpost/goal"
 	"goalpost/internal/llm"
 	"goalpost/store"
@@ -39,13 +41,31 @@ type record struct {
 
 	// Parked is set while its round waits for an owner's permission.
 	Parked bool `json:"parked,omitempty"`
-	// Used is by all its calls, and Counted by those since a person last renewed its cap.
-	Used    llm.Usage `json:"used,omitzero"`
-	Counted llm.Usage `json:"counted,omitzero"`
+	// Yielded is set while it has left its slot to its sub-goals.
+	Yielded bool `json:"yielded,omitempty"`
+	// Used is by all its calls and its helpers', and Earlier by those before a person last
+	// renewed its cap, which Renewals counts. A sub-goal counts only its own, and draws on its parent's Budget.
+	Used     llm.Usage    `json:"used,omitzero"`
+	Earlier  llm.Usage    `json:"earlier,omitzero"`
+	Renewals int          `json:"renewals,omitempty"`
+	Budget   spend.Budget `json:"budget,omitzero"`
 	// Lookups are those of the provider's own tools.
 	Lookups asides.Asides `json:"lookups,omitzero"`
 	// Warned holds the notices that are given once.
 	Warned []string `json:"warned,omitempty"`
+
+	// Candidates are set until a model has chosen among them, and Assigned once a policy has.
+	Candidates []agents.ID `json:"candidates,omitempty"`
+	Assigned   bool        `json:"assigned,omitempty"`
+	Team       team        `json:"team,omitzero"`
+	Graph      graph       `json:"graph,omitzero"`
+	// Helpers is the board's part about its delegates or its team.
+	Helpers channels.Markdown `json:"helpers,omitempty"`
+	// A sub-goal has a Parent, and is a Task of that one's. It shows only on that one's
+	// board, and Retries counts how often a person has had it try again.
+	Parent  goal.ID    `json:"parent,omitempty"`
+	Task    journal.ID `json:"task,omitempty"`
+	Retries int        `json:"retries,omitempty"`
 
 	// Logged counts the timeline's entries.
 	Logged int `json:"logged"`

@@ -2,11 +2,17 @@ package goals
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"goalpost/agents"
+	"goalpost/dispatch/delegation"
 	"goalpost/dispatch/spend"
+	"goalpost/dispatch/teams"
+	"goalpost/dispatch/waves"
 	"goalpost/goal"
+	"goalpost/internal/llm"
+	"goalpost/internal/media"
 	"goalpost/judge"
 	"goalpost/store"
 )
@@ -33,9 +39,48 @@ type Settings struct {
 
 	Steering, StreakAdvice, Forecast bool
 
+	Policy Policy
+	// Planner lets a goal be split into sub-goals.
+	Planner bool
+	// Teams holds those that the operator has asked for. They play on Models.
+	Teams      map[agents.ID]teams.Wish
+	TeamBudget teams.Budget
+	TeamGuard  Guard
+	Matrix     teams.Matrix
+	Models     map[string]Model
+
+	// These hold for conversations too.
+	Waves      waves.Limits
+	Delegation delegation.Settings
+
 	Judge judge.Judge
 	// JudgeModelID is the server's name for Judge.Model.
 	JudgeModelID string
+}
+
+// Model is one under [models].
+type Model struct {
+	llm.Model
+	// ID is the server's name for it.
+	ID            string
+	ContextTokens int64
+	Carries       []media.Type
+}
+
+// TeamOf returns the team that an agent's next goal gets, or nil.
+func (s Settings) TeamOf(agent agents.ID) (*teams.Spec, error) {
+	wish, asked := s.Teams[agent]
+	if !asked {
+		return nil, nil
+	}
+	return wish.Resolve(s.Matrix, s.TeamBudget, func(name string) string { return llm.Family(s.Models[name].ID) })
+}
+
+func (s Settings) rounds(c goal.Contract) int {
+	if c.Simple() {
+		return min(s.RoundCap, s.SimpleRounds)
+	}
+	return s.RoundCap
 }
 
 func (s Settings) keepsLedger() bool { return s.Judge.Ledger != judge.LedgerOff }
@@ -54,7 +99,8 @@ func (d *Driver) settings() *edition { return d.current.Load() }
 func (d *Driver) Configure(ctx context.Context, s Settings) error {
 	d.Ledger.Configure(s.Caps)
 	close(d.current.Swap(newEdition(s)).replaced)
-	return store.Update(ctx, d.Store, requestAdmission)
+	d.Delegation.Configure(s.Delegation)
+	return errors.Join(d.Waves.Configure(ctx, s.Waves), store.Update(ctx, d.Store, requestAdmission))
 }
 
 func (d *Driver) awaitEnabled(ctx context.Context) error {

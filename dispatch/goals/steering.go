@@ -104,6 +104,9 @@ func (d *Driver) steering(r record, actor access.Actor, pause goal.PauseID) Stee
 	if !actor.MayDecideFor(r.Creator.Account()) {
 		return Steering{Refusal: d.say(i18n.NoteNotYours, r.ID)}
 	}
+	if r.Parent != "" {
+		return Steering{Refusal: d.say(i18n.GoalIsPart, r.ID, r.Parent)}
+	}
 	return Steering{Errand: &turns.Errand{Steers: r.ID, Answers: pause}, Agent: r.Agent}
 }
 

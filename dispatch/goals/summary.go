@@ -15,6 +15,7 @@ import (
 // Summary is a goal as a program reads it.
 type Summary struct {
 	ID           goal.ID                 `json:"id"`
+	Parent       goal.ID                 `json:"parent,omitempty"`
 	Agent        agents.ID               `json:"agent"`
 	Conversation channels.ConversationID `json:"conversation"`
 	Creator      channels.Account        `json:"creator"`
@@ -36,7 +37,7 @@ type Summary struct {
 
 func (d *Driver) summary(r record) Summary {
 	s := Summary{
-		ID: r.ID, Agent: r.Agent, Conversation: r.Origin.Conversation(), Creator: r.Creator.Account(), Created: r.Created, Contract: r.Contract,
+		ID: r.ID, Parent: r.Parent, Agent: r.Agent, Conversation: r.Origin.Conversation(), Creator: r.Creator.Account(), Created: r.Created, Contract: r.Contract,
 		State: r.State, Round: r.Round, RoundCap: r.RoundCap, Submission: r.Work.Submission, Accepted: r.PassedJudge(), Files: r.Shipping.Latest.paths(), Used: r.Used,
 	}
 	if !s.Accepted {
@@ -54,6 +55,11 @@ func (d *Driver) summary(r record) Summary {
 func (d *Driver) Summarise(tx *store.Tx, channel channels.Name, id goal.ID) (_ Summary, found bool) {
 	r, _ := records.Peek(tx, id)
 	return d.summary(r), r.Origin.Channel == channel
+}
+
+// Watch signals when a goal may have changed.
+func (d *Driver) Watch(id goal.ID) (changed <-chan struct{}, stop func()) {
+	return d.Store.Watch(records.Key(id))
 }
 
 // Each visits every goal.

@@ -35,6 +35,8 @@ func (d *Driver) Undo(tx *store.Tx, where channels.Address, actor access.Actor, 
 		return refusal
 	case !actor.MayDecideFor(r.Creator.Account()):
 		return d.say(i18n.UndoNotYours, r.ID)
+	case r.Parent != "":
+		return d.say(i18n.GoalIsPart, r.ID, r.Parent)
 	case !atRest(r.Goal):
 		return d.say(i18n.UndoRunning, r.ID)
 	default:

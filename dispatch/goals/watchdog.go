@@ -45,12 +45,18 @@ func (j *job) watched(model llm.Model) llm.Model {
 	if model == nil {
 		return nil
 	}
-	return watchedModel{j.tab.Meter(model), j}
+	return watchedModel{j.tab.Meter(model), j.s.Stall, func(reply llm.Reply) {
+		if j.pulse.beat(); reply.Substitute != nil {
+			j.substitutes = append(j.substitutes, *reply.Substitute)
+		}
+	}}
 }
 
 type watchedModel struct {
 	llm.Model
-	job *job
+	stall time.Duration
+	// after, if set, is told of each call as it ends.
+	after func(llm.Reply)
 }
 
 func (w watchedModel) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
@@ -58,11 +64,10 @@ func (w watchedModel) Complete(ctx context.Context, req llm.Request) (llm.Reply,
 	req.Draft.Add("") // so that the silence counts from now
 	ctx, cutOff := context.WithCancelCause(ctx)
 	defer cutOff(nil)
-	defer w.job.pulse.beat()
-	defer onSilence(w.job.s.Stall, req.Draft.Heard, func() { cutOff(errStalled) })()
+	defer onSilence(w.stall, req.Draft.Heard, func() { cutOff(errStalled) })()
 	reply, err := w.Model.Complete(ctx, req)
-	if reply.Substitute != nil {
-		w.job.substitutes = append(w.job.substitutes, *reply.Substitute)
+	if w.after != nil {
+		w.after(reply)
 	}
 	if err != nil && errors.Is(context.Cause(ctx), errStalled) {
 		// As a failure like any other, it lets the next judge be asked.

@@ -7,6 +7,7 @@ import (
 
 	"goalpost/agents"
 	"goalpost/dispatch/audit"
+	"goalpost/dispatch/delegation"
 	"goalpost/dispatch/goals/tasks"
 	"goalpost/dispatch/turns"
 	"goalpost/goal"
@@ -25,19 +26,24 @@ func (j *job) plan(ctx context.Context) (goal.Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	book, err := j.agent.Shelf.Read()
-	if err != nil {
-		return nil, err
-	}
-	reply, err := j.agent.Model.Complete(ctx, llm.Request{
-		System:   j.agent.Secrets.Hide(book.Prompt(j.Language, j.Language.Text(i18n.PlannerSystem, j.Language.List(j.toolNames(ctx))))),
-		Messages: []llm.Message{{Role: llm.User, Text: j.planBrief(gone), Media: shown}},
-		Effort:   j.agent.Effort,
-	})
+	reply, err := j.consult(ctx, j.Language.Text(i18n.PlannerSystem, j.Language.List(j.toolNames(ctx))), nil, shown, gone)
 	if err == nil && (strings.TrimSpace(reply.Text) == "" || reply.Truncated) {
 		err = i18n.Error(i18n.PlanMissing)
 	}
 	return goal.Planned{Attempt: j.Number, Text: text.Clip(strings.TrimSpace(reply.Text), maxPlan)}, err
+}
+
+// consult asks the agent how it would go about the goal.
+func (j *job) consult(ctx context.Context, instructions string, format *llm.Format, shown []llm.Media, gone string) (llm.Reply, error) {
+	book, err := j.agent.Shelf.Read()
+	if err != nil {
+		return llm.Reply{}, err
+	}
+	return j.agent.Model.Complete(ctx, llm.Request{
+		System:   j.agent.Secrets.Hide(book.Prompt(j.Language, instructions)),
+		Messages: []llm.Message{{Role: llm.User, Text: j.planBrief(gone), Media: shown}},
+		Effort:   j.agent.Effort, Format: format,
+	})
 }
 
 func (j *job) toolNames(ctx context.Context) (names []string) {
@@ -45,7 +51,7 @@ func (j *job) toolNames(ctx context.Context) (names []string) {
 	for _, tool := range slices.Concat(j.agent.Tools, j.Porter.Tools(&j.agent, j.g.Home.Channel), remote) {
 		names = append(names, tool.Spec.Name)
 	}
-	return names
+	return append(names, j.agent.Team.Tools(false)...)
 }
 
 func (j *job) work(ctx context.Context) (goal.Event, error) {
@@ -54,13 +60,17 @@ func (j *job) work(ctx context.Context) (goal.Event, error) {
 	if err != nil {
 		return nil, err
 	}
+	if event, err := j.shareOut(ctx, shown, gone); event != nil || err != nil {
+		return event, err
+	}
 	reader := tasks.Reader{Contract: j.g.Contract, Ledger: j.s.keepsLedger()}
 	save := journalOf(j.Goal, j.Round).Recorder(j.task, len(j.journal), func(tx *store.Tx, step agents.Step) bool {
 		r := change(tx, j.Goal, func(r *record) { j.account(tx, r, reader, step) })
 		return r.Awaits(j.Number)
 	})
 	gate := j.gate()
-	reply, err := j.agent.Run(ctx, agents.Turn{
+	j.agent.SendsFiles = j.agent.SendsFiles && j.g.Parent == "" // a sub-goal's go with its parent's result
+	turn := agents.Turn{
 		Request: llm.Message{Role: llm.User, Text: j.brief(gone), Media: shown}, Scope: turns.Scope(j.g.Origin),
 		Tools:   slices.Concat(j.Porter.Tools(&j.agent, j.g.Home.Channel), tasks.Tools(j.Language, reader.Ledger), gate.Tools()),
 		Journal: j.journal, Gate: gate, Meter: j.tab, Camera: j.Keeper.Camera(j.agent.Workspace),
@@ -71,7 +81,11 @@ func (j *job) work(ctx context.Context) (goal.Event, error) {
 			}
 			return err
 		},
-	})
+	}
+	if err := store.View(ctx, j.Store, func(tx *store.Tx) { j.Delegation.Equip(tx, delegation.Seat{Caller: j.caller()}, &j.agent, &turn) }); err != nil {
+		return nil, err
+	}
+	reply, err := j.agent.Run(ctx, turn)
 	if j.last, j.lacking = reply.Reply, reply.Lacking; reply.Truncated {
 		reply.Text += "\n\n" + j.Language.Text(i18n.TruncatedReply)
 	}
@@ -80,6 +94,25 @@ func (j *job) work(ctx context.Context) (goal.Event, error) {
 		_, err = j.examine(ctx, work)
 	}
 	return goal.Submitted{Attempt: j.Number, Work: work}, err
+}
+
+// shareOut has sub-goals or a team do their part of a round. It returns the event that ends
+// the attempt, or nil if the agent is to work now.
+func (j *job) shareOut(ctx context.Context, shown []llm.Media, gone string) (goal.Event, error) {
+	if j.splittable() {
+		if err := j.split(ctx, shown, gone); err != nil {
+			return nil, err
+		}
+	}
+	if j.g.Graph.Parts == nil {
+		return j.teamwork(ctx, gone)
+	}
+	if j.Round == 1 && len(j.journal) == 0 {
+		if stuck, err := j.awaitGraph(ctx); stuck != nil || err != nil {
+			return stuck, err
+		}
+	}
+	return nil, store.View(ctx, j.Store, func(tx *store.Tx) { j.results = j.resultsOf(tx, &j.g, func(int) bool { return true }) })
 }
 
 // account does what follows from a step, in the commit that records it.

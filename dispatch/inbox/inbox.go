@@ -17,6 +17,7 @@ import (
 	"goalpost/channels"
 	"goalpost/dispatch/access"
 	"goalpost/dispatch/approvals"
+	"goalpost/dispatch/delegation"
 	"goalpost/dispatch/goals"
 	"goalpost/dispatch/outbox"
 	"goalpost/dispatch/pairing"
@@ -139,6 +140,8 @@ func (in *Inbox) press(tx *store.Tx, button channels.ButtonID, actor access.Acto
 		in.Goals.Resolve(tx, *decided)
 	case goals.UndoKind:
 		in.Goals.ResolveUndo(tx, *decided)
+	case delegation.Kind:
+		in.Turns.Delegation.Resolve(tx, *decided)
 	case permits.Kind:
 		in.Turns.Office.Resolve(tx, *decided)
 	case pairing.Kind:

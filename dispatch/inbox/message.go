@@ -9,11 +9,13 @@ import (
 	"goalpost/agents"
 	"goalpost/channels"
 	"goalpost/dispatch/access"
+	"goalpost/dispatch/blackboard"
 	"goalpost/dispatch/command"
 	"goalpost/dispatch/goals"
 	"goalpost/dispatch/outbox"
 	"goalpost/dispatch/quotes"
 	"goalpost/dispatch/turns"
+	"goalpost/dispatch/waves"
 	"goalpost/goal"
 	"goalpost/internal/i18n"
 	"goalpost/internal/text"
@@ -49,7 +51,9 @@ func (in *Inbox) message(tx *store.Tx, event channels.Event, actor access.Actor)
 	case m.command.Kind != command.Chat:
 		m.reply(m.carryOut())
 	default:
-		if steering, claimed := in.Goals.Claim(tx, m.Where, actor, m.Quote); !claimed {
+		if answer, edits := in.Turns.Delegation.Claim(tx, m.Where, actor, m.Quote, m.command.Text); edits {
+			m.reply(channels.Message{Text: answer})
+		} else if steering, claimed := in.Goals.Claim(tx, m.Where, actor, m.Quote); !claimed {
 			m.reply(channels.Message{Text: m.ask(m.request(m.command.Text))})
 		} else if steering != (goals.Steering{}) {
 			m.reply(channels.Message{Text: m.steer(steering)})
@@ -106,6 +110,19 @@ func (m message) carryOut() (answer channels.Message) {
 		answer.Text = m.stop()
 	case command.Agent:
 		answer.Text = m.Router.Command(tx, where, actor, agents.ID(c.Text))
+	case command.AgentStart, command.AgentStop:
+		answer.Text = m.say(i18n.AgentSwitchNotYours)
+		if actor.Role == access.Owner {
+			said, err := m.Router.Switch(tx, c.Text, c.Kind == command.AgentStart, actor.Name)
+			if answer.Text = channels.Escape(said); err != nil {
+				answer.Text = m.say(i18n.Warning, m.Language.Explain(err))
+			}
+		}
+	case command.Blackboard:
+		viewer := blackboard.Viewer{Language: m.Language, Agents: m.Router.Agents, Where: where, Scope: turns.Scope(where), Tidies: !where.Group || actor.Role == access.Owner}
+		answer.Text = viewer.Command(tx, c.Board)
+	case command.BlackboardUsage:
+		answer.Text = m.say(i18n.BlackboardUsage)
 	case command.Help:
 		if answer.Text = m.say(i18n.Help, m.limits.HelpCommand()); m.limits.WordCommands {
 			answer.Text = channels.Paragraphs(answer.Text, m.say(i18n.HelpWords))
@@ -119,6 +136,7 @@ func (m message) carryOut() (answer channels.Message) {
 	case command.GoalCreate:
 		request := m.request("")
 		if request.Goal, answer.Text = m.Goals.Draft(c, request.Agent); request.Goal != nil {
+			request.Goal.Candidates = m.Router.Candidates(tx, where)
 			answer.Text = m.send(request)
 		}
 	case command.GoalSteer:
@@ -224,10 +242,13 @@ func (m message) forwards() bool {
 // person is not, and stays.
 func (m message) stop() channels.Markdown {
 	unanswered := turns.Stop(m.tx, m.Where.Conversation())
+	tasks := m.Turns.Delegation.Cancel(m.tx, waves.OfConversation(m.Where))
 	running, refusals := m.Goals.StopAll(m.tx, m.Where, m.actor, false)
 	switch {
 	case unanswered > 0:
 		return channels.Paragraphs(m.say(i18n.StoppedReplies, unanswered), refusals)
+	case tasks > 0:
+		return channels.Paragraphs(m.say(i18n.StoppedTasks, tasks), refusals)
 	case running == 0 && goals.Unfinished(m.tx, m.Where):
 		return m.say(i18n.GoalsOnlyWait)
 	case running == 0 && m.limits.WordCommands && m.Where.Group && m.Where.Thread == "":

@@ -19,7 +19,21 @@ func (id ID) Load(tx *store.Tx) agents.Journal {
 }
 
 // Delete removes the steps.
-func (id ID) Delete(tx *store.Tx) { steps.DeleteAll(tx, store.Query{Prefix: id.prefix()}) }
+func (id ID) Delete(tx *store.Tx) {
+	steps.DeleteAll(tx, store.Query{Prefix: id.prefix()})
+	marks.Delete(tx, id)
+}
+
+// marks has the last step of each journal that took effect ahead of its result.
+const marks store.Table[ID, int] = "journal-mark"
+
+// First reports whether the call at a step has yet to take effect in the store. The caller
+// must then give it that, in the same commit.
+func (id ID) First(tx *store.Tx, step int) bool {
+	last, found := marks.Get(tx, id)
+	marks.Put(tx, id, step)
+	return !found || last < step
+}
 
 // Recorder returns an [agents.Turn.Record] for a journal that holds so many
 // steps already. The function also runs in the commit of each step, and reports

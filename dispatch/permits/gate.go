@@ -114,7 +114,7 @@ func (g *Gate) Await(ctx context.Context, what string) (bool, error) {
 	for {
 		verdict := g.decide(func(tx *store.Tx) error { return g.ask(tx, question{Step: g.awaited, What: what}, "", once, always) })
 		w, waits := errors.AsType[waiting](verdict)
-		if _, refused := errors.AsType[i18n.Explainer](verdict); refused {
+		if i18n.Explained(verdict) {
 			return false, nil
 		} else if !waits {
 			return verdict == nil, verdict

@@ -14,6 +14,7 @@ import (
 	"goalpost/channels"
 	"goalpost/dispatch/access"
 	"goalpost/dispatch/outbox"
+	"goalpost/dispatch/waves"
 	"goalpost/internal/i18n"
 	"goalpost/store"
 )
@@ -32,6 +33,7 @@ type Bindings map[Place]agents.ID
 type Router struct {
 	Agents   agents.Roster
 	Bindings Bindings
+	Waves    *waves.Pool
 	Language i18n.Language
 }
 
@@ -77,6 +79,20 @@ func (r Router) Allows(tx *store.Tx, where channels.Address, role access.Role, a
 	return r.mayUse(role, r.bound(tx, where), agent)
 }
 
+// Candidates returns the agents that a goal set here may be given to: those that any member
+// may use. There are none where somebody has chosen one, or a binding has.
+func (r Router) Candidates(tx *store.Tx, where channels.Address) []agents.ID {
+	if len(r.Agents) == 1 || r.bound(tx, where) != "" {
+		return nil
+	}
+	for _, at := range []channels.Address{where, where.In("")} {
+		if c, found := choices.Peek(tx, at.Conversation()); found && c.Agent != r.Bindings[Place{}] {
+			return nil
+		}
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(r.Agents)), func(id agents.ID) bool { return !r.mayUse(access.Member, "", id) })
+}
+
 // mayUse keeps members to what the bindings say, in both directions: each agent
 // has files of its own, and a binding may be what keeps people from them.
 func (r Router) mayUse(role access.Role, bound, agent agents.ID) bool {
@@ -104,26 +120,6 @@ func (r Router) Command(tx *store.Tx, where channels.Address, actor access.Actor
 	}
 	choices.Put(tx, where.Conversation(), choice{wanted, actor.Role})
 	return r.say(i18n.AgentSwitched, wanted)
-}
-
-func (r Router) list(tx *store.Tx, where channels.Address, actor access.Actor, current, bound agents.ID) channels.Markdown {
-	var lines []channels.Markdown
-	for _, id := range slices.Sorted(maps.Keys(r.Agents)) {
-		line := "- **" + channels.Escape(string(id)) + "** " + channels.Escape(r.Agents[id].Description)
-		if id == current {
-			lines = append(lines, line+" "+r.say(i18n.AgentHere))
-		} else if r.mayUse(actor.Role, bound, id) {
-			lines = append(lines, line)
-		}
-	}
-	var howTo, address channels.Markdown
-	if len(lines) > 1 {
-		howTo = r.say(i18n.AgentHowTo)
-	}
-	if actor.Role == access.Owner {
-		address = r.say(i18n.AgentAddress, placeOf(tx, where).String())
-	}
-	return channels.Paragraphs(channels.Lines(lines...), howTo, address)
 }
 
 // String returns the place as the keys of a binding.

@@ -10,18 +10,21 @@ import (
 	"goalpost/store"
 )
 
-// Ledger holds each agent to its day's cap. It is safe for concurrent use.
+// Ledger holds each request, goal and agent to its cap. It is safe for concurrent use.
 type Ledger struct {
 	Store store.Store
 
 	mu   sync.Mutex
 	caps Caps
 	pots map[agents.ID]*pot
+	// budgets holds those that have a tab open.
+	budgets map[Budget]*pot
 }
 
-// pot is an agent's day.
+// pot is an agent's day, or a budget.
 type pot struct {
 	day            Day
+	tabs           int
 	used, reserved llm.Usage
 	// settled is closed when a call ends, if somebody waits for that.
 	settled chan struct{}
@@ -58,27 +61,35 @@ func (l *Ledger) today(ctx context.Context, agent agents.ID) (*pot, error) {
 	return p, nil
 }
 
-// reserve refuses only for what has been spent. While it is other calls' estimates that
-// leave no room, it waits for them.
-func (l *Ledger) reserve(ctx context.Context, agent agents.ID, expected llm.Usage) (*pot, error) {
+// reserve sets an estimate aside in the tab's pot and in its agent's day, which it returns.
+// It refuses only for what has been spent. While it is other calls' estimates that leave no
+// room, it waits for them.
+func (l *Ledger) reserve(ctx context.Context, t *Tab, expected llm.Usage) (*pot, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for ctx.Err() == nil {
-		p, err := l.today(ctx, agent)
-		if err == nil {
-			err = l.caps.Day.check(PerDay, p.used.Plus(expected))
-		}
+		day, err := l.today(ctx, t.agent)
 		if err != nil {
 			return nil, err
 		}
-		if l.caps.Day.check(PerDay, p.used.Plus(p.reserved).Plus(expected)) == nil {
-			p.reserved = p.reserved.Plus(expected)
-			return p, nil
+		var crowded *pot
+		for i, span := range [...]Span{t.budget.Span, PerDay} {
+			p, limit := [...]*pot{t.pot, day}[i], l.caps.of(span)
+			if err := limit.check(span, p.used.Plus(expected)); err != nil {
+				return nil, err
+			}
+			if limit.check(span, p.used.Plus(p.reserved).Plus(expected)) != nil {
+				crowded = p
+			}
 		}
-		if p.settled == nil {
-			p.settled = make(chan struct{})
+		if crowded == nil {
+			t.pot.reserved, day.reserved = t.pot.reserved.Plus(expected), day.reserved.Plus(expected)
+			return day, nil
 		}
-		settled := p.settled
+		if crowded.settled == nil {
+			crowded.settled = make(chan struct{})
+		}
+		settled := crowded.settled
 		l.mu.Unlock()
 		select {
 		case <-settled:
@@ -89,13 +100,15 @@ func (l *Ledger) reserve(ctx context.Context, agent agents.ID, expected llm.Usag
 	return nil, ctx.Err()
 }
 
-func (l *Ledger) settle(p *pot, expected, used llm.Usage) {
+func (l *Ledger) settle(expected, used llm.Usage, pots ...*pot) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	p.used = p.used.Plus(used)
-	p.reserved = p.reserved.Plus(llm.Usage{Input: -expected.Input, Cached: -expected.Cached, Output: -expected.Output, Cost: -expected.Cost})
-	if p.settled != nil {
-		close(p.settled)
-		p.settled = nil
+	for _, p := range pots {
+		p.used = p.used.Plus(used)
+		p.reserved = p.reserved.Plus(llm.Usage{Input: -expected.Input, Cached: -expected.Cached, Output: -expected.Output, Cost: -expected.Cost})
+		if p.settled != nil {
+			close(p.settled)
+			p.settled = nil
+		}
 	}
 }

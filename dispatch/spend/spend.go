@@ -2,7 +2,7 @@
 //
 // A call's expected use is set aside before it is made, so that calls side by side
 // cannot pass a cap together. What it did use is stored in the commit of whatever
-// comes of it. Each conversation and each goal has a record of its own for the day, so
+// comes of it. Each conversation, goal and task has a record of its own for the day, so
 // that none contends with another; an agent's total is their sum.
 package spend
 
@@ -27,6 +27,17 @@ type Cap struct {
 
 // Caps are the operator's.
 type Caps struct{ Request, Goal, Day Cap }
+
+func (c Caps) of(span Span) Cap {
+	switch span {
+	case PerRequest:
+		return c.Request
+	case PerGoal:
+		return c.Goal
+	default:
+		return c.Day
+	}
+}
 
 // Span is what a cap is for.
 type Span string
@@ -103,7 +114,7 @@ func On(tx *store.Tx, day Day, agent agents.ID) ByModel {
 	return total
 }
 
-// Entry is what one conversation or goal spent on one day.
+// Entry is what one conversation, goal or task spent on one day.
 type Entry struct {
 	Day    Day       `json:"day"`
 	Agent  agents.ID `json:"agent"`

@@ -13,35 +13,27 @@ type Tab struct {
 	ledger *Ledger
 	agent  agents.ID
 	payer  string
-	span   Span
-	// used counts against the span's cap.
-	used    llm.Usage
+	// budget has no ID if the tab has its pot to itself.
+	budget  Budget
+	pot     *pot
 	last    llm.Usage
 	unsaved map[Day]ByModel
 }
 
-// Open returns the tab of a request or a goal that has used so much already. payer
-// names its conversation or goal.
-func (l *Ledger) Open(agent agents.ID, payer string, span Span, used llm.Usage) *Tab {
-	return &Tab{ledger: l, agent: agent, payer: payer, span: span, used: used}
+// Open returns the tab of a request that hands nothing to others, and has used so much
+// already. payer names its conversation.
+func (l *Ledger) Open(agent agents.ID, payer string, used llm.Usage) *Tab {
+	return &Tab{ledger: l, agent: agent, payer: payer, budget: Budget{Span: PerRequest}, pot: &pot{used: used}}
 }
 
 // Reserve implements [llm.Meter].
 func (t *Tab) Reserve(ctx context.Context, model string, expected llm.Usage) (func(llm.Usage), error) {
-	caps := t.ledger.Caps()
-	own := caps.Request
-	if t.span == PerGoal {
-		own = caps.Goal
-	}
-	if err := own.check(t.span, t.used.Plus(expected)); err != nil {
-		return nil, err
-	}
-	p, err := t.ledger.reserve(ctx, t.agent, expected)
+	p, err := t.ledger.reserve(ctx, t, expected)
 	if err != nil {
 		return nil, err
 	}
 	return func(used llm.Usage) {
-		if t.ledger.settle(p, expected, used); used == (llm.Usage{}) {
+		if t.ledger.settle(expected, used, t.pot, p); used == (llm.Usage{}) {
 			return
 		}
 		if t.unsaved == nil {
@@ -51,12 +43,16 @@ func (t *Tab) Reserve(ctx context.Context, model string, expected llm.Usage) (fu
 			t.unsaved[p.day] = ByModel{}
 		}
 		t.unsaved[p.day].add(ByModel{model: used})
-		t.used, t.last = t.used.Plus(used), used
+		t.last = used
 	}, nil
 }
 
 // Used returns all that the request or goal has used.
-func (t *Tab) Used() llm.Usage { return t.used }
+func (t *Tab) Used() llm.Usage {
+	t.ledger.mu.Lock()
+	defer t.ledger.mu.Unlock()
+	return t.pot.used
+}
 
 // Last returns what the latest call used.
 func (t *Tab) Last() llm.Usage { return t.last }
@@ -73,6 +69,7 @@ func (t *Tab) Save(tx *store.Tx) (saved llm.Usage) {
 		entries.Put(tx, key, entry)
 		saved = saved.Plus(models.Sum())
 	}
+	t.saveShare(tx, saved)
 	tx.OnCommit(func() { t.unsaved = nil })
 	return saved
 }

@@ -47,14 +47,15 @@ func (j *job) conclude(tx *store.Tx, answer agents.Answer, err error) {
 		// one that the server refused: it would spoil every later request.
 		say, keep = j.wording(&past, steps, answer, err), !llm.IsRefusal(err)
 	}
-	if keep || steps.Changed() {
-		past = past.add(tx, j.input.exchange(j.prompt(), cmp.Or(answer.Text, j.unanswered(steps))))
+	say = append(say, j.dismiss(tx, steps, err != nil && c.wants(j.Number))...)
+	if (keep || steps.Changed()) && !j.stray {
+		past = past.add(tx, j.input.exchange(j.prompt(), cmp.Or(answer.Text, steps.LastWord(), j.unanswered(steps))))
 	}
 	if len(steps) > 0 {
 		j.journal().Delete(tx)
 		j.Office.Close(tx, j.journal())
 	}
-	if j.agent != nil || keep || len(steps) > 0 {
+	if (j.agent != nil || keep || len(steps) > 0) && !j.stray {
 		past.save(tx, &c)
 	}
 	j.close(tx, c, err != nil, say...)
@@ -132,7 +133,9 @@ func (r Runner) trouble(reply llm.Reply, err error) channels.Markdown {
 // wording returns the answer, and what goes with it.
 func (j *job) wording(past *history, steps agents.Journal, answer agents.Answer, err error) []channels.Message {
 	notes, beside := []channels.Markdown{j.trouble(answer.Reply, err)}, asides.Of(steps, answer.Reply)
-	if answer.Text == "" && steps.Changed() {
+	if steps.LastWord() != "" && err == nil { // others answer in its place
+		notes = nil
+	} else if answer.Text == "" && steps.Changed() {
 		notes = append(notes, j.say(i18n.FilesChanged))
 	}
 	if answer.Dropped > 0 && err == nil { // otherwise it was the message itself that did not fit

@@ -131,7 +131,7 @@ func (h history) turn(lang i18n.Language) (t agents.Turn) {
 		t.Past = append(t.Past, llm.Message{Role: llm.User, Text: e.Asked}, llm.Message{Role: llm.Assistant, Text: text.Clip(e.Answer, maxAnswer)})
 	}
 	if h.Summary != "" {
-		t.Preface = lang.Text(i18n.HistorySummary) + "\n" + indent(h.Summary)
+		t.Preface = lang.Text(i18n.HistorySummary) + "\n" + llm.Quote(h.Summary)
 	}
 	if h.After > h.Summed {
 		t.Preface += lang.Text(i18n.AgentHistoryCut)

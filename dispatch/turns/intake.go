@@ -2,7 +2,6 @@ package turns
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"goalpost/agents"
@@ -49,6 +48,9 @@ func (j *job) intake(ctx context.Context, started time.Time) (agent *agents.Agen
 	if agent, err = j.Agents.Find(in.Agent); err != nil {
 		return nil, err
 	}
+	if j.stray = j.past.strays(in.Request); j.stray {
+		j.past = history{id: j.past.id}
+	}
 	j.past = j.past.of(in.Agent)
 	if in.Quote != nil && in.Quote.Root && in.Goal == nil && len(j.past.exchanges) > 0 {
 		in.Quote = nil // the history starts with it
@@ -57,7 +59,7 @@ func (j *job) intake(ctx context.Context, started time.Time) (agent *agents.Agen
 		return agent, nil
 	}
 	in.Arrived, err = j.Porter.Receive(ctx, attachments.Delivery{From: j.Where.Channel, To: agent, Attachments: in.Files(), Folder: in.Folder})
-	_, refused := errors.AsType[i18n.Explainer](err)
+	refused := i18n.Explained(err)
 	if err != nil && (!refused || in.needsFiles()) {
 		return nil, err
 	}

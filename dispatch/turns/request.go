@@ -10,6 +10,7 @@ import (
 	"goalpost/dispatch/attachments"
 	"goalpost/goal"
 	"goalpost/internal/i18n"
+	"goalpost/internal/llm"
 )
 
 // Request is what a person asks of an agent.
@@ -24,6 +25,8 @@ type Request struct {
 	External bool `json:"external,omitempty"`
 	// Compact asks for a summary of the conversation, to stand in its place.
 	Compact bool `json:"compact,omitempty"`
+	// Relayed, if set, stands in for Text, which is then only its title.
+	Relayed *Relayed `json:"relayed,omitempty"`
 	// Goal, if set, is given the request and its files, in place of an answer.
 	Goal *Errand `json:"goal,omitempty"`
 }
@@ -33,6 +36,8 @@ type Errand struct {
 	Contract  goal.Contract `json:"contract,omitzero"`
 	PlanFirst bool          `json:"plan_first,omitempty"`
 	Grants    []string      `json:"grants,omitempty"`
+	// Candidates are the agents that a policy may give it to.
+	Candidates []agents.ID `json:"candidates,omitempty"`
 
 	Steers goal.ID `json:"steers,omitempty"`
 	// Answers is the pause that the note is a reply to, if any.
@@ -59,6 +64,9 @@ func (r Request) Files() []channels.Attachment {
 // Prompt returns the request as a model reads it. Every line that starts at the
 // margin is the gateway's own, so nothing that people write can pose as a sender.
 func (r Request) Prompt(lang i18n.Language, files []attachments.File) string {
+	if r.Relayed != nil {
+		return r.Relayed.Prompt
+	}
 	head := lang.Text(i18n.HeadFrom, r.From.Name, r.From.Account())
 	if r.Compact {
 		head = lang.Text(i18n.CompactRequest)
@@ -67,7 +75,7 @@ func (r Request) Prompt(lang i18n.Language, files []attachments.File) string {
 	}
 	prompt := head + "\n" + r.Context(lang, files)
 	if r.Text != "" {
-		prompt += lang.Text(i18n.HeadMessage) + "\n" + indent(r.Text)
+		prompt += lang.Text(i18n.HeadMessage) + "\n" + llm.Quote(r.Text)
 	}
 	return strings.TrimSuffix(prompt, "\n")
 }
@@ -89,10 +97,10 @@ func (r Request) Context(lang i18n.Language, files []attachments.File) string {
 		line(i18n.HeadQuoteUnseen)
 	case q.Ours:
 		line(i18n.HeadQuoteOurs)
-		out.WriteString(indent(q.Text))
+		out.WriteString(llm.Quote(q.Text))
 	default:
 		line(i18n.HeadQuoteOf, cmp.Or(q.Author, "?"))
-		out.WriteString(indent(q.Text))
+		out.WriteString(llm.Quote(q.Text))
 	}
 	for _, file := range files {
 		switch {
@@ -100,7 +108,7 @@ func (r Request) Context(lang i18n.Language, files []attachments.File) string {
 			line(i18n.HeadSaved, file.Path, file.Size)
 		case file.Kept == "":
 			line(i18n.HeadHeard, file.Name)
-			out.WriteString(indent(file.Heard))
+			out.WriteString(llm.Quote(file.Heard))
 		case r.Goal != nil:
 			line(i18n.HeadShown, file.Name, file.Type)
 		default:
@@ -114,15 +122,4 @@ func (r Request) Context(lang i18n.Language, files []attachments.File) string {
 		line(i18n.HeadUnreadable)
 	}
 	return out.String()
-}
-
-// indenter knows every character that a model might take for the end of a line.
-var indenter = strings.NewReplacer("\r\n", "\n> ", "\n", "\n> ", "\r", "\n> ", "\v", "\n> ", "\f", "\n> ",
-	"\x1c", "\n> ", "\x1d", "\n> ", "\x1e", "\n> ", "\u0085", "\n> ", "\u2028", "\n> ", "\u2029", "\n> ")
-
-func indent(text string) string {
-	if text == "" {
-		return ""
-	}
-	return "> " + indenter.Replace(text) + "\n"
 }

@@ -10,10 +10,12 @@ import (
 	"goalpost/agents"
 	"goalpost/channels"
 	"goalpost/dispatch/attachments"
+	"goalpost/dispatch/delegation"
 	"goalpost/dispatch/journal"
 	"goalpost/dispatch/outbox"
 	"goalpost/dispatch/permits"
 	"goalpost/dispatch/spend"
+	"goalpost/dispatch/waves"
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
 	"goalpost/internal/text"
@@ -25,12 +27,13 @@ const maxRunning = 8192
 
 // Runner runs turns.
 type Runner struct {
-	Store    store.Store
-	Agents   agents.Roster
-	Porter   *attachments.Porter
-	Ledger   *spend.Ledger
-	Office   permits.Office
-	Language i18n.Language
+	Store      store.Store
+	Agents     agents.Roster
+	Porter     *attachments.Porter
+	Ledger     *spend.Ledger
+	Office     permits.Office
+	Delegation *delegation.Office
+	Language   i18n.Language
 	// Senders show that an answer is on its way.
 	Senders map[channels.Name]*outbox.Sender
 	// ToGoal takes a request that has a Goal, once its files have arrived.
@@ -55,6 +58,7 @@ func (r Runner) Serve(ctx context.Context) {
 		GiveUp: func(tx *store.Tx, t turn) {
 			c, _ := conversations.Get(tx, t.Where.Conversation())
 			r.Office.Close(tx, t.journal())
+			r.Delegation.CancelBelow(tx, waves.OfConversation(t.Where), t.journal())
 			t.close(tx, c, true, channels.Message{Text: r.say(i18n.InternalError)})
 		},
 	}.Serve(ctx, r.Store)
@@ -76,6 +80,8 @@ type job struct {
 	// These are set once the request is at hand.
 	agent *agents.Agent
 	tab   *spend.Tab
+	// stray is set if it has no part in the current session.
+	stray bool
 }
 
 func (j *job) run(ctx context.Context, started time.Time) error {
@@ -93,10 +99,11 @@ func (j *job) run(ctx context.Context, started time.Time) error {
 		return err
 	}
 	answer, err := agents.Answer{}, store.ErrUnwanted
+	defer func() { j.tab.Close() }()
 	if wanted {
 		answer, err = j.answer(ctx, steps, started)
 	}
-	if _, explained := errors.AsType[i18n.Explainer](err); err != nil && !explained && !store.Unwanted(ctx, err) {
+	if err != nil && !i18n.Explained(err) && !store.Unwanted(ctx, err) {
 		return errors.Join(err, j.task.Update(func(tx *store.Tx) { j.suspend(tx, store.Postponed(err)) }))
 	}
 	return j.task.Finish(func(tx *store.Tx) { j.conclude(tx, answer, err) })
@@ -108,7 +115,7 @@ func (j *job) suspend(tx *store.Tx, parked bool) {
 		j.tab.Save(tx)
 	}
 	if parked && outbox.Previewed(tx, j.preview()) { // the answer must come below the card, and notify
-		outbox.Conclude(tx, j.preview(), j.Where, channels.Message{Text: j.say(i18n.PermitParked), Quiet: true})
+		outbox.Conclude(tx, j.preview(), j.Where, channels.Message{Text: j.say(map[bool]i18n.Phrase{true: i18n.PermitParked, false: i18n.WaitsForOthers}[permits.Waits(tx, j.journal())]), Quiet: true})
 	}
 }
 
@@ -126,7 +133,9 @@ func (j *job) answer(ctx context.Context, steps agents.Journal, started time.Tim
 	if j.agent = agent; err != nil || j.input.Compact && len(j.past.exchanges) == 0 {
 		return none, err
 	}
-	j.tab = j.Ledger.Open(j.input.Agent, string(j.past.id), spend.PerRequest, steps.Usage())
+	if j.tab, err = j.openTab(ctx, steps); err != nil {
+		return none, err
+	}
 	t := j.past.turn(j.Language)
 	t.Request, t.Scope, t.WordsOnly = llm.Message{Role: llm.User, Text: gone + j.prompt(), Media: shown}, Scope(j.Where), j.input.Compact
 	t.Journal, t.Tools, t.Progress, t.Meter = steps, j.Porter.Tools(agent, j.Where.Channel), progress, j.tab
@@ -138,7 +147,15 @@ func (j *job) answer(ctx context.Context, steps agents.Journal, started time.Tim
 		j.Porter.Post(tx, j.Where, step)
 		return j.wanted(tx)
 	})
-	return agent.Run(ctx, t)
+	if err := j.equip(ctx, &t); err != nil {
+		return none, err
+	}
+	var answer agents.Answer
+	err = j.Delegation.Clock.Work(ctx, j.input.Agent, func(ctx context.Context) (err error) {
+		answer, err = agent.Run(ctx, t)
+		return err
+	})
+	return answer, err
 }
 
 func (j *job) prompt() string { return j.input.Prompt(j.Language, j.input.Arrived) }
@@ -164,6 +181,9 @@ func previewText(g agents.Glimpse) channels.Markdown {
 func (r Runner) editHistory(tx *store.Tx, t turn) {
 	past := loadHistory(tx, t.Where.Conversation())
 	c, _ := conversations.Get(tx, past.id)
+	if past.strays(t.Request) {
+		return
+	}
 	if t.Order == nil {
 		past = past.add(tx, t.Request.exchange(t.Request.Prompt(r.Language, nil), t.Answer))
 	} else {

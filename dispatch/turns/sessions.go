@@ -44,6 +44,7 @@ func (r Runner) arrange(tx *store.Tx, h history, o Order) (history, channels.Mar
 		return h, r.say(i18n.SessionUnknown, cmp.Or(o.Number, h.Number))
 	case o.Verb == command.Delete:
 		exchanges.DeleteAll(tx, store.Query{Prefix: h.sessionKey(s.Number)})
+		h.room(s.Number).Clear(tx)
 		if sessions.Delete(tx, h.sessionKey(s.Number)); s.Number == h.Number {
 			h = h.next()
 			h.left = session{}

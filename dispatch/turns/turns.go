@@ -57,11 +57,16 @@ func enqueue(tx *store.Tx, t turn) (taken bool) {
 	if c.Asked-c.Closed >= MaxWaiting {
 		return false
 	}
-	c.Asked++
-	conversations.Put(tx, id, c)
-	t.Number = c.Asked
+	number(tx, &t)
 	queue.Add(tx, store.Lane(id), t)
 	return true
+}
+
+func number(tx *store.Tx, t *turn) {
+	c, _ := conversations.Get(tx, t.Where.Conversation())
+	c.Asked++
+	conversations.Put(tx, t.Where.Conversation(), c)
+	t.Number = c.Asked
 }
 
 // Arrange carries out an order, after the messages before it have been answered.

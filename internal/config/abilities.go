@@ -72,10 +72,12 @@ func (k *checker) agent(a *Agent, servers []mcpfile.Server) {
 			}
 		}
 	}
-	k.toolNames("capabilities.approval_required_tools", c.ApprovalRequiredTools, servers)
-	k.toolNames("capabilities.scoped_tools", c.ScopedTools, servers)
+	k.connections(a)
+	own := slices.Concat(builtInTools, []string{"rag", "skill", "blackboard"}, a.ownTeam().Tools(true))
+	k.toolNames("capabilities.approval_required_tools", c.ApprovalRequiredTools, own, servers)
+	k.toolNames("capabilities.scoped_tools", c.ScopedTools, own, servers)
 	if c.MCPTools != nil {
-		k.toolNames("capabilities.mcp_tools", *c.MCPTools, servers)
+		k.toolNames("capabilities.mcp_tools", *c.MCPTools, own, servers)
 	}
 	k.paths("rag_folders", a.RAGFolders)
 	for _, folder := range a.RAGFolders { // which would show one chat's memory in another
@@ -92,7 +94,7 @@ func (k *checker) agent(a *Agent, servers []mcpfile.Server) {
 }
 
 // toolNames refuses a name that can match no tool, since a mistyped guard would guard nothing.
-func (k *checker) toolNames(key string, names []string, servers []mcpfile.Server) {
+func (k *checker) toolNames(key string, names, own []string, servers []mcpfile.Server) {
 	var prefixes []string
 	for _, server := range servers {
 		prefixes = append(prefixes, mcpfile.ToolPrefix(server.Name))
@@ -104,7 +106,7 @@ func (k *checker) toolNames(key string, names []string, servers []mcpfile.Server
 			prefix = strings.ToLower(prefix)
 			return strings.HasPrefix(start, prefix) && start != prefix || open && strings.HasPrefix(prefix, start)
 		}
-		if strings.ContainsAny(start, "*?. ") || !slices.ContainsFunc(append(slices.Clip(builtInTools), "rag", "skill"), builtIn) && !slices.ContainsFunc(prefixes, served) {
+		if strings.ContainsAny(start, "*?. ") || !slices.ContainsFunc(own, builtIn) && !slices.ContainsFunc(prefixes, served) {
 			k.fail(key, "%q is neither a built-in tool nor <server>__<tool> of a server in mcp.json, whose tools start with %q; `gateway status` lists them. It may end in *", name, prefixes)
 		}
 	}

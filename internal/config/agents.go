@@ -32,8 +32,19 @@ type Agent struct {
 	Capabilities      Capabilities `koanf:"capabilities"`
 	Run               Run          `koanf:"run"`
 	ACP               ACP          `koanf:"acp"`
-	MCP               []mcpfile.Server
-	Folder            string
+
+	Connections      []string `koanf:"connections"`
+	PlanReview       bool     `koanf:"plan_review"`
+	HearsRoomLog     bool     `koanf:"hears_room_log"`
+	WritesBlackboard *bool    `koanf:"writes_blackboard"`
+	Group            string   `koanf:"group"`
+	Role             string   `koanf:"role"`
+	Team             Team     `koanf:"team"`
+
+	// RoleName is empty if the role has been deleted.
+	RoleName string
+	MCP      []mcpfile.Server
+	Folder   string
 }
 
 // Workspace returns the work folder's path.
@@ -42,7 +53,7 @@ func (a Agent) Workspace() string { return filepath.Join(a.Folder, "workspace") 
 // NewAgent returns the agent of a folder that has no files.
 func NewAgent(home, folder string) Agent {
 	return Agent{
-		Model: DefaultModel, MaxToolIterations: agents.DefaultToolRounds, Runtime: "model", Folder: filepath.Join(home, "agents", folder),
+		Model: DefaultModel, MaxToolIterations: agents.DefaultToolRounds, Runtime: "model", HearsRoomLog: true, Folder: filepath.Join(home, "agents", folder),
 		Capabilities: Capabilities{AutonomyLevel: "approver", GrantTTLSecs: 3600}, Run: Run{TimeoutSecs: 120, Sandbox: true}, ACP: ACP{TimeoutSecs: 3600},
 	}
 }
@@ -53,6 +64,14 @@ type Binding struct {
 	Channel string `koanf:"channel"`
 	Chat    ID     `koanf:"chat"`
 	Thread  ID     `koanf:"thread"`
+}
+
+// Fallback returns the agent that answers wherever no binding names another.
+func (c Config) Fallback() string {
+	if i := slices.IndexFunc(c.Bindings, func(b Binding) bool { return b.Channel == "" }); i >= 0 {
+		return c.Bindings[i].Agent
+	}
+	return ""
 }
 
 var agentID = regexp.MustCompile(`^[\pL\d][\pL\pM\d_-]*$`)
@@ -77,7 +96,7 @@ func (k *checker) readAgents(home string, shared []mcpfile.Server) (map[string]A
 		if _, taken := found[id]; taken || !isName(agentID, id) {
 			return nil, fmt.Errorf("%s: an agent's folder needs a name of its own, of up to 40 letters, digits, - and _", folder)
 		}
-		if found[id], err = k.readAgent(NewAgent(home, entry.Name()), shared); err != nil {
+		if found[id], err = k.readAgent(home, NewAgent(home, entry.Name()), shared); err != nil {
 			return nil, err
 		}
 	}
@@ -100,7 +119,7 @@ func readMCP(folder string) ([]mcpfile.Server, error) {
 	return servers, nil
 }
 
-func (k *checker) readAgent(agent Agent, shared []mcpfile.Server) (_ Agent, err error) {
+func (k *checker) readAgent(home string, agent Agent, shared []mcpfile.Server) (_ Agent, err error) {
 	if agent.MCP, err = readMCP(agent.Folder); err != nil {
 		return agent, err
 	}
@@ -109,6 +128,12 @@ func (k *checker) readAgent(agent Agent, shared []mcpfile.Server) (_ Agent, err 
 		return agent, fmt.Errorf("%s: %w", path, err)
 	}
 	own := checker{dir: agent.Folder}
+	if agent.Role != "" {
+		role, err := readRole(home, agent.Role)
+		if agent.RoleName = role.Name; err != nil && !errors.Is(err, fs.ErrNotExist) {
+			own.fail("role", "%v", err)
+		}
+	}
 	if own.agent(&agent, slices.Concat(shared, agent.MCP)); len(own.problems) > 0 {
 		return agent, fmt.Errorf("%s: %w", path, errors.Join(own.problems...))
 	}

@@ -45,6 +45,7 @@ func (k *checker) config(c *Config, home string) {
 	k.channels(c)
 	k.agents(c, home)
 	k.goals(c)
+	k.teams(c)
 }
 
 func (k *checker) mcpServer(s *MCPServer) {

@@ -111,6 +111,9 @@ func Load(home, path string) (Config, error) {
 	if check.config(&c, home); len(check.problems) > 0 {
 		return Config{}, fmt.Errorf("%s: %w", source, errors.Join(check.problems...))
 	}
+	if c.Matrix, err = readMatrix(home, c.Models); err != nil {
+		return Config{}, err
+	}
 	c.Private = append(slices.Clip(check.secretFiles), filepath.Join(c.Folder, filepath.Base(locate(home, path))))
 	return c, nil
 }

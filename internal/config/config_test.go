@@ -87,6 +87,7 @@ func TestTheExampleShowsTheDefaultsHoweverItIsSaved(t *testing.T) {
 	want.Bindings = []Binding{{DefaultAgent, "telegram", "-1001234567890", "55"}, {Agent: DefaultAgent}}
 	want.Agents = map[string]Agent{DefaultAgent: NewAgent("", DefaultAgent)}
 	want.Checks, want.fromFile = map[string]Check{"tests": {Command{"go", "test", "./..."}, checkTimeoutSec}}, true
+	want.Dispatch.TeamBudget.DegradeOrder, want.Team = savings, Team{new(true), "auto", map[string]Member{"executor": {Model: DefaultModel}}}
 	clean := example(t)
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	for name, content := range map[string]string{

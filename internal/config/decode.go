@@ -134,7 +134,7 @@ var kindNames = map[reflect.Kind]string{
 
 var (
 	entryName  = regexp.MustCompile(`\[(.*)\]`)
-	namedEntry = regexp.MustCompile(`('(?:models|channels|checks))\[(.*?)\]`)
+	namedEntry = regexp.MustCompile(`('(?:models|channels|checks|team.roles))\[(.*?)\]`)
 )
 
 // unknownKey names the valid key that is nearest. The same name in another
@@ -165,7 +165,7 @@ func unknownKey(in reflect.Type, key string) error {
 	return fmt.Errorf("unknown key %q; the nearest valid key is %q", key, nearest)
 }
 
-var usualNames = map[string]string{"models.": DefaultModel, "channels.": string(Telegram), "bindings.": "0", "checks.": "tests"}
+var usualNames = map[string]string{"models.": DefaultModel, "channels.": string(Telegram), "bindings.": "0", "checks.": "tests", "team.roles.": "executor"}
 
 // keysOf lists the dotted keys of a type, with a name for an entry of each table.
 func keysOf(t reflect.Type, prefix string, names map[string]string) (keys []string) {

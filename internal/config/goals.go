@@ -19,6 +19,9 @@ type Goals struct {
 	TaskForwardModel TaskForwardModel `koanf:"task_forward_model"`
 	Checks           map[string]Check `koanf:"checks"`
 	Spend            Spend            `koanf:"spend"`
+	Delegation       Delegation       `koanf:"delegation"`
+	Team             Team             `koanf:"team"`
+	Matrix           Matrix
 }
 
 // Spend is [spend]. Tokens are effective ones, and 0 is no cap.
@@ -42,6 +45,13 @@ type Dispatch struct {
 	Judge              string  `koanf:"judge"`
 	JudgeCommand       Command `koanf:"judge_command"`
 	JudgeTimeoutSecs   float64 `koanf:"judge_timeout_secs"`
+
+	Policy             string     `koanf:"policy"`
+	Admission          string     `koanf:"admission"`
+	EphemeralMaxActive int        `koanf:"ephemeral_max_active"`
+	QueueMaxDepth      int        `koanf:"queue_max_depth"`
+	QueueItemTTLSecs   float64    `koanf:"queue_item_ttl_secs"`
+	TeamBudget         TeamBudget `koanf:"team_budget"`
 }
 
 // ExternalJudge is the value of Dispatch.Judge with which JudgeCommand counts.
@@ -59,6 +69,7 @@ type GoalLoop struct {
 	ProgressReportMinutes float64 `koanf:"progress_report_minutes"`
 	ToolStreakAdvisory    bool    `koanf:"tool_streak_advisory"`
 	SteeringEnabled       bool    `koanf:"steering_enabled"`
+	PlannerEnabled        bool    `koanf:"planner_enabled"`
 }
 
 // DispatchGuard is [dispatch_guard].
@@ -66,6 +77,9 @@ type DispatchGuard struct {
 	WindowSecs   int `koanf:"window_secs"`
 	MaxInWindow  int `koanf:"max_in_window"`
 	CooldownSecs int `koanf:"cooldown_secs"`
+
+	MaxHopDepth         int `koanf:"max_hop_depth"`
+	RoleTeamMaxInWindow int `koanf:"role_team_max_in_window"`
 }
 
 // TaskForwardModel is [task_forward_model].
@@ -98,12 +112,16 @@ func defaultGoals() Goals {
 		Dispatch: Dispatch{
 			Enabled: true, JudgeModel: DefaultModel, TwoStageJudge: true, GroundingPrecheck: true, StrictReplyParsing: "shadow",
 			Judge: "mav", JudgeCommand: Command{}, JudgeTimeoutSecs: 120,
+			Policy: "fixed_hierarchy", Admission: "queue", EphemeralMaxActive: 32, QueueMaxDepth: 64, QueueItemTTLSecs: 600,
+			TeamBudget: TeamBudget{MaxSpawnsPerTask: 12, MaxTurnsPerRole: 3},
 		},
 		GoalLoop: GoalLoop{
 			IterationCap: 5, IterationCapSimple: 3, WallClockHours: 24, MaxConcurrent: 3, ResumeOnRestart: "pause", CriteriaLedger: "enforce",
 			StalledSecs: 600, ProgressReportMinutes: 10, ToolStreakAdvisory: true, SteeringEnabled: true,
 		},
-		DispatchGuard:    DispatchGuard{WindowSecs: 60, MaxInWindow: 20, CooldownSecs: 60},
+		DispatchGuard:    DispatchGuard{WindowSecs: 60, MaxInWindow: 20, CooldownSecs: 60, MaxHopDepth: 5, RoleTeamMaxInWindow: 60},
+		Delegation:       Delegation{MaxHops: 8, AskTimeoutSecs: 600},
+		Team:             Team{Gate: "auto"},
 		TaskForwardModel: TaskForwardModel{Enabled: true},
 		Spend:            Spend{RequestTokens: 1_000_000, GoalTokens: 3_000_000, AgentDayTokens: 20_000_000, RequestUSD: 5, GoalUSD: 15, AgentDayUSD: 50},
 	}

@@ -124,7 +124,7 @@ func Reload(home, path string, running Config) (Config, error) {
 func (c Config) Fixed() Config {
 	c.Goals, c.MCP, c.Agents = Goals{}, nil, maps.Clone(c.Agents)
 	for id, agent := range c.Agents {
-		agent.Capabilities, agent.MCP = Capabilities{Tools: agent.Capabilities.Tools}, nil
+		agent.Capabilities, agent.MCP, agent.Team = Capabilities{Tools: agent.Capabilities.Tools}, nil, Team{}
 		c.Agents[id] = agent
 	}
 	return c

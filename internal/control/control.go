@@ -30,6 +30,7 @@ const (
 	Audit    Operation = "/audit"
 	Export   Operation = "/export"
 	Allowed  Operation = "/allowed" // revoke
+	Agents   Operation = "/agents"  // start, stop
 	Pairings Operation = "/pairings"
 	Pair     Operation = "/pair"   // code, choice
 	Revoke   Operation = "/revoke" // account

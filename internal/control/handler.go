@@ -36,7 +36,7 @@ func Handler(gateway *dispatch.Gateway, lang i18n.Language, servers func() []str
 		}
 	})
 	for op, run := range map[Operation]func(context.Context, url.Values) ([]string, error){
-		Status: s.status, Audit: s.audit, Allowed: s.allowed, Pairings: s.pairings, Pair: s.pair, Revoke: s.revoke,
+		Status: s.status, Audit: s.audit, Allowed: s.allowed, Agents: s.agents, Pairings: s.pairings, Pair: s.pair, Revoke: s.revoke,
 	} {
 		mux.HandleFunc("POST "+string(op), func(w http.ResponseWriter, r *http.Request) {
 			lines, err := run(r.Context(), r.URL.Query())
@@ -73,6 +73,14 @@ func (s server) allowed(ctx context.Context, arguments url.Values) ([]string, er
 	return section(s, s.lang.Text(i18n.AllowedTitle), rules, func(r permits.Rule) string {
 		return fmt.Sprintf("%s  %s  %s  %s  %s", r.ID(), r.At.Format(time.DateOnly), r.By, r.Agent, r.What)
 	}), err
+}
+
+func (s server) agents(ctx context.Context, arguments url.Values) ([]string, error) {
+	answer, err := s.gateway.Roster(ctx)
+	if len(arguments) > 0 {
+		answer, err = s.gateway.Switch(ctx, arguments.Get("start")+arguments.Get("stop"), arguments.Has("start"))
+	}
+	return []string{answer}, err
 }
 
 const maxAudited = 200

@@ -12,6 +12,7 @@ type Unit Phrase
 // The units.
 var (
 	Rounds  = Unit{"round", "ラウンド"}
+	Members = Unit{"team member", "人のチームメンバー"}
 	Files   = Unit{"file", "個のファイル"}
 	hours   = Unit{"hour", "時間"}
 	minutes = Unit{"minute", "分"}

@@ -13,6 +13,7 @@ var (
 			"- `/sessions` goes back to an earlier one, and `/compact` sums this one up\n" +
 			"- `/usage` shows what has been spent\n" +
 			"- `/agent [id]` lists the agents, or switches to one\n" +
+			"- `/board` shows the agents' working notes\n" +
 			"- %s shows this",
 		"話しかけていただければお答えします。最後までやり切って検収が必要な仕事は、ゴールとして渡してください。\n\n" +
 			"- `/goal <ゴール> || <検収基準>` ゴールを開始\n" +
@@ -24,6 +25,7 @@ var (
 			"- `/sessions` 以前の会話の一覧と再開、`/compact` この会話を要約\n" +
 			"- `/usage` 使用量を表示\n" +
 			"- `/agent [ID]` エージェントの一覧と切り替え\n" +
+			"- `/board` エージェントの作業メモを表示\n" +
 			"- %s この説明を表示"}
 	HelpWords = Phrase{
 		"In a thread, or with a file, mention me and leave out the slash: `goal …`, `stop`, `new`, `usage` and so on.",

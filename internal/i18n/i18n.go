@@ -43,6 +43,9 @@ func (l Language) Explain(err error) string {
 	return err.Error()
 }
 
+// Explained reports whether err is an [Explainer], and so meant for a person or a model.
+func Explained(err error) bool { return errors.As(err, new(Explainer)) }
+
 // Error returns an [Explainer] that says the phrase.
 func Error(p Phrase, args ...any) error { return &phraseError{p, args} }
 

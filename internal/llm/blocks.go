@@ -28,3 +28,15 @@ func Blocks(lang i18n.Language, blocks ...Block) string {
 	}
 	return strings.Join(parts, "\n\n")
 }
+
+// indenter knows every character that a model might take for the end of a line.
+var indenter = strings.NewReplacer("\r\n", "\n> ", "\n", "\n> ", "\r", "\n> ", "\v", "\n> ", "\f", "\n> ",
+	"\x1c", "\n> ", "\x1d", "\n> ", "\x1e", "\n> ", "\u0085", "\n> ", "\u2028", "\n> ", "\u2029", "\n> ")
+
+// Quote sets each line of a text off the margin, where only the gateway's own words start.
+func Quote(text string) string {
+	if text == "" {
+		return ""
+	}
+	return "> " + indenter.Replace(text) + "\n"
+}

@@ -1,6 +1,9 @@
 package llm
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"strings"
+)
 
 // Schema is a JSON Schema, as far as the gateway's own tools and verdicts need it.
 type Schema struct {
@@ -58,4 +61,10 @@ func (s Schema) JSON() json.RawMessage {
 		panic(err) // strings and booleans always encode
 	}
 	return encoded
+}
+
+// Decode reads the first JSON object in a whole reply, and reports whether it could.
+func Decode[T any](reply Reply, into *T) bool {
+	_, object, _ := strings.Cut(reply.Text, "{")
+	return !reply.Truncated && json.NewDecoder(strings.NewReader("{"+object)).Decode(into) == nil
 }

@@ -46,6 +46,10 @@ type Action struct {
 	Command string
 	// Run's error goes to the model in place of its text, and does not end the turn.
 	Run func(context.Context) (Output, error)
+	// Commit stands in for Run if the call's whole effect is in the store. It is given the
+	// call's place in the journal, and has its effect once however often it is given that.
+	// An error that is no [i18n.Explainer] ends the turn, which can be run again.
+	Commit func(step int) (Output, error)
 }
 
 // Output is what a call gives.

@@ -57,7 +57,7 @@ func (r Reader) Round(steps agents.Journal, said string) (work goal.Work) {
 		case complete:
 			work.Submission = submission(strings.TrimSpace(said), strings.TrimSpace(a.Summary))
 		case block:
-			work.Obstacle = text.Clip(strings.TrimSpace(a.Obstacle), maxObstacle)
+			work.Obstacle = Obstacle(a.Obstacle)
 		default:
 			work.Memo = text.Clip(a.Notes, maxMemo)
 		}
@@ -67,6 +67,9 @@ func (r Reader) Round(steps agents.Journal, said string) (work goal.Work) {
 	}
 	return work
 }
+
+// Obstacle returns what a worker says of one, as a goal keeps it.
+func Obstacle(said string) string { return text.Clip(strings.TrimSpace(said), maxObstacle) }
 
 // submission keeps what was said beside the call: some models put the work itself there.
 func submission(said, summary string) string {

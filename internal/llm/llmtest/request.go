@@ -19,6 +19,7 @@ const (
 	Evaluator Kind = "evaluation"
 	Panel     Kind = "verdict"
 	Preview   Kind = "preview"
+	Split     Kind = "split"
 )
 
 // Request is a request of any protocol, in the terms of chat completions: the system
@@ -119,6 +120,8 @@ func (r Request) Kind() Kind {
 		return Evaluator
 	case properties["steps"].Type != nil:
 		return Preview
+	case properties["subgoals"].Type != nil:
+		return Split
 	}
 	return Agent
 }

@@ -45,7 +45,7 @@ func SendFile(path string) Script {
 
 // Roles has a script for each kind of request. The evaluator's may be left
 // out, and then passes everything on to the panel. So may the preview's.
-type Roles struct{ Agent, Evaluator, Panel, Preview Script }
+type Roles struct{ Agent, Evaluator, Panel, Preview, Split Script }
 
 // Script returns the script that plays them all.
 func (roles Roles) Script() Script {
@@ -53,6 +53,8 @@ func (roles Roles) Script() Script {
 		switch {
 		case r.Kind() == Agent:
 			return roles.Agent(r)
+		case r.Kind() == Split:
+			return roles.Split(r)
 		case r.Kind() == Panel:
 			return roles.Panel(r)
 		case r.Kind() == Preview && roles.Preview != nil:

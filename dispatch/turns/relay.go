@@ -1,0 +1,88 @@
+package turns
+
+import (
+	"context"
+	"strconv"
+
+	"goalpost/agents"
+	"goalpost/channels"
+	"goalpost/dispatch/delegation"
+	"goalpost/dispatch/room"
+	"goalpost/dispatch/spend"
+	"goalpost/dispatch/waves"
+	"goalpost/store"
+)
+
+// This file is a turn's part in delegation.
+
+// Relay takes what other agents have done to the conversation that it was done for, in its
+// turn. It is never refused: it has been paid for.
+func Relay(tx *store.Tx, r delegation.Relay) {
+	t := turn{Where: r.Cause.Where, Answer: r.Said, Request: Request{Agent: r.Agent, From: r.Cause.For, Text: r.Title, Relayed: &Relayed{r.Prompt, r.Cause}}}
+	if r.Said == "" {
+		number(tx, &t)
+	}
+	queue.Add(tx, store.Lane(t.Where.Conversation()), t)
+}
+
+// Relayed is a request that no person wrote.
+type Relayed struct {
+	Prompt string      `json:"prompt"`
+	Cause  waves.Cause `json:"cause"`
+}
+
+func (h history) room(session int) room.ID {
+	return room.ID(string(h.id) + "/" + strconv.Itoa(session))
+}
+
+// strays reports whether a request belongs to a session that people have left since.
+func (h history) strays(r Request) bool {
+	return r.Relayed != nil && (r.Relayed.Cause.Room != h.room(h.Number) || h.Agent != "" && h.Agent != r.Agent)
+}
+
+func (j *job) caller() waves.Caller {
+	c := waves.Caller{
+		Parent: waves.Parent{Journal: j.journal(), Agent: j.input.Agent, Queue: store.QueueName(queue), Lane: store.Lane(j.past.id)},
+		Cause: waves.Cause{
+			Where: j.Where, For: j.input.From, Budget: spend.Budget{ID: string(j.journal()), Span: spend.PerRequest},
+			Scope: Scope(j.Where), Room: j.past.room(j.past.Number),
+		},
+		Task: j.task, Wanted: j.wanted,
+	}
+	if j.input.Relayed != nil {
+		c.Cause = j.input.Relayed.Cause
+	}
+	return c
+}
+
+func (j *job) delegates() bool { return j.agent != nil && len(j.agent.Team.Connections) > 0 }
+
+// openTab returns one that the agent's connections can join, if it has any.
+func (j *job) openTab(ctx context.Context, steps agents.Journal) (*spend.Tab, error) {
+	if !j.delegates() {
+		return j.Ledger.Open(j.input.Agent, string(j.past.id), steps.Usage()), nil
+	}
+	return j.Ledger.Join(ctx, j.input.Agent, string(j.past.id), j.caller().Cause.Budget)
+}
+
+func (j *job) equip(ctx context.Context, t *agents.Turn) error {
+	if !j.delegates() && !j.agent.Team.ReadsBoard {
+		return nil
+	}
+	return store.View(ctx, j.Store, func(tx *store.Tx) {
+		j.Delegation.Equip(tx, delegation.Seat{Caller: j.caller(), Direct: !j.input.External}, j.agent, t)
+	})
+}
+
+// dismiss ends the turn's part in its waves, and returns the answers that it did not get to use.
+func (j *job) dismiss(tx *store.Tx, steps agents.Journal, failed bool) []channels.Message {
+	var unused []channels.Markdown
+	var handedOut bool
+	if len(steps) > 0 {
+		unused, handedOut = j.Delegation.Conclude(tx, j.Where, j.journal(), failed)
+	}
+	if j.tab != nil && !handedOut && j.input.Relayed == nil {
+		j.tab.Withdraw(tx)
+	}
+	return spoken(unused...)
+}
