@@ -36,16 +36,22 @@ func (s setup) agents() (agents.Roster, error) {
 			agent.Worker, agent.ModelID, agent.Carries = s.worker(a.ACP), "", []media.Type{media.JPEG, media.PNG, media.PDF, media.MP3, media.WAV}
 			continue
 		}
-		agent.Tools = slices.DeleteFunc(folder.Tools(), func(t tools.Tool) bool { return !c.Has(t.Spec.Name) })
-		if len(a.RAGFolders) > 0 {
-			agent.Tools = append(agent.Tools, files.NewRAG(a.RAGFolders, s.language(), s.secrets))
-		}
-		if c.Has("run") {
-			agent.Tools = append(agent.Tools, run.New(s.commands(a)))
-		}
+		agent.Tools = s.tools(a, folder, s.commands(a))
 		agent.Remembers, agent.SendsFiles, agent.Remote = c.Has("remember"), c.Has("send_file"), s.hub.For(id)
 	}
 	return roster, nil
+}
+
+// tools returns the built-in tools that an agent has turned on, at work in folder.
+func (s setup) tools(a config.Agent, folder files.Folder, commands run.Config) []tools.Tool {
+	own := slices.DeleteFunc(folder.Tools(), func(t tools.Tool) bool { return !a.Capabilities.Has(t.Spec.Name) })
+	if len(a.RAGFolders) > 0 {
+		own = append(own, files.NewRAG(a.RAGFolders, s.language(), s.secrets))
+	}
+	if a.Capabilities.Has("run") {
+		own = append(own, run.New(commands))
+	}
+	return own
 }
 
 func guards(c config.Capabilities) agents.Guards {

@@ -33,6 +33,10 @@ func readFile(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
+	return readAll(file)
+}
+
+func readAll(file io.Reader) ([]byte, error) {
 	raw, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
 	if err != nil {
 		return nil, err
@@ -43,8 +47,9 @@ func readFile(path string) ([]byte, error) {
 	return text.Decode(raw)
 }
 
-func readText(path string) ([]byte, error) {
-	content, err := readFile(path)
+func readText(path string) ([]byte, error) { return onlyUTF8(readFile(path)) }
+
+func onlyUTF8(content []byte, err error) ([]byte, error) {
 	if err == nil && !utf8.Valid(content) {
 		return nil, errors.New("the file is not UTF-8; save it as that")
 	}
@@ -56,6 +61,10 @@ func decodeFile[T any](path string, into *T) error {
 	if err != nil {
 		return err
 	}
+	return decode(content, into)
+}
+
+func decode[T any](content []byte, into *T) error {
 	k := koanf.New("\x00") // not ".", which model names hold
 	if err := k.Load(rawbytes.Provider(content), toml.Parser()); err != nil {
 		if syntax, ok := errors.AsType[*gotoml.DecodeError](err); ok {
@@ -64,7 +73,7 @@ func decodeFile[T any](path string, into *T) error {
 		return err
 	}
 	var seen mapstructure.Metadata
-	err = k.UnmarshalWithConf("", into, koanf.UnmarshalConf{DecoderConfig: &mapstructure.DecoderConfig{
+	err := k.UnmarshalWithConf("", into, koanf.UnmarshalConf{DecoderConfig: &mapstructure.DecoderConfig{
 		Result: into, Metadata: &seen, DecodeHook: convert, IgnoreUntaggedFields: true,
 	}})
 	if err != nil {
