@@ -23,6 +23,7 @@ var mayImport = map[string][]string{
 	"internal/demo":      {"internal/admin", "channels", "internal/llm"},
 	"internal/admin":     {"dispatch", "channels", "store", "goal"},
 	"internal/control":   {"dispatch", "channels"},
+	"internal/eval":      {"dispatch", "goal", "judge", "agents", "channels", "store", "internal/child", "internal/llm", "internal/tools"},
 	"dispatch":           {"goal", "judge", "agents", "channels", "store", "internal/llm", "internal/tools"},
 	"judge":              {"goal", "internal/llm", "internal/child"},
 	"agents":             {"internal/llm", "internal/tools"},
