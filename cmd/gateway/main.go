@@ -33,6 +33,7 @@ type cli struct {
 	Agent   agentCommand   `cmd:"" help:"List, make, start or stop agents."`
 	Allowed allowedCommand `cmd:"" help:"List the commands that owners have allowed for good, or take one back."`
 	Export  exportCommand  `cmd:"" help:"Write conversations, goals, timelines and spend to standard output, as JSON Lines."`
+	Eval    evalCommand    `cmd:"" help:"Run goal cases against the models, and report pass rate, rounds, cost and the judge's agreement."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }
 
