@@ -57,6 +57,12 @@ func (p Pause) Gate() bool {
 	return p.Detail == Kickoff || p.Detail == PlanReview || p.Detail == Manual
 }
 
+// Stuck reports whether the goal's own work has been tried and has not got there, with
+// nothing wrong around it.
+func (p Pause) Stuck() bool {
+	return p.Reason == NoProgress && p.Detail != SubGoals || p.Detail == "" && (p.Reason == BudgetExhausted || p.Reason == Blocked)
+}
+
 // Choice is an answer to a pause.
 type Choice string
 

@@ -12,7 +12,7 @@ import (
 	"goalpost/dispatch/audit"
 	"goalpost/dispatch/presence"
 	"goalpost/dispatch/turns"
-	"goalpost/internal/digest"
+	"goalpost/goal"
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
 	"goalpost/internal/text"
@@ -30,8 +30,8 @@ const (
 	RoleTeam Policy = "role_team"
 )
 
-// rotations holds the agent that each set of candidates gave its last goal to.
-const rotations store.Table[string, agents.ID] = "goal-rotation"
+// rotations holds the agent that had the last goal, at each level.
+const rotations store.Table[goal.Autonomy, agents.ID] = "goal-rotation"
 
 // candidates returns the agents that may have a new goal, if there is a choice. Its files
 // are in one agent's folder, its grants for one agent's tools, and its terms for one level
@@ -55,11 +55,9 @@ func (d *Driver) assign(tx *store.Tx, r *record, candidates []agents.ID) {
 	case policy == RoleTeam:
 		d.log(tx, r, audit.Assigned, i18n.LogAssigned, r.Agent, policy)
 	case len(candidates) > 0:
-		key := digest.Of(fmt.Append(nil, candidates)).SHA256[:16]
-		last, _ := rotations.Get(tx, key)
-		r.Agent = candidates[(slices.Index(candidates, last)+1)%len(candidates)]
-		rotations.Put(tx, key, r.Agent)
-		r.Assigned = true
+		last, _ := rotations.Get(tx, r.Terms.Autonomy)
+		r.Agent, r.Assigned = candidates[max(0, slices.IndexFunc(candidates, func(id agents.ID) bool { return id > last }))], true
+		rotations.Put(tx, r.Terms.Autonomy, r.Agent)
 		d.log(tx, r, audit.Assigned, i18n.LogAssigned, r.Agent, policy)
 	}
 	d.formTeam(tx, r)

@@ -67,7 +67,7 @@ func (d *Driver) ask(tx *store.Tx, r *record) {
 	if r.Pause.Detail == goal.PlanReview {
 		outbox.Post(tx, r.Home, channels.Message{Text: d.plan(r.Goal), Quiet: true, Tag: request.Tag})
 	}
-	if worthPreviewing(r.Pause) {
+	if r.Pause.Stuck() {
 		previews.Add(tx, store.Lane(r.ID), preview{r.ID, r.LastPause})
 	} else {
 		d.postCard(tx, r, "")

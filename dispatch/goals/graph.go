@@ -132,7 +132,7 @@ func (j *job) awaitGraph(ctx context.Context) (stuck goal.Event, _ error) {
 // stuck puts all that holds a graph up into one pause, or returns nil.
 func (j *job) stuck(tx *store.Tx, r *record, outcome waves.Outcome) *goal.Failed {
 	var causes, blocked []string
-	failed := goal.Failed{Attempt: j.Number, Detail: goal.SubGoals, DeadEnd: outcome.Revivals > 0}
+	failed := goal.Failed{Attempt: j.Number, Detail: goal.SubGoals, DeadEnd: true}
 	for _, t := range outcome.Results {
 		if t.State == waves.Blocked {
 			blocked = append(blocked, fmt.Sprint(t.Index+1))
@@ -145,7 +145,7 @@ func (j *job) stuck(tx *store.Tx, r *record, outcome waves.Outcome) *goal.Failed
 			causes = append(causes, j.Language.Text(i18n.SubGoalStuck, t.Index+1, text.Clip(t.Title, 60), text.Clip(strings.TrimSpace(t.Note+" "+text.OneLine(sub.LastFeedback())), 240)))
 			failed.Reason = cmp.Or(failed.Reason, p.Reason, goal.Infra)
 			// A sub-goal's criteria are a model's. If they cannot be met twice over, the goal does without.
-			failed.DeadEnd = failed.DeadEnd && sub.Retries > 0 && p.Reason != goal.Infra && p.Reason != goal.Restart
+			failed.DeadEnd = failed.DeadEnd && sub.Retries > 0 && p.Stuck()
 		}
 	}
 	if causes == nil {
@@ -203,13 +203,13 @@ func (d graphs) Launch(tx *store.Tx, w waves.Wave, t waves.Task) {
 	})
 	change(tx, parent.Graph.Parts[t.Index].Goal, func(r *record) {
 		r.Budget, r.NoteFiles = parent.budget(), parent.NoteFiles
-		for _, note := range parent.Notes[len(r.Notes):] {
-			d.feed(tx, r, goal.Noted{By: note.By, Text: note.Text})
-		}
-		if r.State == goal.NeedsHuman && r.Pause.Detail != goal.Held && r.Pause.Reason != goal.Restart {
+		if r.Pause.Stuck() {
 			r.Retries++
 		}
 		d.feed(tx, r, goal.Decided{Pause: r.LastPause, Choice: goal.Retry, By: string(parent.ID)})
+		for _, note := range parent.Notes[len(r.Notes):] {
+			d.feed(tx, r, goal.Noted{By: note.By, Text: note.Text})
+		}
 	})
 }
 

@@ -29,11 +29,6 @@ type preview struct {
 
 const previews store.Queue[preview] = "goal-preview"
 
-// worthPreviewing is false where nothing has been tried, or the models are what failed.
-func worthPreviewing(p goal.Pause) bool {
-	return p.Reason == goal.NoProgress && p.Detail != goal.SubGoals || p.Detail == "" && (p.Reason == goal.BudgetExhausted || p.Reason == goal.Blocked)
-}
-
 func (p preview) answers(g goal.Goal) bool {
 	return g.State == goal.NeedsHuman && g.LastPause == p.Pause
 }

@@ -163,7 +163,6 @@ func (p *Pool) revive(tx *store.Tx, w Wave, now Cause) {
 			}
 		}
 		w.Settled, w.Closed, w.Cancelled, w.Late = false, false, false, nil
-		w.Revivals++
 		w.setDeadline(tx)
 		enlist(tx, &w)
 	}

@@ -108,8 +108,6 @@ type Wave struct {
 	Settled   bool `json:"settled,omitempty"`
 	Closed    bool `json:"closed,omitempty"`
 	Cancelled bool `json:"cancelled,omitempty"`
-	// Revivals counts how often its unanswered tasks were started again.
-	Revivals int `json:"revivals,omitempty"`
 }
 
 func (w *Wave) task(index int) journal.ID { return journal.ID(fmt.Sprintf("%s.%02d", w.ID, index)) }

@@ -3,6 +3,9 @@ package llmtest
 import (
 	"cmp"
 	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
 )
 
 // Always gives the same answer every time.
@@ -104,4 +107,41 @@ func Reject(failed, reason string) Script {
 func marshal(o object) string {
 	encoded, _ := json.Marshal(o)
 	return string(encoded)
+}
+
+// Then calls a tool when it is first asked, and answers with the result.
+func Then(call Script) Script {
+	return func(r Request) Answer {
+		if r.Last().Role == "tool" {
+			return Answer{Text: "got: " + r.Last().Content}
+		}
+		return call(r)
+	}
+}
+
+// Ask calls an agent's ask_ tool.
+func Ask(agent, message string) Script { return Use("ask_"+agent, marshal(object{"message": message})) }
+
+// Plan calls the plan tool. Each task is an agent, a space and a message.
+func Plan(tasks ...string) Script {
+	var all []object
+	for _, task := range tasks {
+		to, message, _ := strings.Cut(task, " ")
+		all = append(all, object{"to": to, "message": message})
+	}
+	return Use("plan", marshal(object{"tasks": all}))
+}
+
+// Offers reports whether the request offers a tool.
+func (r Request) Offers(tool string) bool {
+	return slices.ContainsFunc(r.Tools, func(t Tool) bool { return t.Function.Name == tool })
+}
+
+// Block returns the text of the named block in the request's first message from a user, or "".
+func (r Request) Block(name string) string {
+	first := r.Messages[slices.IndexFunc(r.Messages, func(m Message) bool { return m.Role == "user" })]
+	if m := regexp.MustCompile(`(?s)<` + name + `-\w+>\n(.*?)\n</` + name + `-`).FindStringSubmatch(first.Content); m != nil {
+		return m[1]
+	}
+	return ""
 }
