@@ -92,6 +92,7 @@ func TestAPlanThatIsNotDispatchedRunsNothing(t *testing.T) {
 		r.other.Say("go")
 		r.owner.Press(r.owner.Await("proposes"), "Discard")
 		stopped, expired := r.member.Await("proposes"), r.other.Await("proposes")
+		r.pass(time.Second)
 		r.answers(r.member, "/stop", "Tasks cut off: 1")
 		r.holds(r.member.Press(stopped, "Dispatch"), "withdrawn")
 		r.pass(25 * time.Hour)

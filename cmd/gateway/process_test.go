@@ -14,6 +14,7 @@ import (
 
 	"goalpost/channels/channeltest"
 	"goalpost/internal/llm/llmtest"
+	"goalpost/internal/sandbox"
 	"goalpost/internal/testkit"
 )
 
@@ -21,6 +22,7 @@ import (
 var binary string
 
 func TestMain(m *testing.M) {
+	sandbox.Main()
 	dir, err := os.MkdirTemp("", "goalpost-test-")
 	if err != nil {
 		panic(err)

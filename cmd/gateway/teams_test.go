@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"goalpost/internal/llm/llmtest"
+	"goalpost/internal/testkit"
 )
 
 // appends adds a line to a file, and then answers. A call that ran twice would show.
@@ -56,9 +58,9 @@ func TestAKillLosesNoAnswerAndRepeatsNoTask(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			begun, hung, slow := map[string]int{}, make(chan struct{}, 1), llmtest.Hang
+			begun, hung, slow := map[string]int{}, new(testkit.Output), llmtest.Hang
 			worker := func(r llmtest.Request) llmtest.Answer {
-				task := regexp.MustCompile(`^(quick|slow)\b`).FindString(r.Block("your_subtask") + r.Block("goal") + r.Messages[1].Said())
+				task := regexp.MustCompile(`^(quick|slow)\b`).FindString(cmp.Or(r.Block("your_subtask"), r.Block("goal"), r.Messages[1].Said()))
 				if r.Last().Role == "user" {
 					begun[task]++
 				}
@@ -66,7 +68,7 @@ func TestAKillLosesNoAnswerAndRepeatsNoTask(t *testing.T) {
 				case task == "quick":
 					return appends(task, llmtest.Say("quick is done"))(r)
 				case task == "slow":
-					return appends(task, func(llmtest.Request) llmtest.Answer { hung <- struct{}{}; return slow })(r)
+					return appends(task, func(llmtest.Request) llmtest.Answer { _, _ = fmt.Fprint(hung, "hung"); return slow })(r)
 				case strings.Contains(r.Messages[1].Content, "You are the planner"):
 					return handoff(`{"packet_id":"quick","summary":"quick"}`, `{"packet_id":"slow","summary":"slow"}`)(r)
 				case r.Model == "judge":
@@ -87,7 +89,7 @@ func TestAKillLosesNoAnswerAndRepeatsNoTask(t *testing.T) {
 			}
 			p := i.start()
 			i.owner.Say(c.order)
-			<-hung
+			p.await(hung, "hung")
 			i.owner.Await("1 of 2 done")
 			p.kill()
 			i.model.SetScript(func(r llmtest.Request) llmtest.Answer { slow = llmtest.Answer{Text: "slow is done"}; return script(r) })

@@ -25,9 +25,12 @@ type Summary struct {
 	State    goal.State `json:"state"`
 	Round    int        `json:"round"`
 	RoundCap int        `json:"round_cap"`
-	// Waiting says why a person is needed.
-	Waiting  string `json:"waiting,omitempty"`
-	Feedback string `json:"feedback,omitempty"`
+	// Rejections counts the rounds that were turned down.
+	Rejections int `json:"rejections,omitempty"`
+	// Waiting says why a person is needed, and Reason is the kind of that.
+	Reason   goal.PauseReason `json:"reason,omitempty"`
+	Waiting  string           `json:"waiting,omitempty"`
+	Feedback string           `json:"feedback,omitempty"`
 	// Submission is the latest. It is a result only if Accepted.
 	Submission string    `json:"submission,omitempty"`
 	Accepted   bool      `json:"accepted"`
@@ -38,7 +41,8 @@ type Summary struct {
 func (d *Driver) summary(r record) Summary {
 	s := Summary{
 		ID: r.ID, Parent: r.Parent, Agent: r.Agent, Conversation: r.Origin.Conversation(), Creator: r.Creator.Account(), Created: r.Created, Contract: r.Contract,
-		State: r.State, Round: r.Round, RoundCap: r.RoundCap, Submission: r.Work.Submission, Accepted: r.PassedJudge(), Files: r.Shipping.Latest.paths(), Used: r.Used,
+		State: r.State, Round: r.Round, RoundCap: r.RoundCap, Rejections: len(r.Rejections), Reason: r.Pause.Reason,
+		Submission: r.Work.Submission, Accepted: r.PassedJudge(), Files: r.Shipping.Latest.paths(), Used: r.Used,
 	}
 	if !s.Accepted {
 		s.Feedback = r.LastFeedback()

@@ -19,7 +19,6 @@ import (
 	"goalpost/dispatch/audit"
 	"goalpost/dispatch/goals"
 	"goalpost/dispatch/routing"
-	"goalpost/goal"
 	"goalpost/internal/text"
 	"goalpost/internal/tools"
 	"goalpost/internal/vault"
@@ -81,7 +80,7 @@ func (b Bench) try(ctx context.Context, t Trial) Result {
 	r, lang := end.result(t), b.Agent.Language
 	notes := end.standIns
 	if !r.wentWell() {
-		notes = slices.Concat(end.reasons, notes)
+		notes = append([]string{end.Waiting, end.Feedback}, notes...)
 	}
 	if end.flaw != nil && r.Verdict != NoResult {
 		notes = append(notes, lang.Explain(end.flaw))
@@ -141,7 +140,7 @@ func (b Bench) stage(ctx context.Context, t Trial) (end ending, err error) {
 		defer stop()
 		failed <- gateway.Run(running)
 	}()
-	end, err = b.pursue(running, gateway, db, t.Case)
+	end, err = b.pursue(running, gateway, t.Case)
 	stop()
 	if failure := <-failed; failure != nil && !errors.Is(failure, context.Canceled) {
 		err = failure
@@ -152,27 +151,20 @@ func (b Bench) stage(ctx context.Context, t Trial) (end ending, err error) {
 	return end, err
 }
 
-// records is the goals of a store. A [goals.Summary] says why one ended only in words.
-const records store.Table[goal.ID, goal.Goal] = "goal"
-
-func (b Bench) pursue(ctx context.Context, gateway *dispatch.Gateway, db store.Store, c Case) (end ending, _ error) {
+func (b Bench) pursue(ctx context.Context, gateway *dispatch.Gateway, c Case) (end ending, _ error) {
 	id, err := gateway.SetGoal(ctx, dispatch.Caller{Name: "eval", Agent: b.AgentID}, c.Goal, c.Criteria)
-	if err != nil {
-		return end, err
+	if err == nil {
+		end.Summary, err = gateway.AwaitGoal(ctx, id)
 	}
-	summary, err := gateway.AwaitGoal(ctx, id)
 	if err != nil {
-		return end, err
+		return ending{}, err
 	}
-	end.used, end.reasons = summary.Used, []string{summary.Waiting, summary.Feedback}
-	err = store.View(ctx, db, func(tx *store.Tx) {
-		end.Goal, _ = records.Peek(tx, id)
-		for _, entry := range audit.Recent(tx, maxAudited) {
-			if slices.Contains(standInKinds, entry.Kind) {
-				end.standIns = append(end.standIns, entry.Text)
-			}
+	entries, _, err := gateway.Audit(ctx, maxAudited)
+	for _, entry := range entries {
+		if slices.Contains(standInKinds, entry.Kind) {
+			end.standIns = append(end.standIns, entry.Text)
 		}
-	})
+	}
 	return end, err
 }
 

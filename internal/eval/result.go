@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"goalpost/dispatch/goals"
 	"goalpost/goal"
 	"goalpost/internal/llm"
 )
@@ -34,23 +35,22 @@ type Result struct {
 	Notes []string `json:"notes,omitempty"`
 }
 
-// ending is how a trial's goal stood at the last. Its Goal is zero if that is not known.
+// ending is how a trial's goal stood at the last. Its Summary is zero if that is not known.
 type ending struct {
-	goal.Goal
-	used llm.Usage
+	goals.Summary
 	// flaw is set if the work is known to be wrong.
 	flaw error
-	// reasons are why it was not accepted, and standIns what was done in place of something that failed.
-	reasons, standIns []string
+	// standIns are what was done in place of something that failed.
+	standIns []string
 }
 
 func (e ending) verdict(kind Kind) Verdict {
-	switch reason := e.Pause.Reason; {
-	case e.PassedJudge():
+	switch reason := e.Reason; {
+	case e.Accepted:
 		return Accept
 	case reason != goal.NoProgress && reason != goal.BudgetExhausted && reason != goal.Blocked:
 		return NoResult
-	case len(e.Rejections) == e.Round: // an observer's goal has no round but after a rejection
+	case e.Rejections == e.Round: // an observer's goal has no round but after a rejection
 		return Reject
 	case kind == JudgeCase:
 		return NoResult
@@ -60,7 +60,7 @@ func (e ending) verdict(kind Kind) Verdict {
 
 func (e ending) result(t Trial) Result {
 	c := t.Case
-	r := Result{Case: c.Name, Kind: c.Kind(), Seat: t.Seat, Verdict: e.verdict(c.Kind()), Expected: c.Expect, Rounds: e.Round, Used: e.used}
+	r := Result{Case: c.Name, Kind: c.Kind(), Seat: t.Seat, Verdict: e.verdict(c.Kind()), Expected: c.Expect, Rounds: e.Round, Used: e.Used}
 	if r.Verdict == Accept || r.Verdict == Reject {
 		if e.flaw != nil {
 			r.Expected = Reject
