@@ -56,7 +56,7 @@ func (o *Office) propose(tx *store.Tx, w waves.Wave, f *file) {
 		},
 	}
 	if w.Cause.Scope == "" { // a program asked, and cannot decide
-		request.Cards = o.Pool.Office.Audience(tx, w.Cause.For, w.Cause.Where)
+		request.Cards = o.Office.Audience(tx, w.Cause.For, w.Cause.Where)
 	}
 	var tasks []channels.Markdown
 	for i, brief := range f.Draft {

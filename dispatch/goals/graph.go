@@ -22,9 +22,10 @@ import (
 // own, and a task in one wave of its parent's. Once all are done, the parent's worker
 // brings their results together, and that is judged as any round is.
 
+const graphKind waves.Kind = "graph"
+
 const (
-	graphKind waves.Kind = "graph"
-	graphName            = "graph"
+	graphName = "graph"
 	// maxParts bounds a graph, and maxPart the characters of one sub-goal with its criteria.
 	maxParts, maxPart = 12, 4000
 	// maxResults is shared among the results that one prompt has.

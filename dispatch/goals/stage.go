@@ -18,10 +18,10 @@ import (
 	"goalpost/store"
 )
 
-const (
-	teamKind     waves.Kind = "team"
-	shownMembers            = 300
-)
+const teamKind waves.Kind = "team"
+
+// shownMembers is the characters that a board gives them.
+const shownMembers = 300
 
 // stage returns the packets of one stage of a team round, and begins it if need be. The
 // round can do without one that is not needed, unless it was a cap that stopped it.

@@ -15,10 +15,9 @@ import (
 )
 
 // The stopped agents are one record, so that one watch serves every turn.
-const (
-	stopped store.Table[string, []agents.ID] = "agents-stopped"
-	all                                      = "all"
-)
+const stopped store.Table[string, []agents.ID] = "agents-stopped"
+
+const all = "all"
 
 // Stopped reports whether an agent is.
 func Stopped(tx *store.Tx, id agents.ID) bool {

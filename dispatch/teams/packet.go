@@ -24,8 +24,11 @@ import (
 // which also says whose it is, so no member can label one as another's.
 const HandoffTool = "team_handoff"
 
-// The bounds of a planner's packets, and of one packet.
-const MaxSubtasks, maxSummary, maxArtifacts, maxID = 12, 24_000, 50, 60
+// MaxSubtasks bounds a planner's packets.
+const MaxSubtasks = 12
+
+// The bounds of one packet.
+const maxSummary, maxArtifacts, maxID = 24_000, 50, 60
 
 // Packet is what one member hands to the next stage.
 type Packet struct {
