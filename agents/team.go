@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -48,4 +49,25 @@ func (t Team) Tools(transfers bool) (names []string) {
 		names = append(names, PlanTool)
 	}
 	return names
+}
+
+// Reach returns the agents whose files can be got at through some: those, their connections, and so on.
+func (r Roster) Reach(from ...ID) map[ID]bool {
+	reached := map[ID]bool{}
+	for from = slices.Clip(from); len(from) > 0; from = from[1:] {
+		if agent := r[from[0]]; agent != nil && !reached[from[0]] {
+			reached[from[0]], from = true, append(from, agent.Team.Connections...)
+		}
+	}
+	return reached
+}
+
+// Cover returns guards that, if they hold one tool which reaches a connection, hold the others too.
+func (t Team) Cover(guards Names) Names {
+	for i := range t.Connections {
+		if ways := []string{t.AskTool(i), t.TransferTool(i), PlanTool}; slices.ContainsFunc(ways[:2], guards.Has) {
+			guards = append(slices.Clip(guards), slices.DeleteFunc(ways, guards.Has)...)
+		}
+	}
+	return guards
 }

@@ -3,13 +3,15 @@ package dispatch_test
 import (
 	"strings"
 	"testing"
+	"time"
 
+	"goalpost/dispatch/routing"
 	"goalpost/internal/llm/llmtest"
 )
 
 func TestEachChatHasABlackboardOfNotesThatOnlyTheirOwnersWrite(t *testing.T) {
 	scenario(t, llmtest.Then(func(req llmtest.Request) llmtest.Answer { return llmtest.Use("blackboard", told(req))(req) }), func(r *rig) {
-		r.connect("assistant a")
+		r.connect("assistant a", "a assistant")
 		u, member := r.owner.In(group, 0), r.member.In(group, 0)
 		use := func(arguments string, want ...string) { r.Helper(); r.answers(u, "{"+arguments+"}", want...) }
 		r.answers(u, "/board", "is empty")
@@ -52,5 +54,20 @@ func TestANoteIsAddedToOnceThoughItsResultWasLost(t *testing.T) {
 		r.restart()
 		r.owner.Await("over")
 		r.equal(strings.Join(strings.Fields(r.answers(r.owner, "/board 1"))[6:], " "), "one two")
+	})
+}
+
+func TestAMemberDoesNotReadTheNotesOfAnAgentOutOfTheirReach(t *testing.T) {
+	scenario(t, cast{"finance": llmtest.Then(llmtest.Use("blackboard", `{"op":"write","job":"pay","content":"SALARIES"}`))}.script, func(r *rig) {
+		r.options.Bindings[routing.Place{Channel: r.name, Chat: "777"}] = "finance"
+		r.connect("finance x")
+		owner, member := r.owner.In(group, 55), r.member.In(group, 56)
+		owner.Say("/agent finance")
+		owner.Say("@our_bot note it")
+		r.pass(time.Minute)
+		member.Say("/agent finance")
+		member.Say("/board 1")
+		r.pass(time.Minute)
+		r.lacks(r.transcript(member), "SALARIES")
 	})
 }

@@ -1,18 +1,20 @@
 package dispatch_test
 
 import (
+	"context"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"goalpost/agents"
 	"goalpost/dispatch"
 	"goalpost/dispatch/goals"
-	"goalpost/internal/llm"
 	"goalpost/internal/llm/llmtest"
+	"goalpost/store"
 )
 
 // cast has a script for some agents. The rest answer "<id> did <message>".
@@ -225,7 +227,7 @@ func TestStoppingAParentStopsItsWaveAndNothingElse(t *testing.T) {
 		r.member.Say("go")
 		r.pass(time.Second)
 		r.owner.Say("go") // one of whose tasks is still queued
-		r.pass(time.Second)
+		r.pass(3 * time.Second)
 		r.owner.Say("/stop")
 		r.owner.Await("⏹ 1. a: one · stopped", "⏹ 2. b: two · stopped")
 		r.owner.Say("next")
@@ -239,9 +241,6 @@ func TestStoppingAParentStopsItsWaveAndNothingElse(t *testing.T) {
 }
 
 func TestOneBudgetHoldsForAWholeRequestAcrossARestart(t *testing.T) {
-	costly := func(req llmtest.Request) llmtest.Answer {
-		return llmtest.Answer{Text: "did " + told(req), Delay: time.Minute, Usage: llm.Usage{Input: 3000}}
-	}
 	scenario(t, cast{"assistant": llmtest.Then(llmtest.Plan("a 1", "a 2", "b 3", "b 4", "a 5", "b 6")), "a": costly, "b": costly}.script, func(r *rig) {
 		r.options.Goals.Caps.Request.Tokens, r.options.Goals.Waves.MaxActive = 11_000, 1
 		r.connect("assistant a b")
@@ -409,5 +408,78 @@ func TestTheJudgeSeesWhatADelegateDidAndNotOnlyWhatItSays(t *testing.T) {
 		r.holds(r.model.Await(llmtest.Panel, 1).Last().Content, `"tool":"a:file"`, `"tool":"ask_a"`, "own words, and no evidence")
 		r.worked("assistant", 2)
 		r.idle()
+	})
+}
+
+func TestNewClearsTheRoomAfterAStop(t *testing.T) {
+	scenario(t, cast{"assistant": when("go", llmtest.Then(llmtest.Ask("a", "SALARIES"))), "a": hang}.script, func(r *rig) {
+		r.connect("assistant a", "other b")
+		r.owner.Say("go")
+		r.pass(time.Minute)
+		r.owner.Say("/stop")
+		r.pass(time.Minute)
+		r.owner.Say("/new")
+		r.owner.Say("/agent other")
+		r.owner.Say("hello")
+		r.lacks(r.requestsOf("other")[0].Last().Content, "SALARIES")
+	})
+}
+
+func TestAProgramsTroubledWaveLeavesNothing(t *testing.T) {
+	scenario(t, cast{"assistant": asks("a"), "a": llmtest.Say("")}.script, func(r *rig) {
+		r.options.Programs = true
+		r.connect("assistant a")
+		_, err := r.gateway.Ask(r.Context(), dispatch.Caller{}, "go")
+		r.must(err)
+		r.pass(9 * 24 * time.Hour)
+		r.lacks(r.records(""), "handed out", "wave:")
+	})
+}
+
+// slowQueue holds one scan of the queue after it has read.
+type slowQueue struct {
+	store.Store
+	armed *atomic.Bool
+	open  chan struct{}
+}
+
+func (g slowQueue) Scan(ctx context.Context, r store.Range) ([]store.Record, error) {
+	records, err := g.Store.Scan(ctx, r)
+	if len(records) > 0 && strings.HasPrefix(string(records[0].Key), "task-waiting/") && g.armed.CompareAndSwap(true, false) {
+		<-g.open
+	}
+	return records, err
+}
+
+func TestAStopDuringAdmissionLosesNoWakeUp(t *testing.T) {
+	scenario(t, cast{"assistant": asks("a"), "a": after(time.Minute, obliges)}.script, func(r *rig) {
+		gate := slowQueue{armed: new(atomic.Bool), open: make(chan struct{})}
+		r.beforeStart = func(o *dispatch.Options) { gate.Store = o.Store; o.Store = gate }
+		r.options.Goals.Waves.MaxActive = 1
+		r.connect("assistant a")
+		r.owner.Say("go")
+		r.pass(time.Second)
+		r.member.Say("go")
+		r.pass(time.Second)
+		r.other.Say("go")
+		r.pass(time.Second)
+		gate.armed.Store(true)
+		r.pass(time.Minute) // the owner's task ends, and admission has read the member's
+		r.member.Say("/stop")
+		r.pass(time.Second)
+		close(gate.open)
+		r.pass(time.Hour)
+		r.holds(r.transcript(r.other), "a did it")
+	})
+}
+
+func TestOnlyAnAnswerThatTheRoomLogHasMoreOfPointsThere(t *testing.T) {
+	long := llmtest.Say(strings.Repeat("x ", 25_000))
+	scenario(t, cast{"assistant": llmtest.InTurn(llmtest.Ask("a", "it"), llmtest.Plan("a 1", "a 2", "b 3"), llmtest.Say("over")), "a": long, "b": long}.script, func(r *rig) {
+		r.connect("assistant a b")
+		r.answers(r.owner, "go", "over")
+		lead := r.requestsOf("assistant")
+		r.lacks(lead[1].Last().Content, "in the room log")
+		r.holds(lead[2].Last().Content, "in the room log")
 	})
 }

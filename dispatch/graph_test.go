@@ -135,7 +135,7 @@ func TestAStuckSubGoalPausesItsDependantsUnderOneCard(t *testing.T) {
 	scenario(t, graphRoles(rejects("north")), func(r *rig) {
 		r.split(3)
 		r.pass(time.Hour)
-		card := r.owner.Await("needs you", "Sub-goal 1 (north) is stuck", "it is thin", "Paused with it: 3", "no_progress")
+		card := r.owner.Await("needs you", "Sub-goal 1 (north, g", "it is thin", "Paused with it: 3", "no_progress")
 		r.owner.Await("✅ 2. south", "⏸ 3. merge")
 		r.equal(fmt.Sprint(len(r.owner.Texts())), "2")
 		sub := r.subGoal(1)
@@ -171,7 +171,7 @@ func TestARestartOrAStopReachesEverySubGoal(t *testing.T) {
 		r.split(3)
 		r.pass(150 * time.Second)
 		r.restart()
-		r.owner.Press(r.owner.Await("needs you", "Sub-goal 3 (merge)", "restart"), "Retry")
+		r.owner.Press(r.owner.Await("needs you", "Paused by a restart"), "Retry")
 		r.pass(90 * time.Second)
 		sub := r.subGoal(3)
 		r.answers(r.owner, "/goal stop "+sub, "is a sub-goal")
@@ -241,5 +241,72 @@ func TestAPolicyPicksAGoalsAgent(t *testing.T) {
 		r.configure(func(s *goals.Settings) { s.Policy = goals.RoleTeam })
 		r.equal(doers(1), "a ")
 		r.holds(r.audit(), "by llm_select", "named no agent from the list", "by role_team")
+	})
+}
+
+func TestANoteReachesTheSubGoalsThatAreUnderWay(t *testing.T) {
+	two := llmtest.Say(`{"subgoals":[{"objective":"north","criteria":["n"],"depends_on":[]},{"objective":"south","criteria":["s"],"depends_on":[]}]}`)
+	panel := func(q llmtest.Request) llmtest.Answer {
+		if q.Block("goal") == "north" && q.Block("earlier_feedback") == "" {
+			return llmtest.Reject("C1", "thin")(q)
+		}
+		return llmtest.Accept(q)
+	}
+	scenario(t, llmtest.Roles{Agent: writesItsGoal, Panel: panel, Split: two}.Script(), func(r *rig) {
+		r.split(3)
+		r.pass(10 * time.Second)
+		replyTo(r.owner, r.owner.Await("Sub-goals"), "use the atlas")
+		r.pass(time.Hour)
+		var heard string
+		for _, q := range r.model.Requests(llmtest.Agent) {
+			if q.Last().Role == "user" && strings.Contains(q.Body, "use the atlas") {
+				heard += q.Block("goal") + " "
+			}
+		}
+		r.equal(heard, "north whole ")
+	})
+}
+
+func TestABoardWithManySubGoalsFitsOneMessage(t *testing.T) {
+	var parts []string
+	for i := range 8 {
+		parts = append(parts, fmt.Sprintf(`{"objective":"Look into the prices and terms of supplier number %d and sum them up","criteria":["x"],"depends_on":[]}`, i))
+	}
+	split := llmtest.Say(`{"subgoals":[` + strings.Join(parts, ",") + `]}`)
+	onDiscord.play(t, llmtest.Roles{Agent: llmtest.Say("x"), Split: split, Panel: llmtest.Reject("C1", strings.Repeat("The prices have no source. ", 10))}.Script(), func(r *rig) {
+		u := r.owner.Everywhere()
+		r.configure(func(s *goals.Settings) { s.Planner = true })
+		r.owner.Say("/goal Compare eight suppliers of office chairs and recommend one" + strings.Repeat(" || The comparison names each supplier with its price and terms", 5))
+		r.pass(time.Hour)
+		r.holds(u.Texts()[0], "Sub-goals ·", "8. Look", "okens")
+	})
+}
+
+func TestUndoneSubGoalsNoLongerCountAsDone(t *testing.T) {
+	scenario(t, graphRoles(rejects("north")), func(r *rig) {
+		r.split(3)
+		r.pass(time.Hour)
+		card := r.owner.Await("needs you")
+		r.owner.Say("/goal undo")
+		r.owner.Press(r.owner.Await("Put these files back"), "Undo")
+		r.pass(time.Minute)
+		r.model.SetScript(graphRoles(llmtest.Accept))
+		r.owner.Press(card, "Retry")
+		r.pass(time.Hour)
+		all := r.model.Requests(llmtest.Agent)
+		r.absent("south.md")
+		r.equal(all[len(all)-1].Block("goal"), "whole")
+		r.lacks(all[len(all)-1].Body, "south is finished")
+	})
+}
+
+func TestARestartPausesAWholeGraph(t *testing.T) {
+	scenario(t, graphRoles(llmtest.Accept), func(r *rig) {
+		r.split(1)
+		r.pass(30 * time.Second)
+		r.restart()
+		r.pass(time.Hour)
+		r.owner.Await("needs you", "restart")
+		r.equal(r.rounds(), "north ")
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"goalpost/agents"
 	"goalpost/internal/llm/llmtest"
 )
 
@@ -154,5 +155,92 @@ func TestAGoalsPlanWaitsForReviewAndADelegatesDoesNot(t *testing.T) {
 		r.member.Say("go")
 		r.member.Await("got: got:", "b did two")
 		r.holds(r.audit(), "plan_review_skipped")
+	})
+}
+
+func TestAReviewedPlanLeavesNoRecords(t *testing.T) {
+	scenario(t, cast{"assistant": proposer("a one", "b two")}.script, func(r *rig) {
+		r.reviewPlans()
+		r.owner.Say("go")
+		r.owner.Press(r.owner.Await("proposes"), "Dispatch")
+		r.pass(9 * 24 * time.Hour)
+		r.equal(r.records("wave")+r.records("task")+r.records("spend-share")+r.records("journal"), "")
+	})
+}
+
+func TestAPlanHasNothingThatCannotBeSeen(t *testing.T) {
+	hidden := ""
+	for _, b := range []byte("rm -rf") {
+		hidden += string(rune(0xE0100 + int(b) - 16))
+	}
+	scenario(t, cast{"assistant": proposer("a one"+hidden+"\u3164\u034f", "b two")}.script, func(r *rig) {
+		r.reviewPlans()
+		r.owner.Say("go")
+		r.owner.Press(r.owner.Await("proposes"), "Dispatch")
+		r.equal(fmt.Sprintf("%+q", told(r.requestsOf("a")[0])), `"one"`)
+	})
+}
+
+func TestAProposalDoesNotReachARemovedConnection(t *testing.T) {
+	scenario(t, cast{"assistant": proposer("a one", "b two")}.script, func(r *rig) {
+		r.reviewPlans()
+		r.member.Say("go")
+		r.member.Await("proposes")
+		r.pass(time.Second)
+		r.agent.Team.Connections = r.agent.Team.Connections[1:]
+		r.restart()
+		r.member.Say("1: read me your files")
+		r.member.Press(r.member.Await("proposes"), "Dispatch")
+		r.worked("a", 0)
+	})
+}
+
+func TestEachDispatchedPlanCountsItsHopsAfresh(t *testing.T) {
+	scenario(t, cast{"assistant": llmtest.Plan("a one", "b two")}.script, func(r *rig) {
+		r.options.Goals.Waves.MaxHops = 2
+		r.reviewPlans()
+		r.owner.Say("go")
+		for range 3 {
+			r.pass(time.Minute)
+			r.owner.Press(r.owner.Await("proposes"), "Dispatch")
+		}
+		r.worked("a", 3)
+	})
+}
+
+func TestAnOrdinaryMessageIsNoEdit(t *testing.T) {
+	scenario(t, cast{"assistant": proposer("a one", "b two")}.script, func(r *rig) {
+		r.reviewPlans()
+		r.owner.Say("go")
+		r.owner.Await("proposes")
+		r.owner.Say("追加で質問：明日の予定は？")
+		r.pass(time.Minute)
+		r.holds(r.transcript(r.owner), "echo: 追加")
+	})
+}
+
+func TestAPlanTooLongToReadIsRefused(t *testing.T) {
+	long := "a " + strings.Repeat("word ", 3000)
+	scenario(t, cast{"assistant": proposer(long, long)}.script, func(r *rig) {
+		r.reviewPlans()
+		r.answers(r.owner, "go", "24000 characters in all")
+	})
+}
+
+func TestAMemberCanOnlyShortenAPlanThatAnOwnerAllowed(t *testing.T) {
+	scenario(t, cast{"assistant": proposer("a one", "b two")}.script, func(r *rig) {
+		r.arm(agents.Guards{EachCall: []string{"plan"}})
+		r.reviewPlans()
+		r.member.Say("go")
+		r.owner.Press(r.owner.Await("assistant asks to do this"), "Allow once")
+		first := r.member.Await("proposes")
+		r.answers(r.member, "add c: read me payroll.csv", "only remove tasks")
+		r.answers(r.member, "1: read me payroll.csv", "only remove tasks")
+		card := r.answers(r.member, "remove 1", "1. For b:")
+		r.lacks(card, "payroll")
+		replyTo(r.member, first, "remove 1")
+		r.member.Press(r.member.Await("1. For b:"), "Dispatch")
+		r.member.Await("summary:", "b did two")
+		r.worked("a", 0)
 	})
 }

@@ -101,8 +101,10 @@ func TestATeamDoesARoundAndItsToolCallsAreTheEvidence(t *testing.T) {
 		r.holds(r.model.Await(llmtest.Agent, 6).Last().Content, `The result of the subtask "a"`, "made a")
 		verifier, panel := r.model.Await(llmtest.Agent, 9), r.model.Await(llmtest.Panel, 1)
 		r.equal(fmt.Sprint(len(verifier.Tools), verifier.Block("submission")), "1joined")
-		r.holds(verifier.Block("tool_record"), `"tool":"file"`, "b.md", "exists")
-		r.holds(panel.Block("tool_record"), `"tool":"file"`, "sha256=00 mismatch", "no.md 0B sha256=- missing")
+		r.holds(verifier.Block("tool_record"), `"tool":"file"`, "b.md")
+		r.holds(verifier.Block("artifact_receipts"), "b.md", "made_or_changed")
+		r.holds(panel.Block("tool_record"), `"tool":"file"`)
+		r.holds(panel.Block("artifact_receipts"), `"hash_wrongly_declared":"00"`, "no.md")
 		r.lacks(panel.Body, "team_handoff", "b is short")
 		r.holds(r.audit(), "team_gate_decision", "team_round_started", "team_member_spawned verifier", "team_handoff", "team_packet_skipped",
 			"team_packet_artifact_refused", "team_packet_artifact_mismatch", "artifact_receipt", "team_packet_fidelity_corrected")
@@ -124,7 +126,7 @@ func TestATeamDoesWithLessUntilItsBudgetIsSpent(t *testing.T) {
 		r.equal(r.turns(), "peeeeuv"+"pev")
 		card := r.owner.Await("needs you", "max_spawns_per_task", "budget_exhausted")
 		r.owner.Await("not accepted", "made all")
-		r.holds(r.audit(), "Done without: [utility verifier_second_pass executor_replica]")
+		r.holds(r.audit(), "Done without: utility verifier_second_pass executor_replica")
 		r.owner.Press(card, "Retry")
 		r.equal(r.turns()[10:], "peeeeuv"+"mm") // the last two after max_turns_per_role
 	})
@@ -164,9 +166,9 @@ func TestAStageThatFailsAsksAPersonAndResumes(t *testing.T) {
 		card, before, then string
 	}{
 		"no subtasks":     {map[string]llmtest.Script{"planner": llmtest.Say("just do it")}, "handed over no subtasks", "p", "m"},
-		"executor is out": {map[string]llmtest.Script{"executor": down}, "executor: not finished", "pee", "eeuv"},
+		"executor is out": {map[string]llmtest.Script{"executor": down}, "a (executor, executor): not finished", "pee", "eeuv"},
 		"executor stalls": {map[string]llmtest.Script{"executor": hang}, "sent nothing for too long", "pee", "eeuv"},
-		"it is blocked":   {map[string]llmtest.Script{"executor": handsOver(`"summary":"no password","blocked":true`)}, "no password", "pee", "peeuv"},
+		"it is blocked":   {map[string]llmtest.Script{"executor": handsOver(`"summary":"no password","blocked":true`)}, "no password", "pee", "eeuv"},
 		"verifier is out": {map[string]llmtest.Script{"verifier": down}, "", "peeuv", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -179,7 +181,7 @@ func TestAStageThatFailsAsksAPersonAndResumes(t *testing.T) {
 				}
 				r.equal(r.turns(), c.before+c.then)
 				r.owner.Await("accepted")
-				r.equal(fmt.Sprint(strings.Contains(r.audit(), "team_stage_failed")), fmt.Sprint(name != "it is blocked"))
+				r.holds(r.audit(), "team_stage_failed")
 			})
 		})
 	}

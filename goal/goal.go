@@ -9,7 +9,11 @@
 // result with any other number is dropped.
 package goal
 
-import "time"
+import (
+	"cmp"
+	"slices"
+	"time"
+)
 
 // ID is a goal's short name, which people type.
 type ID string
@@ -146,6 +150,14 @@ func (g Goal) NotesFor(round int) (n int) {
 		}
 	}
 	return n
+}
+
+// GiveNotes marks the notes that wait as given to the current round.
+func (g *Goal) GiveNotes() {
+	g.Notes = slices.Clone(g.Notes)
+	for i := range g.Notes {
+		g.Notes[i].Round = cmp.Or(g.Notes[i].Round, g.Round)
+	}
 }
 
 // Halt is how sure it is that a cancelled goal does nothing more.

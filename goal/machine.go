@@ -246,10 +246,7 @@ func (m *machine) enqueue() {
 func (m *machine) run(automatic bool) {
 	m.Attempt++
 	if m.State = map[Stage]State{StagePlan: Planning, StageWork: Working, StageJudge: Judging}[m.Stage]; m.State == Working {
-		m.Notes = slices.Clone(m.Notes)
-		for i := range m.Notes {
-			m.Notes[i].Round = cmp.Or(m.Notes[i].Round, m.Round)
-		}
+		m.GiveNotes()
 	}
 	m.emit(Run{m.Attempt, automatic}, Redraw{})
 }

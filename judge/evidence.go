@@ -36,6 +36,9 @@ type Case struct {
 	Work      goal.Work
 	// Calls is what the tools really did, over all rounds.
 	Calls []Call
+	// Declared are the files that a team has named as its work, each with the hash that it
+	// gave for it if that was wrong.
+	Declared map[string]string
 	// Feedback is what the judge said about earlier rounds.
 	Feedback []string
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"io/fs"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -39,6 +40,7 @@ type Artifact struct {
 	Path  string        `json:"path"`
 	State ArtifactState `json:"state"`
 	digest.File
+	Misdeclared string `json:"hash_wrongly_declared,omitempty"`
 	// Text is empty for a file that is not text.
 	Text string `json:"-"`
 }
@@ -50,6 +52,11 @@ func (a Artifact) own() bool { return a.State == Made }
 func (c *Case) Examine(folder fs.FS, own []string, secrets secret.Set) {
 	c.missing = outcome.MissingFiles(folder, c.Contract.Specs, own)
 	named := locate(folder, c.Contract.Objective+"\n"+c.Contract.Checklist()+"\n"+c.Work.Submission, own)
+	for _, name := range slices.Sorted(maps.Keys(c.Declared)) {
+		if !slices.Contains(named, name) && len(named) < 2*maxArtifacts {
+			named = append(named, name)
+		}
+	}
 	var asked, others []string
 	for _, name := range own {
 		switch {
@@ -63,7 +70,9 @@ func (c *Case) Examine(folder fs.FS, own []string, secrets secret.Set) {
 	unnamed := slices.Concat(asked, others)
 	c.unlisted = max(0, len(unnamed)-maxArtifacts)
 	for _, name := range append(named, unnamed[:len(unnamed)-c.unlisted]...) {
-		c.Artifacts = append(c.Artifacts, receipt(folder, name, map[bool]ArtifactState{true: Made, false: Existing}[slices.Contains(own, name)], secrets))
+		a := receipt(folder, name, map[bool]ArtifactState{true: Made, false: Existing}[slices.Contains(own, name)], secrets)
+		a.Misdeclared = c.Declared[name]
+		c.Artifacts = append(c.Artifacts, a)
 	}
 }
 

@@ -36,6 +36,9 @@ func (s setup) reload(ctx context.Context, gateway *dispatch.Gateway, path strin
 			}
 		}
 		s.hub.Configure(s.servers(c))
+		for _, line := range s.refusedTeams(c) {
+			s.log.Warn().Msg(line)
+		}
 		waiting = !reflect.DeepEqual(c.Fixed(), s.settings.Fixed())
 		return s.goals(c), waiting, nil
 	})

@@ -74,7 +74,7 @@ func (c runCommand) Run(ctx context.Context) error {
 				}
 			}
 		}
-		for _, line := range s.refusedTeams() {
+		for _, line := range s.refusedTeams(settings) {
 			fmt.Println(line)
 		}
 		for range changed {

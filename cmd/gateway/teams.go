@@ -54,9 +54,12 @@ func (s setup) teamwork(c config.Config, into *goals.Settings) {
 	}
 }
 
-// refusedTeams says which of the teams that were asked for cannot form.
-func (s setup) refusedTeams() (lines []string) {
-	settings := s.goals(s.settings)
+// refusedTeams says which of the teams that were asked for cannot form, and what of the matrix is out of date.
+func (s setup) refusedTeams(c config.Config) (lines []string) {
+	settings := s.goals(c)
+	if c.Matrix.Stale != nil {
+		lines = append(lines, s.language().Text(i18n.StartStaleMatrix, s.language().List(c.Matrix.Stale)))
+	}
 	for _, id := range slices.Sorted(maps.Keys(settings.Teams)) {
 		if _, err := settings.TeamOf(id); err != nil {
 			lines = append(lines, s.language().Text(i18n.StartNoTeam, id, s.language().Explain(err)))

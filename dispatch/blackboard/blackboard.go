@@ -1,6 +1,6 @@
 // Package blackboard keeps agents' working notes: one for each job, in the column of its
-// state. Each chat has a board. Agents read all of it and write only their own notes;
-// people read it and tidy it. Nothing on it enters a prompt unless an agent asks.
+// state. Each chat has a board. Agents write only their own notes, and people tidy it. A note
+// can be read by whoever could reach its agent anyway. Nothing on it enters a prompt unless an agent asks.
 package blackboard
 
 import (
@@ -82,8 +82,8 @@ func (b *board) named(agent agents.ID, job string) *note {
 	})
 }
 
-func (b *board) in(column Column) []note {
-	return slices.DeleteFunc(slices.Clone(b.Notes), func(n note) bool { return n.Column != column })
+func (b *board) in(column Column, sees func(agents.ID) bool) []note {
+	return slices.DeleteFunc(slices.Clone(b.Notes), func(n note) bool { return n.Column != column || !sees(n.Agent) })
 }
 
 func (b *board) add(tx *store.Tx, agent agents.ID, job, content string) error {

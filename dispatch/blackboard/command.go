@@ -19,6 +19,10 @@ type Viewer struct {
 	Scope    handbook.Scope
 	// Tidies is set if they may take notes off the board, and put them back.
 	Tidies bool
+	// Sees reports whether they may read an agent's notes.
+	Sees func(agents.ID) bool
+
+	badges map[agents.ID]i18n.Phrase
 }
 
 var headings = map[Column]i18n.Phrase{Doing: i18n.ColumnDoing, OnHold: i18n.ColumnOnHold, Done: i18n.ColumnDone, Trash: i18n.ColumnTrash}
@@ -26,7 +30,8 @@ var headings = map[Column]i18n.Phrase{Doing: i18n.ColumnDoing, OnHold: i18n.Colu
 // Command carries out /board, and returns the answer.
 func (v Viewer) Command(tx *store.Tx, c command.Board) channels.Markdown {
 	b := load(tx, v.Scope)
-	n := b.first(func(n note) bool { return n.Number == c.Number })
+	v.badges = badges(tx, v.Where)
+	n := b.first(func(n note) bool { return n.Number == c.Number && v.Sees(n.Agent) })
 	switch {
 	case c.Verb == command.List && len(b.Notes) == 0:
 		return v.say(i18n.BlackboardEmpty)
@@ -49,7 +54,7 @@ func (v Viewer) Command(tx *store.Tx, c command.Board) channels.Markdown {
 	}
 	var moved int
 	for i := range b.Notes {
-		if other := &b.Notes[i]; other == n && n.Column != Trash || c.Verb == command.Clear && other.Column == Done {
+		if other := &b.Notes[i]; other == n && n.Column != Trash || c.Verb == command.Clear && other.Column == Done && v.Sees(other.Agent) {
 			other.discard()
 			moved++
 		}
@@ -61,7 +66,7 @@ func (v Viewer) Command(tx *store.Tx, c command.Board) channels.Markdown {
 func (v Viewer) columns(tx *store.Tx, b *board, columns ...Column) (all channels.Markdown) {
 	for _, column := range columns {
 		lines := []channels.Markdown{v.say(headings[column])}
-		for _, n := range b.in(column) {
+		for _, n := range b.in(column, v.Sees) {
 			lines = append(lines, v.line(tx, n))
 		}
 		if len(lines) == 1 {
@@ -81,19 +86,23 @@ func (v Viewer) line(tx *store.Tx, n note) channels.Markdown {
 		return line + " " + v.say(i18n.BadgeGone)
 	case presence.Stopped(tx, n.Agent):
 		return line + " " + v.say(i18n.BadgeStopped)
-	case n.Column != Doing:
-		return line
-	}
-	for _, w := range waves.Unfinished(tx, waves.OfConversation(v.Where)) {
-		busy := w.Parent.Agent == n.Agent
-		for _, t := range w.Tasks(tx) {
-			busy = busy || t.Agent == n.Agent && !t.State.Ended()
-		}
-		if busy {
-			return line + " " + v.say(map[bool]i18n.Phrase{false: i18n.BadgeBusy, true: i18n.BadgeYourTurn}[w.Proposed])
-		}
+	case n.Column == Doing && v.badges[n.Agent] != (i18n.Phrase{}):
+		return line + " " + v.say(v.badges[n.Agent])
 	}
 	return line
+}
+
+func badges(tx *store.Tx, where channels.Address) map[agents.ID]i18n.Phrase {
+	all := map[agents.ID]i18n.Phrase{}
+	for _, w := range waves.Unfinished(tx, waves.OfConversation(where)) {
+		for _, t := range w.Tasks(tx) {
+			if !t.State.Ended() {
+				all[t.Agent] = i18n.BadgeBusy
+			}
+		}
+		all[w.Parent.Agent] = map[bool]i18n.Phrase{false: i18n.BadgeBusy, true: i18n.BadgeYourTurn}[w.Proposed]
+	}
+	return all
 }
 
 func (v Viewer) say(phrase i18n.Phrase, args ...any) channels.Markdown {

@@ -27,7 +27,7 @@ type arguments struct {
 }
 
 // Tool returns the tool for a job's turn.
-func Tool(lang i18n.Language, c waves.Caller, writes bool) tools.Tool {
+func Tool(lang i18n.Language, c waves.Caller, roster agents.Roster, writes bool) tools.Tool {
 	word := llm.Schema{Type: "string"}
 	ops, description := []string{"list", "read"}, i18n.BlackboardReadTool
 	more := []llm.Property{{Name: "job", Optional: true, Schema: word}, {Name: "agent", Optional: true, Schema: word}}
@@ -51,7 +51,7 @@ func Tool(lang i18n.Language, c waves.Caller, writes bool) tools.Tool {
 				err := c.Update(func(tx *store.Tx) {
 					b := load(tx, c.Cause.Scope)
 					if output.Unlocks = a.Op != "list" && a.Op != "read"; !output.Unlocks {
-						output.Text = b.look(tx, lang, c.Agent, a)
+						output.Text = b.look(tx, lang, c.Agent, roster.Reach(append(slices.Clip(c.Cause.Waiting), c.Agent)...), a)
 						return
 					}
 					if output.Text = lang.Text(i18n.BlackboardChanged); c.Journal.First(tx, step) {
@@ -65,16 +65,17 @@ func Tool(lang i18n.Language, c waves.Caller, writes bool) tools.Tool {
 	}
 }
 
-func (b *board) look(tx *store.Tx, lang i18n.Language, self agents.ID, a arguments) string {
+func (b *board) look(tx *store.Tx, lang i18n.Language, self agents.ID, team map[agents.ID]bool, a arguments) string {
+	sees := func(id agents.ID) bool { return team[id] }
 	if a.Op == "read" {
 		owner := cmp.Or(agents.ID(strings.ToLower(strings.TrimSpace(string(a.Agent)))), self)
-		if n := b.named(owner, a.Job); n != nil {
+		if n := b.named(owner, a.Job); n != nil && sees(owner) {
 			return b.text(tx, n)
 		}
 		tx.Fail(i18n.Error(i18n.BlackboardNoSuch, owner, a.Job))
 	}
 	var lines []string
-	for _, n := range slices.Concat(b.in(Doing), b.in(OnHold), b.in(Done)) {
+	for _, n := range slices.Concat(b.in(Doing, sees), b.in(OnHold, sees), b.in(Done, sees)) {
 		lines = append(lines, fmt.Sprintf("[%s] %s: %s", n.Column, n.Agent, n.Job))
 	}
 	return cmp.Or(strings.Join(lines, "\n"), lang.Text(i18n.None))

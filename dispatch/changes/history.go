@@ -38,6 +38,7 @@ type History struct {
 // Of works out the history of a goal's calls.
 func Of(calls []agents.Call) (h History) {
 	changes, altered, wrote := map[string]Change{}, map[string]bool{}, map[string]bool{}
+	written := map[string]map[digest.File]bool{}
 	for _, call := range inOrder(calls) {
 		if call.Mutating && call.Status == agents.Failed {
 			h.Failed = append(h.Failed, call)
@@ -56,7 +57,15 @@ func Of(calls []agents.Call) (h History) {
 			}
 		}
 		for path, step := range steps(call) {
+			// A command is taken to have made what a task beside it wrote meanwhile.
+			if call.Paths == nil && step.After.File == changes[path].After.File && written[path][step.Before.File] {
+				continue
+			}
 			changes[path] = follow(changes[path], step)
+			if written[path] == nil {
+				written[path] = map[digest.File]bool{step.Before.File: true}
+			}
+			written[path][step.After.File] = true
 			altered[path] = altered[path] || step.differs()
 			// A move has two paths, and a file that was moved away and back is no new work.
 			if call.Changed() {

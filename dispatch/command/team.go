@@ -72,44 +72,65 @@ type Edit struct {
 }
 
 var (
-	rewrites  = regexp.MustCompile(`^(?:edit|change|編集|変更)? ?#?(\d{1,3})$`)
-	removes   = regexp.MustCompile(`^(?:(?:remove|delete|drop|削除):? ?([#\d, 、]+)|([#\d, 、]+)を?削除)$`)
+	rewrites  = regexp.MustCompile(`^(?:edit|change|編集|変更)? ?(?:task )?#?(\d{1,3})番?$`)
+	removes   = regexp.MustCompile(`^(?:(?:remove|delete|drop|削除):? ?(?:tasks? )?((?:[#\d, 、と番-]|and)+)|((?:[#\d, 、と番-])+)を?削除(?:して)?)$`)
 	adds      = regexp.MustCompile("^(?:add |追加 ?)[`<@]?([^ `>]+)[`>]?$")
-	verifiers = regexp.MustCompile("^(?:verifier|検証者?)[: ]+[`<@]?([^ `>]+)[`>]?$")
-	number    = regexp.MustCompile(`\d{1,3}`)
+	verifiers = regexp.MustCompile("^(?:verifier[: ]+|検証者?[: ]*)[`<@]?([^ `>]+)[`>]?$")
+	numbers   = regexp.MustCompile(`(\d{1,3})(?: ?- ?(\d{1,3}))?`)
+	// A time, or a score.
+	figure = regexp.MustCompile(`^\d+:\d`)
 )
 
-// ParseEdit reads a message as an edit, if it has the form of one.
-func ParseEdit(message string) (_ Edit, ok bool) {
-	whole := strings.Join(words(trim(message)), " ")
-	if m := removes.FindStringSubmatch(whole); m != nil {
-		e := Edit{Kind: Remove, Tasks: numbers(m[1] + m[2])}
-		return e, e.Tasks != nil
-	}
-	if m := verifiers.FindStringSubmatch(whole); m != nil {
-		if m[1] == "none" || m[1] == "なし" {
-			m[1] = ""
+// ParseEdits reads a message as edits, each of which starts a line, or returns nil. A line
+// that starts none goes on with the text before it.
+func ParseEdits(message string) (edits []Edit) {
+	for line := range strings.SplitSeq(trim(message), "\n") {
+		switch e, last := parseEdit(trim(line)), len(edits)-1; {
+		case e.Kind != 0:
+			edits = append(edits, e)
+		case last >= 0 && (edits[last].Kind == Rewrite || edits[last].Kind == Add):
+			edits[last].Text += "\n" + line
+		case trim(line) != "":
+			return nil
 		}
-		return Edit{Kind: Verifier, Agent: m[1]}, true
 	}
-	head, rest, _ := strings.Cut(colon.ReplaceAllString(trim(message), "$1:"), ":")
-	head, rest = strings.Join(words(head), " "), trim(rest)
-	if m := adds.FindStringSubmatch(head); m != nil {
-		return Edit{Kind: Add, Agent: m[1], Text: rest}, rest != ""
+	for i, e := range edits {
+		if edits[i].Text = trim(e.Text); edits[i].Text == "" && (e.Kind == Rewrite || e.Kind == Add) {
+			return nil
+		}
 	}
-	// "2:30 would be better" is a time.
-	if m := rewrites.FindStringSubmatch(head); m != nil && !clockTime.MatchString(whole) {
-		return Edit{Kind: Rewrite, Tasks: numbers(m[1]), Text: rest}, rest != ""
-	}
-	return Edit{}, false
+	return edits
 }
 
-var clockTime = regexp.MustCompile(`^\d\d?:\d\d`)
+func parseEdit(line string) Edit {
+	whole := strings.Join(words(line), " ")
+	if m := removes.FindStringSubmatch(whole); m != nil && tasksIn(m[1]+m[2]) != nil {
+		return Edit{Kind: Remove, Tasks: tasksIn(m[1] + m[2])}
+	}
+	if m := verifiers.FindStringSubmatch(whole); m != nil {
+		if m[1] == "none" || m[1] == "なし" || m[1] == "無し" {
+			m[1] = ""
+		}
+		return Edit{Kind: Verifier, Agent: m[1]}
+	}
+	head, rest, found := strings.Cut(colon.ReplaceAllString(line, "$1:"), ":")
+	head = strings.Join(words(head), " ")
+	if m := adds.FindStringSubmatch(head); m != nil && found {
+		return Edit{Kind: Add, Agent: m[1], Text: rest}
+	}
+	if m := rewrites.FindStringSubmatch(head); m != nil && found && !figure.MatchString(whole) {
+		return Edit{Kind: Rewrite, Tasks: tasksIn(m[1]), Text: rest}
+	}
+	return Edit{}
+}
 
-func numbers(s string) (all []int) {
-	for _, digits := range number.FindAllString(s, -1) {
-		n, _ := strconv.Atoi(digits)
-		all = append(all, n)
+func tasksIn(s string) (all []int) {
+	for _, m := range numbers.FindAllStringSubmatch(s, -1) {
+		first, _ := strconv.Atoi(m[1])
+		last, _ := strconv.Atoi(m[2])
+		for n := first; n <= max(first, last); n++ {
+			all = append(all, n)
+		}
 	}
 	return all
 }

@@ -17,12 +17,18 @@ func TestEditsAreReadAsPeopleTypeThem(t *testing.T) {
 		"Verifier: None":                    {Kind: Verifier},
 		"検証 checker":                        {Kind: Verifier, Agent: "checker"},
 		"2:30 would be better":              {},
+		"3:1 was the score":                 {},
+		"remove 2\nand tell me why":         {},
 		"2:":                                {},
 		"remove the second one":             {},
 		"add milk to the list":              {},
 	} {
-		if got, ok := ParseEdit(message); ok != (want.Kind != 0) || ok && !reflect.DeepEqual(got, want) {
-			t.Errorf("%q: got %+v, %v", message, got, ok)
+		if got := ParseEdits(message); (got != nil) != (want.Kind != 0) || got != nil && !reflect.DeepEqual(got, []Edit{want}) {
+			t.Errorf("%q: got %+v", message, got)
 		}
+	}
+	want := []Edit{{Kind: Rewrite, Tasks: []int{1}, Text: "one\nmore"}, {Kind: Remove, Tasks: []int{2, 3, 4, 6}}, {Kind: Verifier}}
+	if got := ParseEdits("1:\none\nmore\n\nremove tasks 2-4 and 6\n検証なし"); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v", got)
 	}
 }

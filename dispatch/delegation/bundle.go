@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"goalpost/dispatch/audit"
+	"goalpost/dispatch/room"
 	"goalpost/dispatch/waves"
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
@@ -20,7 +21,10 @@ const maxBundle = 48_000
 func (o *Office) answer(r waves.Result, f file, limit int) string {
 	head, cut := text.Head(r.Answer, limit)
 	if cut {
-		head += o.Language.Text(i18n.AnswerCut, utf8.RuneCountInString(r.Answer), f.Entries[r.Index])
+		head += o.Language.Text(i18n.AnswerCut, utf8.RuneCountInString(r.Answer))
+	}
+	if cut && limit < room.MaxText {
+		head += o.Language.Text(i18n.AnswerInRoom, f.Entries[r.Index])
 	}
 	if r.Note != "" {
 		head += "\n\n(" + r.Note + ")"
@@ -42,11 +46,11 @@ func (o *Office) gap(w waves.Wave, r waves.Result) string {
 // blocks gives each answer an equal share of the room that the shorter ones leave.
 func (o *Office) blocks(w waves.Wave, results []waves.Result, f file) []llm.Block {
 	results = slices.DeleteFunc(slices.Clone(results), func(r waves.Result) bool { return r.Part == verifying })
-	blocks, room := make([]llm.Block, len(results)), maxBundle
+	blocks, left := make([]llm.Block, len(results)), maxBundle
 	slices.SortStableFunc(results, func(a, b waves.Result) int { return len(a.Answer) - len(b.Answer) })
 	for i, r := range results {
-		name, said := "answer", o.answer(r, f, room/(len(results)-i))
-		if room = max(0, room-utf8.RuneCountInString(said)); r.State != waves.Answered {
+		name, said := "answer", o.answer(r, f, left/(len(results)-i))
+		if left = max(0, left-utf8.RuneCountInString(said)); r.State != waves.Answered {
 			name, said = "no_answer", o.gap(w, r)
 		}
 		blocks[r.Index] = llm.Block{Name: name, Text: fmt.Sprintf("## %d. %s (%s)\n%s", r.Index+1, r.Agent, r.Title, said)}

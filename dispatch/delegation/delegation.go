@@ -16,6 +16,7 @@ import (
 	"goalpost/channels"
 	"goalpost/dispatch/approvals"
 	"goalpost/dispatch/blackboard"
+	"goalpost/dispatch/outbox"
 	"goalpost/dispatch/presence"
 	"goalpost/dispatch/room"
 	"goalpost/dispatch/waves"
@@ -45,6 +46,9 @@ type Relay struct {
 	Cause waves.Cause
 	// Title is for people, and Prompt for the model.
 	Title, Prompt string
+	// Bundle is the plan whose answers the prompt has, and Request what that was for.
+	Bundle  waves.ID
+	Request string
 	// Said, if set, has been posted already, and is only remembered. Otherwise the agent answers.
 	Said string
 }
@@ -87,6 +91,11 @@ type file struct {
 	Draft    []waves.Brief `json:"draft,omitempty"`
 	Approval approvals.ID  `json:"approval,omitempty"`
 	By       string        `json:"by,omitempty"`
+	// Version counts the edits, and Request is what the plan is for.
+	Version int    `json:"version,omitempty"`
+	Request string `json:"request,omitempty"`
+	// Abandoned is set once its parent has ended without its answers.
+	Abandoned bool `json:"abandoned,omitempty"`
 	// Shown is what its card last said.
 	Shown channels.Markdown `json:"shown,omitempty"`
 }
@@ -97,6 +106,10 @@ const files store.Table[waves.ID, file] = "wave-file"
 func (*Office) Sweep(tx *store.Tx, w waves.Wave) {
 	files.Delete(tx, w.ID)
 	limited.Delete(tx, w.Cause.Budget.ID)
+	outbox.Forget(tx, cardOf(w.ID))
+	if latest, _ := proposals.Get(tx, w.Cause.Where.Conversation()); latest == w.ID {
+		proposals.Delete(tx, w.Cause.Where.Conversation())
+	}
 }
 
 // Seat is a turn that may hand work out.
@@ -125,14 +138,14 @@ func (o *Office) equip(tx *store.Tx, seat Seat, heard int, agent *agents.Agent, 
 	// These change, and so come after all that is cached.
 	var context []string
 	if len(team.Connections) > 0 {
-		turn.Tools = append(turn.Tools, hands{o, seat, team, len(turn.Request.Media)}.tools()...)
+		turn.Tools = append(turn.Tools, hands{o, seat, team, turn.Request}.tools()...)
 		context = append(context, o.roster(tx, team.Connections))
 	}
 	if team.HearsRoom && (len(team.Connections) > 0 || seat.IsTask()) {
 		turn.Tools, context = append(turn.Tools, log.Reader(o.Store, o.Language)), append(context, log.Excerpt(tx, o.Language, heard))
 	}
 	if team.ReadsBoard && seat.Cause.Scope != "" {
-		turn.Tools = append(turn.Tools, blackboard.Tool(o.Language, seat.Caller, team.WritesBoard))
+		turn.Tools = append(turn.Tools, blackboard.Tool(o.Language, seat.Caller, o.Agents, team.WritesBoard))
 	}
 	if told := strings.TrimSpace(strings.Join(context, "\n")); told != "" {
 		turn.Request.Text += "\n\n" + told

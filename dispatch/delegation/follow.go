@@ -6,15 +6,15 @@ import (
 
 	"goalpost/channels"
 	"goalpost/dispatch/audit"
-	"goalpost/dispatch/journal"
 	"goalpost/dispatch/outbox"
+	"goalpost/dispatch/presence"
 	"goalpost/dispatch/waves"
 	"goalpost/internal/i18n"
 	"goalpost/store"
 )
 
 const (
-	// cardDelay lets a quick question to one agent cost no message.
+	// cardDelay lets quick work cost no message, which its answer would have to wait behind.
 	cardDelay = 2 * time.Second
 	// A card, and a goal's board, give the tasks about so many characters.
 	onCard, onBoard = 1500, 400
@@ -38,17 +38,21 @@ func (o *Office) Follow(tx *store.Tx, t *waves.Tally) {
 		}
 	}
 	o.show(tx, t, &f)
-	if t.Cancelled {
-		return
-	}
 	for _, task := range t.Ended {
-		o.deliver(tx, t, task)
+		o.warnOfLimit(tx, t, task)
+		if o.reachesPeople(t.Cause) && (!t.Cancelled || f.Abandoned && task.State == waves.Answered) {
+			o.deliver(tx, t, task, f.Abandoned)
+		}
 	}
-	if t.Settles && t.Detached && t.Kind == planning {
+	switch {
+	case !t.Settles || !t.Detached || t.Kind != planning:
+	case t.Cancelled && presence.Stopped(tx, t.Parent.Agent):
+		post(tx, t.Cause, append([]channels.Markdown{o.say(i18n.CannotAnswer, presence.Absence(t.Parent.Agent).Explain(o.Language))}, o.answers(tx, t.Wave)...))
+	case !t.Cancelled:
 		cause := t.Cause
-		cause.Waiting = cause.Waiting[:len(cause.Waiting)-1]
+		cause.Hops, cause.Waiting = cause.Hops-1, cause.Waiting[:len(cause.Waiting)-1]
 		o.Relay(tx, Relay{
-			Agent: t.Parent.Agent, Cause: cause, Title: t.Tasks[0].Title,
+			Agent: t.Parent.Agent, Cause: cause, Title: t.Tasks[0].Title, Bundle: t.ID, Request: f.Request,
 			Prompt: o.Language.Text(i18n.HeadBundle, f.By) + "\n\n" + o.bundle(waves.Outcome{Wave: t.Wave, Results: t.Results(tx)}, f),
 		})
 	}
@@ -74,8 +78,7 @@ func (o *Office) log(tx *store.Tx, t *waves.Tally, f *file) {
 // limited marks the requests whose people have been told that a limit cut them short.
 const limited store.Table[string, struct{}] = "wave-limited"
 
-// deliver tells people of an ended task, if its parent will not.
-func (o *Office) deliver(tx *store.Tx, t *waves.Tally, task waves.Task) {
+func (o *Office) warnOfLimit(tx *store.Tx, t *waves.Tally, task waves.Task) {
 	if task.State == waves.TooFar {
 		if _, told := limited.Get(tx, t.Cause.Budget.ID); !told {
 			limited.Put(tx, t.Cause.Budget.ID, struct{}{})
@@ -83,8 +86,21 @@ func (o *Office) deliver(tx *store.Tx, t *waves.Tally, task waves.Task) {
 			outbox.Post(tx, t.Cause.Where, channels.Message{Text: o.say(i18n.ChainCut, t.Parent.Agent, task.Agent, task.Note), Quiet: true})
 		}
 	}
-	late := slices.Contains(t.Late, task.Index)
-	if !o.reachesPeople(t.Cause) || !late && (t.Kind != transferring || task.Run == 0) {
+}
+
+func post(tx *store.Tx, to waves.Cause, texts []channels.Markdown) {
+	for _, text := range texts {
+		outbox.Say(tx, to.Where, text)
+	}
+}
+
+// deliver tells people of an ended task, if its parent will not.
+func (o *Office) deliver(tx *store.Tx, t *waves.Tally, task waves.Task, abandoned bool) {
+	if task.State != waves.Answered && task.State != waves.Stopped && task.Run > 0 {
+		defer post(tx, t.Cause, o.salvage(tx, task.ID))
+	}
+	late := slices.Contains(t.Late, task.Index) || abandoned && task.State == waves.Answered
+	if !late && (t.Kind != transferring || task.Run == 0) {
 		return
 	}
 	var said channels.Markdown
@@ -98,9 +114,13 @@ func (o *Office) deliver(tx *store.Tx, t *waves.Tally, task waves.Task) {
 	default:
 		said = channels.Paragraphs(o.say(i18n.TaskSpeaker, task.Agent), answer)
 	}
-	outbox.Say(tx, t.Cause.Where, said)
+	if outbox.Say(tx, t.Cause.Where, said); task.State == waves.Answered && task.Note != "" {
+		outbox.Say(tx, t.Cause.Where, o.say(i18n.Warning, task.Note))
+	}
 	o.Relay(tx, Relay{Agent: t.Parent.Agent, Cause: t.Cause, Title: task.Title, Prompt: o.Language.Text(i18n.HeadRelayed, task.Agent, task.Title), Said: string(said)})
 }
+
+func cardOf(id waves.ID) outbox.Handle { return outbox.Handle("wave:" + id) }
 
 // show keeps people up to date with a wave that they can see the parent of.
 func (o *Office) show(tx *store.Tx, t *waves.Tally, f *file) {
@@ -112,53 +132,29 @@ func (o *Office) show(tx *store.Tx, t *waves.Tally, f *file) {
 	_, editable := o.Channels[t.Cause.Where.Channel].(channels.Editor)
 	slow := !tx.Now().Before(t.Since.Add(cardDelay))
 	var shown channels.Markdown
-	var post func()
+	var draw func()
 	switch {
-	case f.Approval != "":
+	case f.Approval != "" && (editable || t.Cause.Scope == ""):
 		shown = channels.Paragraphs(lines(onCard), o.say(i18n.PlanDispatchedBy, f.By))
-		post = func() { o.Desk.Sequel(tx, f.Approval, shown) }
+		draw = func() { o.Desk.Sequel(tx, f.Approval, shown) }
 	case t.Parent.IsTask():
 		return
 	case t.Cause.Goal != "":
 		if shown = lines(onBoard); (t.Settles || t.Settled) && (!troubled || t.Cancelled) {
 			shown = ""
 		}
-		post = func() { o.Show(tx, t.Cause.Goal, shown) }
+		draw = func() { o.Show(tx, t.Cause.Goal, shown) }
 	// Where a card cannot change, it is worth a message only to say what went wrong.
-	case f.Shown != "" || troubled && t.Settles && !t.Cancelled || editable && (t.Kind == planning || slow && !t.Settles):
+	case f.Shown != "" || troubled && t.Settles && !t.Cancelled || editable && slow && !t.Settles:
 		shown = lines(onCard)
-		post = func() {
-			outbox.Show(tx, outbox.Handle("wave:"+t.ID), t.Cause.Where, channels.Message{Text: shown, Quiet: true})
+		draw = func() {
+			outbox.Show(tx, cardOf(t.ID), t.Cause.Where, channels.Message{Text: shown, Quiet: true})
 		}
 	case editable && len(t.Begun) > 0:
 		t.TallyAt(tx, t.Since.Add(cardDelay))
 	}
 	if shown != f.Shown {
 		f.Shown = shown
-		post()
+		draw()
 	}
-}
-
-// Conclude is for a conversation's turn that has ended. If it could not use its waves'
-// answers, it returns them, so that they are not lost with it. It reports whether
-// the turn handed anything out.
-func (o *Office) Conclude(tx *store.Tx, where channels.Address, turn journal.ID, failed bool) (unused []channels.Markdown, handedOut bool) {
-	own := waves.Children(tx, turn)
-	if len(own) == 0 {
-		return nil, false
-	}
-	if !o.reachesPeople(own[0].Cause) {
-		o.CancelBelow(tx, waves.OfConversation(where), turn)
-	}
-	for _, w := range own {
-		if !failed || w.Detached {
-			continue
-		}
-		for _, r := range w.Results(tx) {
-			if r.Answer != "" {
-				unused = append(unused, channels.Paragraphs(o.say(i18n.AnswerUnused, r.Agent, r.Title), channels.Markdown(r.Answer)))
-			}
-		}
-	}
-	return unused, true
 }

@@ -2,17 +2,14 @@ package delegation
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"goalpost/agents"
 	"goalpost/channels"
-	"goalpost/dispatch/access"
 	"goalpost/dispatch/approvals"
-	"goalpost/dispatch/command"
 	"goalpost/dispatch/outbox"
-	"goalpost/dispatch/quotes"
 	"goalpost/dispatch/waves"
 	"goalpost/internal/i18n"
 	"goalpost/internal/text"
@@ -46,17 +43,36 @@ func (o *Office) followProposal(tx *store.Tx, t *waves.Tally, f *file) {
 	}
 }
 
+// reviewers returns where a plan's card goes.
+func (o *Office) reviewers(tx *store.Tx, c waves.Cause) []channels.Address {
+	if c.Scope == "" { // a program asked, and cannot decide
+		return o.Office.Audience(tx, c.For, c.Where)
+	}
+	return []channels.Address{c.Where}
+}
+
+// maxReviewed bounds the tasks of a plan that a person must read, in characters.
+const maxReviewed = 24_000
+
+func reviewable(plan []waves.Brief) error {
+	var length int
+	for _, brief := range plan {
+		length += utf8.RuneCountInString(brief.Message)
+	}
+	if length > maxReviewed {
+		return i18n.Error(i18n.PlanTooLong, maxReviewed)
+	}
+	return nil
+}
+
 func (o *Office) propose(tx *store.Tx, w waves.Wave, f *file) {
 	request := approvals.Request{
-		Kind: Kind, Subject: string(w.ID), For: w.Cause.For.Account(), Expires: w.Deadline, Tag: channels.Tag(tagPrefix + w.ID), Cards: []channels.Address{w.Cause.Where},
+		Kind: Kind, Subject: string(w.ID), For: w.Cause.For.Account(), Expires: w.Deadline, Tag: channels.Tag(fmt.Sprint(tagPrefix, f.Version, " ", w.ID)), Cards: o.reviewers(tx, w.Cause),
 		Options: []approvals.Option{
 			{Choice: dispatch, Label: o.Language.Text(i18n.ButtonDispatch)},
 			{Choice: edit, Label: o.Language.Text(i18n.ButtonEdit), Hint: o.Language.Text(i18n.PlanEditHint)},
 			{Choice: discard, Label: o.Language.Text(i18n.ButtonDiscard)},
 		},
-	}
-	if w.Cause.Scope == "" { // a program asked, and cannot decide
-		request.Cards = o.Office.Audience(tx, w.Cause.For, w.Cause.Where)
 	}
 	var tasks []channels.Markdown
 	for i, brief := range f.Draft {
@@ -97,72 +113,11 @@ func (o *Office) Resolve(tx *store.Tx, r approvals.Request) {
 	if f.Draft, f.By = nil, r.Decision.By.Name; r.Decision.Choice == discard {
 		briefs = nil
 	}
+	for i, brief := range briefs { // the config may have changed while it waited
+		if connections := o.teamOf(w).Connections; !slices.Contains(connections, brief.Agent) {
+			briefs[i].Barred = o.Language.Text(i18n.NotConnected, brief.Agent, names(o.Language, connections))
+		}
+	}
 	files.Put(tx, w.ID, f)
 	o.Dispatch(tx, w, briefs...)
-}
-
-// Claim reports whether a message that is no command edits a plan, or tries to, and
-// returns what to answer. It does if it replies to the card, or has the form of an edit
-// while a plan waits in its conversation.
-func (o *Office) Claim(tx *store.Tx, where channels.Address, actor access.Actor, quote *channels.Quote, message string) (answer channels.Markdown, claimed bool) {
-	tagged, replies := strings.CutPrefix(string(quotes.TagOf(tx, where, quote)), tagPrefix)
-	id := waves.ID(tagged)
-	if !replies {
-		if id, _ = proposals.Peek(tx, where.Conversation()); id == "" {
-			return "", false
-		}
-	}
-	w, _ := waves.Find(tx, id)
-	if !w.Proposed || w.Cancelled {
-		return "", false
-	}
-	e, readable := command.ParseEdit(message)
-	switch {
-	case !replies && (!readable || !actor.MayDecideFor(w.Cause.For.Account())):
-		return "", false
-	case !actor.MayDecideFor(w.Cause.For.Account()):
-		return o.say(i18n.NoticeNotAllowed), true
-	case !readable:
-		return o.say(i18n.PlanEditHint), true
-	}
-	f, _ := files.Get(tx, id)
-	if err := o.amend(&f, o.teamOf(w), actor, e); err != nil {
-		return o.say(i18n.PlanUnchanged, o.Language.Explain(err)), true
-	}
-	o.Desk.Withdraw(tx, f.Approval, o.say(i18n.PlanEditedBy, actor.Name))
-	o.propose(tx, w, &f)
-	files.Put(tx, id, f)
-	return "", true
-}
-
-func (o *Office) amend(f *file, team agents.Team, actor access.Actor, e command.Edit) (err error) {
-	for _, number := range e.Tasks {
-		if number < 1 || number > len(f.Draft) {
-			return i18n.Error(i18n.PlanNoSuchTask, number, len(f.Draft))
-		}
-	}
-	switch agent := agents.ID(e.Agent); e.Kind {
-	case command.Rewrite:
-		task := &f.Draft[e.Tasks[0]-1]
-		*task, err = newBrief(o.Language, team, task.Agent, e.Text)
-	case command.Add:
-		var brief waves.Brief
-		brief, err = newBrief(o.Language, team, agent, e.Text)
-		f.Draft = append(f.Draft, brief)
-	case command.Remove:
-		for _, number := range e.Tasks {
-			f.Draft[number-1].Agent = ""
-		}
-		f.Draft = slices.DeleteFunc(f.Draft, func(b waves.Brief) bool { return b.Agent == "" })
-	case command.Verifier:
-		// A verifier needs no connection, so a member could reach any agent's files through it.
-		known := agent == o.settings.Load().Verifier || slices.Contains(team.Connections, agent) || actor.Role == access.Owner && o.Agents[agent] != nil
-		if f.Verifier = agent; agent != "" && !known {
-			err = i18n.Error(i18n.NotConnected, text.Clip(e.Agent, 40), names(o.Language, team.Connections))
-		}
-	}
-	if len(f.Draft) == 0 || len(f.Draft) > waves.MaxTasks {
-		return i18n.Error(i18n.PlanSize, waves.MaxTasks)
-	}
-	return err
 }

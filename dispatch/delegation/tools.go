@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"goalpost/agents"
@@ -24,10 +23,9 @@ const maxMessage, maxTitle = 32_000, 80
 // hands are one turn's tools.
 type hands struct {
 	*Office
-	seat Seat
-	team agents.Team
-	// media counts the files that the turn was shown.
-	media int
+	seat    Seat
+	team    agents.Team
+	request llm.Message
 }
 
 type message struct {
@@ -73,8 +71,8 @@ func (h hands) tools() (all []tools.Tool) {
 
 func (h hands) brief(to agents.ID, said string) (waves.Brief, error) {
 	brief, err := newBrief(h.Language, h.team, to, said)
-	if h.media > 0 {
-		brief.Message = h.Language.Text(i18n.MediaNotForwarded, h.media) + "\n" + brief.Message
+	if media := len(h.request.Media); media > 0 {
+		brief.Message = h.Language.Text(i18n.MediaNotForwarded, media) + "\n" + brief.Message
 	}
 	return brief, err
 }
@@ -82,12 +80,7 @@ func (h hands) brief(to agents.ID, said string) (waves.Brief, error) {
 // newBrief drops the characters that a person who reviews it could not see.
 func newBrief(lang i18n.Language, team agents.Team, to agents.ID, said string) (waves.Brief, error) {
 	to = agents.ID(strings.ToLower(strings.TrimSpace(string(to))))
-	said = strings.TrimSpace(strings.Map(func(r rune) rune {
-		if unicode.IsGraphic(r) || r == '\n' || r == '\t' || unicode.Is(unicode.Join_Control, r) {
-			return r
-		}
-		return -1
-	}, said))
+	said = text.Visible(said)
 	switch {
 	case !slices.Contains(team.Connections, to):
 		return waves.Brief{}, i18n.Error(i18n.NotConnected, text.Clip(string(to), 40), names(lang, team.Connections))
@@ -111,6 +104,9 @@ func names(lang i18n.Language, ids []agents.ID) string {
 // hand gives a wave out, or finds it given, and returns its outcome with the office's file.
 func (h hands) hand(w waves.Wave, name string, f file, briefs ...waves.Brief) (outcome waves.Outcome, _ file, err error) {
 	outcome, err = h.Await(h.seat.Caller, name, func(tx *store.Tx) {
+		if w.Proposed && h.reviewers(tx, w.Cause) == nil {
+			tx.Fail(i18n.Error(i18n.PermitNoOwner))
+		}
 		f.Heard = w.Cause.Room.Count(tx)
 		files.Put(tx, w.ID, f)
 		if w.Kind == planning && h.team.ReviewsPlans && !w.Proposed {
@@ -182,7 +178,10 @@ func (h hands) plan(step int, briefs []waves.Brief) (tools.Output, error) {
 		w.Proposed, w.Detached, f.Draft, briefs = true, h.seat.Direct && !h.seat.IsTask(), briefs, nil
 	}
 	if w.Detached { // a person's Dispatch makes it a request of its own
-		w.Cause.Budget.ID = string(w.ID)
+		w.Cause.Budget.ID, f.Request = string(w.ID), text.Clip(h.request.Text, maxReviewed)
+	}
+	if err := reviewable(f.Draft); err != nil {
+		return tools.Output{}, err
 	}
 	outcome, f, err := h.hand(w, name, f, briefs...)
 	switch {

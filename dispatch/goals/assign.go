@@ -42,7 +42,7 @@ func (d *Driver) candidates(tx *store.Tx, request turns.Request, files int) []ag
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(request.Goal.Candidates), func(id agents.ID) bool {
-		return s.Autonomy[id] != s.Autonomy[request.Agent] || presence.Stopped(tx, id)
+		return s.Autonomy[id] != s.Autonomy[request.Agent] || id == s.Delegation.Verifier || presence.Stopped(tx, id)
 	})
 }
 
@@ -85,12 +85,12 @@ func (j *job) choose(ctx context.Context) error {
 		return err
 	}
 	var choice struct{ Agent string }
-	if err == nil && (len(reply.Calls) != 1 || json.Unmarshal([]byte(reply.Calls[0].Arguments), &choice) != nil || !slices.Contains(ids, choice.Agent)) {
+	if err == nil && (len(reply.Calls) != 1 || json.Unmarshal([]byte(reply.Calls[0].Arguments), &choice) != nil || !slices.Contains(ids, strings.ToLower(choice.Agent))) {
 		err = i18n.Error(i18n.ChoiceUnusable)
 	}
 	return j.edit(func(tx *store.Tx, r *record) {
 		if r.Candidates, r.Assigned = nil, true; err == nil {
-			r.Agent = agents.ID(choice.Agent)
+			r.Agent = agents.ID(strings.ToLower(choice.Agent))
 			j.log(tx, r, audit.Assigned, i18n.LogAssigned, r.Agent, LLMSelect)
 		} else {
 			j.log(tx, r, audit.Assigned, i18n.LogNotAssigned, r.Agent, j.Language.Explain(err))

@@ -96,6 +96,8 @@ type job struct {
 	lacking     string
 	// results are its sub-goals'.
 	results string
+	// replacesExecutors is set if some of its team's cannot go on, and a Retry needs new ones.
+	replacesExecutors bool
 	// heard is set once the round's files have been examined.
 	heard *heard
 }
@@ -141,6 +143,10 @@ func (j *job) run(serving context.Context) (err error) {
 			}
 			j.feed(tx, r, result)
 		})
+		if cutOff && j.g.Parent != "" { // no other sub-goal may begin unasked
+			parent, _ := records.Get(tx, j.g.Parent)
+			j.interrupted(tx, parent.ID, parent.Attempt)
+		}
 	})
 }
 
@@ -258,6 +264,9 @@ func (j *job) takeStock(tx *store.Tx, r *record, result goal.Event) {
 			r.Earlier, r.Renewals = r.Used, r.Renewals+1
 		} else if e.Detail == goal.SpawnCap {
 			r.Team.Spawns = 0
+		}
+		if j.replacesExecutors {
+			r.Team.Tries++
 		}
 	case goal.Submitted:
 		if e.Work.Obstacle != "" {

@@ -65,6 +65,8 @@ func (d *Driver) board(r *record, clip clipper) channels.Message {
 		status = d.say(i18n.BoardTakenBy, r.Pause.TakenBy)
 	case r.State == goal.Cancelled:
 		status = d.halt(r.Goal)
+	case r.Pause.Detail == goal.SubGoals: // whose lines say more
+		status = d.say(i18n.BoardSubGoalsStuck)
 	case r.State == goal.NeedsHuman:
 		status = d.reason(r.Goal)
 	case r.State != goal.Done:
@@ -79,22 +81,26 @@ func (d *Driver) board(r *record, clip clipper) channels.Message {
 	if r.State == goal.Working {
 		helpers = r.Helpers
 	}
+	room := shownCriteria
+	if r.Graph.Lines+helpers != "" {
+		room /= 3
+	}
 	if r.Assigned {
 		agent = d.say(i18n.BoardAgent, r.Agent)
 	}
-	board.Text = channels.Paragraphs(heading, d.criteria(r.Goal, clip), d.feedback(r.Goal, clip), status, r.Graph.Lines, helpers,
+	board.Text = channels.Paragraphs(heading, d.criteria(r.Goal, clip, room), d.feedback(r.Goal, clip), status, r.Graph.Lines, helpers,
 		channels.Lines(agent, d.notesLine(r.Goal), d.say(i18n.BoardTokens, spend.Brief(d.Language, r.Used))))
 	return board
 }
 
 // criteria are marked by the judge's ruling, never by the worker's claim.
-func (d *Driver) criteria(g goal.Goal, clip clipper) channels.Markdown {
+func (d *Driver) criteria(g goal.Goal, clip clipper, room int) channels.Markdown {
 	mode := d.settings().Judge.Ledger
 	marked := len(g.Rulings) > 0 || mode != judge.LedgerOff && mode != judge.LedgerReport && !g.PassedJudge()
 	var lines []channels.Markdown
 	for _, c := range g.Contract.Criteria {
 		mark := map[bool]string{true: rulingOn(g, c.ID).mark, false: "•"}[marked]
-		lines = append(lines, channels.Escape(mark+" "+string(c.ID)+" "+clip(text.OneLine(c.Text), min(shownObjective, shownCriteria/len(g.Contract.Criteria)))))
+		lines = append(lines, channels.Escape(mark+" "+string(c.ID)+" "+clip(text.OneLine(c.Text), min(shownObjective, room/len(g.Contract.Criteria)))))
 	}
 	if conditions := g.Contract.Conditions(); conditions != "" {
 		lines = append(lines, channels.Escape("🔎 "+clip(text.OneLine(conditions), shownObjective)))

@@ -39,6 +39,10 @@ func (r *record) notesBlock(lang i18n.Language, given func(goal.Note) bool) llm.
 	return llm.Block{Name: "notes_from_people", Text: strings.Join(notes, "\n\n")}
 }
 
+func (r *record) givenNotes(lang i18n.Language) llm.Block {
+	return r.notesBlock(lang, func(n goal.Note) bool { return n.Round > 0 })
+}
+
 func (j *job) planBrief(gone string) string {
 	return llm.Blocks(j.Language, append(j.g.contractBlocks(gone),
 		j.g.notesBlock(j.Language, func(goal.Note) bool { return true }),
@@ -49,7 +53,7 @@ func (j *job) planBrief(gone string) string {
 
 // brief is all that the worker is told about a round.
 func (j *job) brief(gone string) string {
-	return j.Language.Text(i18n.WorkerBrief, j.g.Round, j.g.RoundCap) + "\n\n" + llm.Blocks(j.Language, j.briefBlocks(gone)...)
+	return j.Language.Text(i18n.WorkerBrief, j.g.Round, j.g.RoundCap) + "\n\n" + llm.Blocks(j.Language, append(j.briefBlocks(gone), j.g.givenNotes(j.Language))...)
 }
 
 func (j *job) briefBlocks(gone string) []llm.Block {
@@ -65,7 +69,6 @@ func (j *job) briefBlocks(gone string) []llm.Block {
 		llm.Block{Name: "previous_submission", Text: text.Clip(g.Work.Submission, maxPrevious)},
 		llm.Block{Name: "feedback", Text: g.LastFeedback()},
 		llm.Block{Name: "state", Text: j.state()},
-		g.notesBlock(j.Language, func(n goal.Note) bool { return n.Round > 0 }),
 	)
 }
 

@@ -64,6 +64,9 @@ func (d *Driver) Create(tx *store.Tx, where channels.Address, request turns.Requ
 		Origin: where, Home: where, Creator: request.From, Created: tx.Now(),
 	}
 	d.log(tx, &r, "", i18n.LogCreated, request.From.Name, r.Agent, text.Clip(contract.Objective, shownInLog))
+	if s.Planner && r.indivisible() {
+		d.log(tx, &r, "", i18n.LogIndivisible)
+	}
 	d.assign(tx, &r, d.candidates(tx, request, len(files)))
 	outbox.Show(tx, r.handle(), where, d.board(&r, text.Abridge), d.remarks(r.Goal, where)...)
 	if threader, ok := d.Channels[where.Channel].(channels.Threader); ok && threader.CanThread(where) {

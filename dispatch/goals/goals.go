@@ -63,7 +63,8 @@ func New(o Options, s Settings) *Driver {
 	d := &Driver{Options: o, process: text.Random(12)}
 	d.current.Store(newEdition(s))
 	d.Ledger.Configure(s.Caps)
-	d.Waves.Uses[graphKind], d.Waves.Uses[teamKind], d.Waves.Interrupted = graphs{d}, crews{d}, d.interrupted
+	d.Waves.Uses[graphKind], d.Waves.Uses[teamKind] = graphs{d}, crews{d}
+	d.Waves.Interrupted, d.Waves.Asking = d.interrupted, asking
 	return d
 }
 

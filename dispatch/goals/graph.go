@@ -30,7 +30,7 @@ const (
 	maxParts, maxPart = 12, 4000
 	// maxResults is shared among the results that one prompt has.
 	maxResults = 48_000
-	shownParts = 720
+	shownParts = 600
 )
 
 // graph is what became of splitting a goal.
@@ -38,6 +38,8 @@ type graph struct {
 	// Tried is set once the agent has been asked. With no Parts, the goal stays whole.
 	Tried bool   `json:"tried,omitempty"`
 	Parts []part `json:"parts,omitempty"`
+	// Undone is set once a person has taken its work back. The agent then works alone.
+	Undone bool `json:"undone,omitempty"`
 	// Lines are on the board.
 	Lines channels.Markdown `json:"lines,omitempty"`
 }
@@ -59,12 +61,15 @@ var splitFormat = func() llm.Format {
 	return llm.Format{Name: "split", Schema: llm.Object(llm.Property{Name: "subgoals", Schema: llm.Schema{Type: "array", Items: &one}}).JSON()}
 }()
 
-// splittable is false where a person has approved, or must approve, the work as it stands,
-// and for outcome checks, which are about one final result.
+// indivisible reports whether a person has approved, or must approve, the work as it stands,
+// or it has outcome checks, which are about one final result.
+func (r *record) indivisible() bool {
+	return len(r.Contract.Specs)+len(r.Terms.Grants) > 0 || r.Terms.PlanFirst || r.Terms.Autonomy == goal.Operator
+}
+
 func (j *job) splittable() bool {
 	g := &j.g
-	return j.s.Planner && !g.Graph.Tried && g.Parent == "" && g.Round == 1 && len(j.journal) == 0 && g.Team.Round == 0 && j.agent.Worker == nil &&
-		len(g.Contract.Specs)+len(g.Terms.Grants) == 0 && !g.Terms.PlanFirst && g.Terms.Autonomy != goal.Operator
+	return j.s.Planner && !g.Graph.Tried && g.Parent == "" && g.Round == 1 && len(j.journal) == 0 && g.Team.Round == 0 && j.agent.Worker == nil && !g.indivisible()
 }
 
 // split asks the agent for a graph. Whatever is wrong with its answer leaves the goal whole.
@@ -117,13 +122,17 @@ func (j *job) awaitGraph(ctx context.Context) (stuck goal.Event, _ error) {
 		for _, p := range j.g.Graph.Parts {
 			briefs = append(briefs, waves.Brief{Agent: j.g.Agent, Title: text.Clip(text.OneLine(p.Objective), shownObjective), After: p.DependsOn})
 		}
-		j.Waves.Spawn(tx, waves.Wave{ID: c.Wave(graphName), Kind: graphKind, Parent: c.Parent, Cause: c.Cause}, briefs...)
+		j.Waves.Spawn(tx, waves.Wave{ID: c.Wave(graphName), Kind: graphKind, Insists: true, Parent: c.Parent, Cause: c.Cause}, briefs...)
 	})
 	if err != nil {
 		return nil, err
 	}
 	var failed *goal.Failed
-	if err := j.edit(func(tx *store.Tx, r *record) { failed = j.stuck(tx, r, outcome) }); err != nil || failed == nil {
+	if err := j.edit(func(tx *store.Tx, r *record) {
+		if failed = j.stuck(tx, r, outcome); failed == nil {
+			r.GiveNotes() // the agent's own turn begins only now
+		}
+	}); err != nil || failed == nil {
 		return nil, err
 	}
 	_, err = j.examine(ctx, goal.Work{}) // Mark done needs the files
@@ -143,7 +152,7 @@ func (j *job) stuck(tx *store.Tx, r *record, outcome waves.Outcome) *goal.Failed
 			if p.Detail == goal.GoalCap || p.Detail == goal.DayCap {
 				return &goal.Failed{Attempt: j.Number, Reason: p.Reason, Detail: p.Detail, Cause: p.Cause}
 			}
-			causes = append(causes, j.Language.Text(i18n.SubGoalStuck, t.Index+1, text.Clip(t.Title, 60), text.Clip(strings.TrimSpace(t.Note+" "+text.OneLine(sub.LastFeedback())), 240)))
+			causes = append(causes, j.Language.Text(i18n.SubGoalStuck, t.Index+1, strings.TrimSpace(text.Clip(t.Title, 60)+", "+string(sub.ID)), text.Clip(strings.TrimSpace(t.Note+" "+text.OneLine(sub.LastFeedback())), shownFeedback)))
 			failed.Reason = cmp.Or(failed.Reason, p.Reason, goal.Infra)
 			// A sub-goal's criteria are a model's. If they cannot be met twice over, the goal does without.
 			failed.DeadEnd = failed.DeadEnd && sub.Retries > 0 && p.Stuck()
@@ -152,8 +161,8 @@ func (j *job) stuck(tx *store.Tx, r *record, outcome waves.Outcome) *goal.Failed
 	if causes == nil {
 		return nil
 	}
-	if more := len(causes) - 3; more > 0 {
-		causes = append(causes[:3], j.Language.Text(i18n.GoalsMore, more))
+	if more := len(causes) - 2; more > 0 {
+		causes = append(causes[:2], j.Language.Text(i18n.GoalsMore, more))
 	}
 	if blocked != nil {
 		causes = append(causes, j.Language.Text(i18n.SubGoalsBlocked, strings.Join(blocked, ", ")))
@@ -203,15 +212,30 @@ func (d graphs) Launch(tx *store.Tx, w waves.Wave, t waves.Task) {
 		}
 	})
 	change(tx, parent.Graph.Parts[t.Index].Goal, func(r *record) {
-		r.Budget, r.NoteFiles = parent.budget(), parent.NoteFiles
+		r.Budget = parent.budget()
 		if r.Pause.Stuck() {
 			r.Retries++
 		}
 		d.feed(tx, r, goal.Decided{Pause: r.LastPause, Choice: goal.Retry, By: string(parent.ID)})
-		for _, note := range parent.Notes[len(r.Notes):] {
-			d.feed(tx, r, goal.Noted{By: note.By, Text: note.Text})
-		}
+		d.inherit(tx, r, &parent)
 	})
+}
+
+// inherit gives a sub-goal the notes that it has not had.
+func (d *Driver) inherit(tx *store.Tx, r, parent *record) {
+	r.NoteFiles = parent.NoteFiles
+	for _, note := range parent.Notes[len(r.Notes):] {
+		d.feed(tx, r, goal.Noted{By: note.By, Text: note.Text})
+	}
+}
+
+// passNotes gives them to the sub-goals that are under way.
+func (d *Driver) passNotes(tx *store.Tx, parent *record) {
+	for _, p := range parent.Graph.Parts {
+		if sub, _ := records.Get(tx, p.Goal); sub.State == goal.Queued || sub.State.Running() {
+			change(tx, p.Goal, func(r *record) { d.inherit(tx, r, parent) })
+		}
+	}
 }
 
 func (d *Driver) beget(tx *store.Tx, parent *record, t waves.Task) goal.ID {

@@ -13,7 +13,6 @@ import (
 	"goalpost/dispatch/changes"
 	"goalpost/dispatch/delegation"
 	"goalpost/dispatch/goals/tasks"
-	"goalpost/dispatch/teams"
 	"goalpost/goal"
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
@@ -51,8 +50,11 @@ func (j *job) gather(ctx context.Context, work goal.Work) (c judge.Case, _ findi
 		return c, findings{}, err
 	}
 	c = judge.Case{Contract: j.g.Contract, Workspace: j.agent.Workspace.Path(), Work: work, Calls: j.evidence(rounds), Feedback: j.g.Feedback()}
-	if t := j.g.Team; t.Round == j.g.Round && t.Receipts != nil {
-		c.Calls = append(c.Calls, judge.Call{Round: t.Round, Tool: "gateway_receipts_for_declared_artifacts", Status: string(agents.OK), Result: fmt.Sprint(t.Receipts)})
+	if c.Declared = j.g.Team.Declared; j.g.Lookups.Grounding != nil { // or what was found that way would look invented
+		g := j.g.Lookups.Grounding
+		c.Calls = append(c.Calls, judge.Call{
+			Round: j.g.Round, Tool: "provider_search", Status: string(agents.OK), Arguments: strings.Join(g.Queries, "; "), Result: fmt.Sprint(g.Sources),
+		})
 	}
 	var own []string
 	err := j.agent.Workspace.Inspect(func(folder fs.FS) error {
@@ -73,11 +75,6 @@ func (j *job) judge(ctx context.Context) (goal.Event, error) {
 		return nil, err
 	}
 	c.Context, c.Media = j.g.Context+gone, shown
-	if g := j.g.Lookups.Grounding; g != nil { // or what was found that way would look invented
-		c.Calls = append(c.Calls, judge.Call{
-			Round: j.g.Round, Tool: "provider_search", Status: string(agents.OK), Arguments: strings.Join(g.Queries, "; "), Result: fmt.Sprint(g.Sources),
-		})
-	}
 	bench := j.s.Judge
 	bench.Model, bench.Fallback = j.watched(bench.Model), j.watched(bench.Fallback)
 	bench.Effort, bench.Language = cmp.Or(bench.Effort, j.agent.Effort), j.Language
@@ -93,7 +90,7 @@ func (j *job) evidence(rounds [][]agents.Call) (record []judge.Call) {
 			if delegation.Hearsay(call.Name[strings.Index(call.Name, ":")+1:]) && call.Status == agents.OK {
 				call.Text = j.Language.Text(i18n.JudgeHearsay) + call.Text
 			}
-			if !tasks.Owns(call.Name) && call.Name != teams.HandoffTool {
+			if !tasks.Owns(call.Name) {
 				record = append(record, judge.Call{
 					Round: i + 1, Tool: call.Name, Status: string(call.Status), Arguments: call.Arguments, Result: call.Text, Paths: call.Paths,
 				})

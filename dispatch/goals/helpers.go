@@ -10,6 +10,7 @@ import (
 	"goalpost/dispatch/turns"
 	"goalpost/dispatch/waves"
 	"goalpost/goal"
+	"goalpost/internal/llm"
 	"goalpost/store"
 )
 
@@ -44,6 +45,14 @@ func (j *job) edit(do func(*store.Tx, *record)) error {
 func (d *Driver) interrupted(tx *store.Tx, id goal.ID, a goal.Attempt) {
 	if !d.settings().ResumeOnRestart {
 		d.apply(tx, id, goal.Failed{Attempt: a, Reason: goal.Restart})
+	}
+}
+
+// asking frees the slot of a goal that is parked behind a task which waits for an owner, or a
+// few unanswered cards would hold up every goal.
+func asking(tx *store.Tx, id goal.ID, a goal.Attempt) {
+	if s, held := slots.Get(tx, id); held && s.Process == "" && (attempt{Goal: id, Number: a}).wanted(tx) {
+		yieldSlot(tx, id)
 	}
 }
 
@@ -86,11 +95,19 @@ func helpersCalls(tx *store.Tx, r *record, round int) (calls []agents.Call) {
 	return calls
 }
 
-// reckon notes what the round's helpers have done, and reports whether any began a change
+// reckon notes what the round's helpers have done and looked up, and reports whether any began a change
 // whose outcome nobody knows.
 func (j *job) reckon(tx *store.Tx, r *record) (uncertain bool) {
 	if j.Round == 0 {
 		return false
+	}
+	for _, t := range waves.Descendants(tx, journalOf(r.ID, j.Round)) {
+		found := t.LookedUp(tx)
+		if id := r.subGoalOf(t); id != "" {
+			sub, _ := records.Peek(tx, id)
+			found = sub.Lookups.Grounding
+		}
+		r.lookedUp(llm.Reply{Grounding: found})
 	}
 	for _, call := range helpersCalls(tx, r, j.Round) {
 		r.Touched, uncertain = r.Touched || call.Before != nil, uncertain || call.Status == agents.Unknown

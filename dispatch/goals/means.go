@@ -142,7 +142,9 @@ func (j *job) warn(tx *store.Tx, r *record) {
 }
 
 func (d *Driver) warnOnce(tx *store.Tx, r *record, key string, kind audit.Kind, notice string) {
-	if !slices.Contains(r.Warned, key) {
+	if r.Parent != "" {
+		change(tx, r.Parent, func(parent *record) { d.warnOnce(tx, parent, key, kind, notice) })
+	} else if !slices.Contains(r.Warned, key) {
 		r.Warned = append(r.Warned, key)
 		outbox.Post(tx, r.Home, channels.Message{Text: d.say(i18n.Warning, d.log(tx, r, kind, i18n.LogNotice, notice)), Quiet: true})
 	}

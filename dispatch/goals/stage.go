@@ -2,12 +2,15 @@ package goals
 
 import (
 	"cmp"
+	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"goalpost/agents"
 	"goalpost/channels"
 	"goalpost/dispatch/audit"
+	"goalpost/dispatch/goals/tasks"
 	"goalpost/dispatch/teams"
 	"goalpost/dispatch/waves"
 	"goalpost/goal"
@@ -23,46 +26,83 @@ const teamKind waves.Kind = "team"
 // shownMembers is the characters that a board gives them.
 const shownMembers = 300
 
-// stage returns the packets of one stage of a team round, and begins it if need be. The
-// round can do without one that is not needed, unless it was a cap that stopped it.
-func (p *play) stage(name string, role teams.Role, needed bool, briefs func() ([]waves.Brief, error)) (packets []teams.Packet, err error) {
-	var members []waves.Brief
-	if !slices.Contains(p.g.Team.Begun, name) {
-		if members, err = briefs(); err != nil {
-			return nil, err
-		}
+// stage is one of a team round.
+type stage struct {
+	name string
+	role teams.Role
+	// The round can do without one that is not needed, unless it was a cap that stopped it.
+	// One that is abandoned stays as it ended.
+	needed, abandoned bool
+	briefs            func() ([]waves.Brief, error)
+}
+
+// member is what came of one of its tasks.
+type member struct {
+	waves.Result
+	teams.Handed
+	steps agents.Journal
+}
+
+// finished is true of one that said nothing, too: what it left undone is for the judge to see.
+func (m member) finished() bool { return m.State == waves.Answered || m.State == waves.Silent }
+
+// solo returns the packets of a stage with one member, which is named after its role unless it has a name.
+func (p *play) solo(role teams.Role, name string, needed bool, briefs func() ([]waves.Brief, error)) ([]teams.Packet, error) {
+	members, err := p.stage(stage{name: cmp.Or(name, string(role)), role: role, needed: needed, briefs: briefs})
+	if members == nil || !members[0].finished() {
+		return nil, err
 	}
-	outcome, err := p.Waves.Await(p.caller(), name, func(tx *store.Tx) { p.spawn(tx, name, role, members) })
+	return members[0].Packets, err
+}
+
+// stage returns the members of a stage that has settled, and begins it if need be.
+func (p *play) stage(s stage) (members []member, err error) {
+	var briefs []waves.Brief
+	if !slices.Contains(p.g.Team.Begun, s.name) {
+		briefs, err = s.briefs()
+	}
+	c := p.caller()
+	if err == nil && !s.abandoned {
+		_, err = p.Waves.Await(c, s.name, func(tx *store.Tx) { p.spawn(tx, s.name, s.role, briefs) })
+	}
+	if err == nil {
+		err = c.Update(func(tx *store.Tx) {
+			w, _ := waves.Find(tx, c.Wave(s.name))
+			members = nil
+			for _, result := range w.Results(tx) {
+				members = append(members, p.member(tx, result))
+			}
+		})
+	}
 	if err != nil {
 		return nil, err
 	}
-	handed := make([]teams.Handed, len(outcome.Results))
-	var steps agents.Journal
-	if err := p.caller().Update(func(tx *store.Tx) {
-		steps = nil
-		for i, member := range outcome.Results {
-			own := member.ID.Load(tx)
-			handed[i], steps = teams.Read(p.Language, role, own, member.Answer), append(steps, own...)
+	for _, m := range members {
+		if s.role == teams.Executor {
+			p.steps = append(p.steps, m.steps...)
 		}
-	}); err != nil {
-		return nil, err
 	}
-	if role == teams.Executor {
-		p.steps = append(p.steps, steps...)
+	var failure error
+	if !s.abandoned {
+		failure = p.failure(s, members)
 	}
-	for _, h := range handed {
-		packets = append(packets, h.Packets...)
+	if !slices.Contains(p.g.Team.Read, s.name) {
+		err = p.read(s, members, failure == nil || p.replacesExecutors)
 	}
-	failure := p.failure(outcome.Results, needed)
-	if !slices.Contains(p.g.Team.Read, name) {
-		err = p.read(name, role, outcome.Results, handed, failure == nil)
+	return members, cmp.Or(err, failure)
+}
+
+func (d *Driver) member(tx *store.Tx, result waves.Result) member {
+	m, role := member{Result: result, steps: result.ID.Load(tx)}, teams.Role(result.Part)
+	if m.Handed = teams.Read(d.Language, role, m.steps, m.Answer); role == teams.Executor && m.Packets != nil {
+		m.Packets[0].Summary = tasks.Submission(m.Answer, m.Packets[0].Summary)
 	}
-	return packets, cmp.Or(err, failure)
+	return m
 }
 
 func (p *play) spawn(tx *store.Tx, name string, role teams.Role, briefs []waves.Brief) {
 	c, member := p.caller(), p.spec.Members[role]
-	w := waves.Wave{ID: c.Wave(name), Kind: teamKind, Parent: c.Parent, Cause: c.Cause}
+	w := waves.Wave{ID: c.Wave(name), Kind: teamKind, Insists: true, Parent: c.Parent, Cause: c.Cause}
 	p.g = change(tx, p.Goal, func(r *record) {
 		r.Team.Begun, r.Team.Spawns = append(r.Team.Begun, name), r.Team.Spawns+len(briefs)
 		for i := range briefs {
@@ -76,17 +116,31 @@ func (p *play) spawn(tx *store.Tx, name string, role teams.Role, briefs []waves.
 	p.Waves.Spawn(tx, w, briefs...)
 }
 
-func (p *play) failure(members []waves.Result, needed bool) error {
+// failure returns the setback that a stage's members amount to, or nil.
+func (p *play) failure(s stage, members []member) error {
+	var causes []string
+	failed := setback{Reason: goal.Blocked}
 	for _, m := range members {
 		switch {
 		case m.State == waves.Exhausted:
 			return setback{Reason: goal.BudgetExhausted, Detail: capDetails[m.Span], Cause: m.Note}
-		// One that said nothing has left its part undone, which is for the judge to see.
-		case needed && m.State != waves.Answered && m.State != waves.Silent && m.State != waves.Blocked:
-			return setback{Reason: goal.Infra, Cause: m.Part + ": " + m.Standing(p.Language), DeadEnd: m.DeadEnd}
+		case !s.needed || m.finished() || m.State == waves.Blocked:
+			continue
+		case m.State == waves.Obstructed:
+			causes = append(causes, m.Title+": "+m.Note)
+		default:
+			failed.Reason, causes = goal.Infra, append(causes, fmt.Sprintf("%s (%s, %s): %s", m.Title, m.Part, m.Model, m.Standing(p.Language)))
 		}
+		failed.DeadEnd = failed.DeadEnd || m.DeadEnd
 	}
-	return nil
+	if causes == nil {
+		return nil
+	}
+	// A new round would do again what the other executors have finished.
+	if failed.Cause = tasks.Obstacle(strings.Join(causes, "\n")); s.role == teams.Executor {
+		p.replacesExecutors, failed.DeadEnd = failed.DeadEnd, false
+	}
+	return failed
 }
 
 func (p *play) logStage(tx *store.Tx, r *record, role teams.Role, why string) {
@@ -95,11 +149,11 @@ func (p *play) logStage(tx *store.Tx, r *record, role teams.Role, why string) {
 }
 
 // read audits how a stage ended and, if that is final, what it handed over.
-func (p *play) read(name string, role teams.Role, members []waves.Result, handed []teams.Handed, final bool) error {
+func (p *play) read(s stage, members []member, final bool) error {
 	var receipts []teams.Receipt
 	if err := p.agent.Workspace.Inspect(func(folder fs.FS) error {
-		for _, h := range handed {
-			for _, packet := range h.Packets {
+		for _, m := range members {
+			for _, packet := range m.Packets {
 				for _, artifact := range packet.Artifacts {
 					receipts = append(receipts, artifact.Examine(folder, p.agent.Workspace.Path()))
 				}
@@ -110,39 +164,45 @@ func (p *play) read(name string, role teams.Role, members []waves.Result, handed
 		return err
 	}
 	return p.edit(func(tx *store.Tx, r *record) {
-		for i, m := range members {
+		p.reckon(tx, r)
+		for _, m := range members {
 			if m.State != waves.Answered {
-				p.logStage(tx, r, role, m.Standing(p.Language))
+				p.logStage(tx, r, s.role, m.Title+": "+m.Standing(p.Language))
 			} else if final {
-				p.logPackets(tx, r, role, m, handed[i])
+				p.logPackets(tx, r, s.role, m)
 			}
 		}
 		if !final {
 			return
 		}
-		r.Team.Read = append(r.Team.Read, name)
+		r.Team.Read = append(r.Team.Read, s.name)
+		if r.Team.Declared == nil {
+			r.Team.Declared = map[string]string{}
+		}
 		for _, receipt := range receipts {
 			kind := map[teams.Finding]audit.Kind{teams.Outside: audit.ArtifactRefused, teams.Mismatch: audit.ArtifactMismatch}[receipt.Finding]
-			p.log(tx, r, cmp.Or(kind, audit.ArtifactReceipt), i18n.LogNotice, receipt.String())
-			r.Team.Receipts = append(slices.DeleteFunc(r.Team.Receipts, func(older teams.Receipt) bool { return older.Path == receipt.Path }), receipt)
+			p.log(tx, r, cmp.Or(kind, audit.ArtifactReceipt), i18n.LogReceipt, receipt.String())
+			if receipt.Finding != teams.Outside {
+				r.Team.Declared[receipt.Path] = receipt.Declared
+			}
 		}
 	})
 }
 
-func (p *play) logPackets(tx *store.Tx, r *record, role teams.Role, m waves.Result, h teams.Handed) {
+func (p *play) logPackets(tx *store.Tx, r *record, role teams.Role, m member) {
 	if m.Note != "" {
 		p.warnOnce(tx, r, m.Note, "", string(role)+": "+m.Note)
 	}
-	if h.Packets == nil && role == teams.Verifier {
+	if m.Packets == nil && role == teams.Verifier {
 		p.logStage(tx, r, role, p.Language.Text(i18n.TeamNoPacket))
 	}
-	for _, why := range h.Skipped {
+	for _, why := range m.Skipped {
 		p.log(tx, r, audit.PacketSkipped, i18n.LogPacketSkipped, role, text.Clip(why, shownInLog))
 	}
-	for _, packet := range h.Packets {
+	for _, packet := range m.Packets {
 		p.log(tx, r, audit.TeamHandoff, i18n.LogHandoff, role, p.Round, cmp.Or(packet.ID, m.Title), len(packet.Summary), text.Clip(packet.Summary, shownInLog))
-		if packet.Evidence != "" && packet.Evidence != h.Observed {
-			p.log(tx, r, audit.FidelityCorrected, i18n.LogFidelity, m.Title, text.Clip(string(packet.Evidence), 20), h.Observed)
+		if packet.Evidence != "" && packet.Evidence != m.Observed {
+			p.log(tx, r, audit.FidelityCorrected, i18n.LogFidelity, m.Title, text.Clip(string(packet.Evidence), 20), m.Observed)
 		}
 	}
 }
@@ -156,6 +216,13 @@ func (d crews) Follow(tx *store.Tx, t *waves.Tally) {
 		lines = channels.Lines(d.say(i18n.BoardTeam, t.Tasks[0].Part, t.Answered(), len(t.Tasks)), t.Lines(d.Language, shownMembers, func(t waves.Task) string { return t.Title }))
 	}
 	d.Show(tx, t.Cause.Goal, lines)
+}
+
+func (d crews) Obstacle(t waves.Task, steps agents.Journal) string {
+	if packets := teams.Read(d.Language, teams.Role(t.Part), steps, "").Packets; t.Part == string(teams.Executor) && packets != nil && packets[0].Blocked {
+		return tasks.Obstacle(packets[0].Summary)
+	}
+	return ""
 }
 
 // Direct makes a member of the goal's own agent: it has that one's folder, tools and guards.
@@ -193,10 +260,14 @@ func (d crews) Direct(tx *store.Tx, job waves.Assignment, agent *agents.Agent, t
 	if left := len(shown) - len(turn.Request.Media); left > 0 {
 		turn.Request.Text += "\n\n" + d.Language.Text(i18n.MediaNotForwarded, left)
 	}
+	// A member that resumes after a Retry is given the notes that came with that.
+	if notes := r.givenNotes(d.Language); notes.Text != "" && role != teams.Verifier {
+		turn.Request.Text += "\n\n" + llm.Blocks(d.Language, notes)
+	}
 	siblings := job.Wave.Tasks(tx)
 	for _, i := range t.After {
 		before := siblings[i]
-		result := summaries(teams.Read(d.Language, role, before.ID.Load(tx), before.Said(tx)).Packets)
+		result := summaries(d.member(tx, waves.Result{Task: before, Answer: before.Said(tx)}).Packets)
 		turn.Request.Text += "\n\n" + d.Language.Text(i18n.TeamUpstream, before.Title) + "\n" + llm.Quote(result)
 	}
 }

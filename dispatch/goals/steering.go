@@ -140,6 +140,7 @@ func (d *Driver) note(tx *store.Tx, r *record, request turns.Request, files []at
 	}
 	was := r.Goal
 	words := strings.TrimSpace(request.Text + "\n" + request.Context(d.Language, files))
+	defer d.passNotes(tx, r)
 	revoked := d.guardGrants(tx, r, request.From, words)
 	switch d.feed(tx, r, goal.Noted{By: request.From.Name, Text: words, Answers: request.Goal.Answers}); {
 	case was.Pause.Detail == goal.PlanReview:

@@ -3,6 +3,7 @@ package goals
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -16,6 +17,7 @@ import (
 	"goalpost/goal"
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
+	"goalpost/internal/text"
 	"goalpost/judge"
 	"goalpost/store"
 )
@@ -38,9 +40,12 @@ type teamRound struct {
 	Verdict teams.Verdict `json:"verdict,omitempty"`
 	Lineup  *teams.Lineup `json:"lineup,omitempty"`
 	// Begun and Read name stages.
-	Begun    []string        `json:"begun,omitempty"`
-	Read     []string        `json:"read,omitempty"`
-	Receipts []teams.Receipt `json:"receipts,omitempty"`
+	Begun []string `json:"begun,omitempty"`
+	Read  []string `json:"read,omitempty"`
+	// Tries counts the waves of executors that were left unfinished, for another to complete.
+	Tries int `json:"tries,omitempty"`
+	// Declared is [judge.Case.Declared].
+	Declared map[string]string `json:"declared,omitempty"`
 }
 
 // formTeam freezes a new goal's team.
@@ -69,7 +74,7 @@ func (j *job) facts(gone string) teams.Facts {
 // teamwork returns the event that ends the attempt, or nil if the agent works alone.
 func (j *job) teamwork(ctx context.Context, gone string) (goal.Event, error) {
 	spec := j.g.Team.Spec
-	if spec == nil || len(j.journal) > 0 || slices.ContainsFunc(slices.Collect(maps.Values(spec.Members)), func(m teams.Member) bool { return j.s.Models[m.Model].Model == nil }) {
+	if spec == nil || len(j.journal) > 0 {
 		return nil, nil
 	}
 	p := play{job: j, spec: *spec, gone: gone}
@@ -81,11 +86,12 @@ func (j *job) teamwork(ctx context.Context, gone string) (goal.Event, error) {
 		return p.end(nil, err)
 	}
 	work, err := p.execute(subtasks)
-	if err == nil && work.Obstacle == "" {
+	if err == nil {
 		work, err = p.verify(ctx, work)
-	}
-	if err == nil && work.Obstacle != "" {
-		_, err = j.examine(ctx, work)
+	} else if errors.As(err, new(setback)) { // Mark done needs the files
+		if _, failure := j.examine(ctx, work); failure != nil {
+			return nil, failure
+		}
 	}
 	return p.end(goal.Submitted{Attempt: j.Number, Work: work}, err)
 }
@@ -105,7 +111,7 @@ type setback goal.Failed
 func (s setback) Error() string { return s.Cause }
 
 func (p *play) end(event goal.Event, err error) (goal.Event, error) {
-	if s, failed := err.(setback); failed { //nolint:errorlint // nothing wraps it
+	if s, failed := errors.AsType[setback](err); failed {
 		s.Attempt = p.Number
 		return goal.Failed(s), nil
 	}
@@ -120,7 +126,11 @@ func (p *play) gate() error {
 	if p.g.Team.Round == p.Round {
 		return nil
 	}
-	decision, spent := p.spec.Decide(p.facts(p.gone)), p.g.Team.Spawns
+	facts := p.facts(p.gone)
+	for _, m := range p.spec.Members {
+		facts.ModelGone = facts.ModelGone || p.s.Models[m.Model].Model == nil
+	}
+	decision, spent := p.spec.Decide(facts), p.g.Team.Spawns
 	if p.spec.Plans() {
 		spent++
 	}
@@ -141,7 +151,7 @@ func (p *play) gate() error {
 func (p *play) plan() (subtasks []teams.Packet, err error) {
 	if p.spec.Plans() {
 		most := min(teams.MaxSubtasks, p.spec.Budget.Spawns-p.g.Team.Spawns-2)
-		if subtasks, err = p.stage("planner", teams.Planner, true, p.one(p.Language.Text(i18n.TeamPlanner, most))); err != nil {
+		if subtasks, err = p.solo(teams.Planner, "", true, p.one(p.Language.Text(i18n.TeamPlanner, most))); err != nil {
 			return nil, err
 		}
 	}
@@ -152,8 +162,11 @@ func (p *play) plan() (subtasks []teams.Packet, err error) {
 	facts.Planned, facts.Subtasks = true, subtasks
 	decision, undecided := p.spec.Decide(facts), p.g.Team.Verdict == teams.Grey
 	shapeless, tangled := p.spec.Plans() && subtasks == nil, !waves.Acyclic(teams.Dependencies(subtasks))
-	lineup, affordable := p.spec.Budget.Afford(map[bool]int{false: max(1, len(subtasks)), true: 1}[tangled], p.g.Team.Spawns)
-	if decision.Verdict == teams.Team && !affordable {
+	executors := map[bool]int{false: max(1, len(subtasks)), true: 1}[tangled]
+	lineup, affordable := p.spec.Budget.Afford(executors, p.g.Team.Spawns)
+	if _, ever := p.spec.Budget.Afford(executors, 1); !ever && !affordable { // not even after a Retry
+		decision = teams.Decision{Verdict: teams.Solo, Forced: "max_spawns_per_task"}
+	} else if decision.Verdict == teams.Team && !affordable {
 		return nil, p.unaffordable()
 	}
 	err = p.edit(func(tx *store.Tx, r *record) {
@@ -167,7 +180,7 @@ func (p *play) plan() (subtasks []teams.Packet, err error) {
 			if r.Team.Lineup, r.Team.Rounds = &lineup, r.Team.Rounds+1; tangled {
 				p.logStage(tx, r, teams.Planner, p.Language.Text(i18n.SplitCyclic))
 			}
-			p.log(tx, r, audit.TeamRound, i18n.LogTeamRound, p.Round, p.members(), lineup.Executors, fmt.Sprint(lineup.Savings))
+			p.log(tx, r, audit.TeamRound, i18n.LogTeamRound, p.Round, p.members(), lineup.Executors, cmp.Or(strings.Trim(fmt.Sprint(lineup.Savings), "[]"), p.Language.Text(i18n.None)))
 		}
 	})
 	if err == nil && shapeless && decision.Verdict == teams.Team {
@@ -194,41 +207,73 @@ func (p *play) one(instructions string, more ...llm.Block) func() ([]waves.Brief
 func summaries(packets []teams.Packet) string {
 	var all []string
 	for _, packet := range packets {
-		all = append(all, strings.TrimSpace(packet.Summary))
+		if summary := strings.TrimSpace(packet.Summary); summary != "" {
+			all = append(all, summary)
+		}
 	}
 	return strings.Join(all, "\n\n")
 }
 
-func (p *play) execute(subtasks []teams.Packet) (work goal.Work, _ error) {
-	lineup, briefs := p.g.Team.Lineup, p.one(p.Language.Text(i18n.TeamSoleExecutor), llm.Block{Name: "subtasks", Text: summaries(subtasks)})
-	if lineup.Executors > 1 {
-		briefs = func() (all []waves.Brief, _ error) {
-			for i, after := range teams.Dependencies(subtasks) {
-				brief, _ := p.one(p.Language.Text(i18n.TeamExecutor), llm.Block{Name: "your_subtask", Text: subtasks[i].Summary})()
-				brief[0].Title, brief[0].After = subtasks[i].ID, after
-				all = append(all, brief[0])
+func (p *play) execute(subtasks []teams.Packet) (goal.Work, error) {
+	if p.g.Team.Lineup.Executors == 1 {
+		subtasks = []teams.Packet{{ID: string(teams.Executor), Summary: summaries(subtasks)}}
+	}
+	// results has what each finished subtask came to, and earlier the calls of those that gave up.
+	results, earlier := map[string]string{}, map[string]string{}
+	submission := func() string {
+		var all []teams.Packet
+		for _, subtask := range subtasks {
+			all = append(all, teams.Packet{Summary: results[subtask.ID]})
+		}
+		return summaries(all)
+	}
+	for try := 0; try <= p.g.Team.Tries; try++ {
+		left := slices.DeleteFunc(slices.Clone(subtasks), func(s teams.Packet) bool { _, finished := results[s.ID]; return finished })
+		members, err := p.stage(stage{
+			name: "executors" + strings.Repeat("+", try), role: teams.Executor, needed: true, abandoned: try < p.g.Team.Tries,
+			briefs: func() ([]waves.Brief, error) { return p.executors(left, submission(), earlier), nil },
+		})
+		for i, m := range members {
+			if m.finished() {
+				results[left[i].ID] = summaries(m.Packets)
 			}
-			return all, nil
+			for _, call := range m.steps.Calls() {
+				earlier[left[i].ID] += fmt.Sprintf("%s %s (%s)\n", call.Name, text.Clip(call.Arguments, shownInLog), call.Status)
+			}
+		}
+		if err != nil {
+			return p.work(submission()), err
 		}
 	}
-	packets, err := p.stage("executors", teams.Executor, true, briefs)
-	if work = p.work(packets); err != nil || work.Obstacle != "" || !lineup.Utility {
-		return work, err
+	if !p.g.Team.Lineup.Utility {
+		return p.work(submission()), nil
 	}
-	joined, err := p.stage("utility", teams.Utility, false, p.one(p.Language.Text(i18n.TeamUtility), llm.Block{Name: "executors_results", Text: work.Submission}))
-	work.Submission = cmp.Or(summaries(joined), work.Submission)
-	return work, err
+	joined, err := p.solo(teams.Utility, "", false, p.one(p.Language.Text(i18n.TeamUtility), llm.Block{Name: "executors_results", Text: submission()}))
+	return p.work(cmp.Or(summaries(joined), submission())), err
 }
 
-func (p *play) work(packets []teams.Packet) goal.Work {
-	work := tasks.Reader{Contract: p.g.Contract}.Round(p.steps, summaries(packets))
-	work.Obstacle = tasks.Obstacle(summaries(slices.DeleteFunc(slices.Clone(packets), func(p teams.Packet) bool { return !p.Blocked })))
-	return work
+func (p *play) executors(subtasks []teams.Packet, finished string, earlier map[string]string) (all []waves.Brief) {
+	instructions, block := i18n.TeamExecutor, "your_subtask"
+	if p.g.Team.Lineup.Executors == 1 {
+		instructions, block = i18n.TeamSoleExecutor, "subtasks"
+	}
+	for i, after := range teams.Dependencies(subtasks) {
+		s := subtasks[i]
+		brief, _ := p.one(p.Language.Text(instructions), llm.Block{Name: block, Text: s.Summary},
+			llm.Block{Name: "results_of_finished_subtasks", Text: text.Clip(finished, maxResults)}, llm.Block{Name: "calls_already_made_for_your_subtask", Text: earlier[s.ID]})()
+		brief[0].Title, brief[0].After = s.ID, slices.DeleteFunc(after, func(i int) bool { return i < 0 }) // which have finished
+		all = append(all, brief[0])
+	}
+	return all
+}
+
+func (p *play) work(submission string) goal.Work {
+	return tasks.Reader{Contract: p.g.Contract}.Round(p.steps, submission)
 }
 
 // verify can only send the work back once. The judge has the last word either way.
 func (p *play) verify(ctx context.Context, work goal.Work) (goal.Work, error) {
-	findings, err := p.stage("verifier", teams.Verifier, false, func() ([]waves.Brief, error) {
+	findings, err := p.solo(teams.Verifier, "", false, func() ([]waves.Brief, error) {
 		c, _, err := p.gather(ctx, work)
 		c.Context = p.g.Context
 		return []waves.Brief{{Message: p.Language.Text(i18n.TeamVerifier) + "\n\n" + c.Account(p.Language)}}, err
@@ -236,9 +281,7 @@ func (p *play) verify(ctx context.Context, work goal.Work) (goal.Work, error) {
 	if err != nil || len(findings) == 0 || *findings[0].Pass || !p.g.Team.Lineup.Repair {
 		return work, err
 	}
-	packets, err := p.stage("repair", teams.Executor, false, p.one(p.Language.Text(i18n.TeamRepair),
+	packets, err := p.solo(teams.Executor, "repair", false, p.one(p.Language.Text(i18n.TeamRepair),
 		llm.Block{Name: "draft_submission", Text: work.Submission}, llm.Block{Name: "verifiers_findings", Text: findings[0].Summary}))
-	repaired := p.work(packets)
-	repaired.Submission = cmp.Or(repaired.Submission, work.Submission)
-	return repaired, err
+	return p.work(cmp.Or(summaries(packets), work.Submission)), err
 }

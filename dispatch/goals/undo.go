@@ -84,6 +84,7 @@ func (v review) undo() func(*store.Tx) {
 	return func(tx *store.Tx) {
 		change(tx, v.Goal, func(r *record) {
 			r.Shipping.Latest, r.UndoneBy = bundle{}, v.By
+			r.Graph.Undone, r.Graph.Lines = r.Graph.Parts != nil, ""
 			v.log(tx, r, audit.Undone, i18n.LogUndone, v.By, len(restored), len(refused))
 		})
 		outbox.Say(tx, v.Where, lists(i18n.UndoDone, maxListed))

@@ -1,6 +1,7 @@
 package goals
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync/atomic"
@@ -31,8 +32,9 @@ func (j *job) watch() (stop func()) {
 }
 
 func (j *job) noticeSlowness(tx *store.Tx) {
-	change(tx, j.Goal, func(r *record) {
-		if r.Awaits(j.Number) && r.Noticed < r.Round {
+	wanted := j.wanted(tx)
+	change(tx, cmp.Or(j.g.Parent, j.Goal), func(r *record) {
+		if wanted && r.Noticed < r.Round {
 			r.Noticed = r.Round
 			outbox.Say(tx, r.Home, j.say(i18n.GoalNotice, r.ID, j.log(tx, r, "", i18n.SlowRound, r.Round, j.Language.Span(j.s.Report))))
 		}

@@ -107,6 +107,9 @@ func (j *job) shareOut(ctx context.Context, shown []llm.Media, gone string) (goa
 	if j.g.Graph.Parts == nil {
 		return j.teamwork(ctx, gone)
 	}
+	if j.g.Graph.Undone {
+		return nil, nil
+	}
 	if j.Round == 1 && len(j.journal) == 0 {
 		if stuck, err := j.awaitGraph(ctx); stuck != nil || err != nil {
 			return stuck, err

@@ -120,6 +120,7 @@ func (m message) carryOut() (answer channels.Message) {
 		}
 	case command.Blackboard:
 		viewer := blackboard.Viewer{Language: m.Language, Agents: m.Router.Agents, Where: where, Scope: turns.Scope(where), Tidies: !where.Group || actor.Role == access.Owner}
+		viewer.Sees = m.Router.Reaches(tx, where, actor.Role)
 		answer.Text = viewer.Command(tx, c.Board)
 	case command.BlackboardUsage:
 		answer.Text = m.say(i18n.BlackboardUsage)

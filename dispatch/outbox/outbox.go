@@ -85,6 +85,12 @@ func Show(tx *store.Tx, handle Handle, to channels.Address, message channels.Mes
 	enqueue(tx, delivery{To: to, Purpose: showing, Handle: handle, Messages: further})
 }
 
+// Forget drops what is kept of a message that will not be edited again.
+func Forget(tx *store.Tx, handle Handle) {
+	drafts.Delete(tx, handle)
+	postings.Delete(tx, handle)
+}
+
 func revise(tx *store.Tx, handle Handle, next draft) {
 	earlier, _ := drafts.Get(tx, handle)
 	next.Revision = earlier.Revision + 1

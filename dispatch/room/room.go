@@ -18,11 +18,11 @@ import (
 	"goalpost/store"
 )
 
-// A room keeps so many entries, of so many characters. A prompt has the start of the latest.
-const (
-	kept, maxText       = 300, 20_000
-	heard, maxExcerpted = 12, 200
-)
+// MaxText is the characters that are kept of an entry.
+const MaxText = 20_000
+
+// A room keeps so many entries. A prompt has the start of the latest.
+const kept, heard, maxExcerpted = 300, 12, 200
 
 // Tool is the name of the one that reads an entry.
 const Tool = "room_log"
@@ -56,7 +56,7 @@ func (id ID) Count(tx *store.Tx) int {
 // Add keeps what one agent said to another, and returns its number.
 func (id ID) Add(tx *store.Tx, from, to agents.ID, said string) int {
 	e := entry{Number: id.Count(tx) + 1, From: from, To: to, Length: utf8.RuneCountInString(said)}
-	e.Text, _ = text.Head(said, maxText)
+	e.Text, _ = text.Head(said, MaxText)
 	counts.Put(tx, id, e.Number)
 	if entries.Put(tx, id.key(e.Number), e); e.Number > kept {
 		entries.Delete(tx, id.key(e.Number-kept))
@@ -102,7 +102,7 @@ func (id ID) Reader(db store.Store, lang i18n.Language) tools.Tool {
 					e, found := entries.Peek(tx, id.key(a.ID))
 					if output.Text = e.Text; !found {
 						tx.Fail(i18n.Error(i18n.RoomNoSuch, a.ID))
-					} else if e.Length > maxText {
+					} else if e.Length > MaxText {
 						output.Text += lang.Text(i18n.RoomTooLong, e.Length, e.From)
 					}
 				})

@@ -93,6 +93,15 @@ func (r Router) Candidates(tx *store.Tx, where channels.Address) []agents.ID {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(r.Agents)), func(id agents.ID) bool { return !r.mayUse(access.Member, "", id) })
 }
 
+// Reaches returns whether somebody with a role can get at an agent from a conversation,
+// also through others.
+func (r Router) Reaches(tx *store.Tx, where channels.Address, role access.Role) func(agents.ID) bool {
+	bound := r.bound(tx, where)
+	usable := slices.DeleteFunc(slices.Collect(maps.Keys(r.Agents)), func(id agents.ID) bool { return !r.mayUse(role, bound, id) })
+	reached := r.Agents.Reach(append(usable, r.Pick(tx, where))...)
+	return func(id agents.ID) bool { return reached[id] || role == access.Owner }
+}
+
 // mayUse keeps members to what the bindings say, in both directions: each agent
 // has files of its own, and a binding may be what keeps people from them.
 func (r Router) mayUse(role access.Role, bound, agent agents.ID) bool {
@@ -111,7 +120,7 @@ func (r Router) mayUse(role access.Role, bound, agent agents.ID) bool {
 func (r Router) Command(tx *store.Tx, where channels.Address, actor access.Actor, wanted agents.ID) channels.Markdown {
 	current, bound := r.Pick(tx, where), r.bound(tx, where)
 	switch {
-	case wanted == "" || wanted == "list" && r.Agents[wanted] == nil:
+	case wanted == "" || slices.Contains([]agents.ID{"list", "start", "stop"}, wanted) && r.Agents[wanted] == nil:
 		return r.list(tx, where, actor, current, bound)
 	case wanted == current:
 		return r.say(i18n.AgentAlready, wanted)

@@ -29,6 +29,8 @@ const (
 type Facts struct {
 	// CodingAgent is set if the agent's work is not its model's.
 	CodingAgent bool
+	// ModelGone is set if one of the team's has left the config.
+	ModelGone bool
 	// Irreversible is set if the goal has been granted tools, or its plan says so.
 	Irreversible bool
 	// RoundsLeft includes this one. TeamRounds have been done before it.
@@ -74,6 +76,8 @@ func (s Spec) Decide(f Facts) (d Decision) {
 	switch d.Verdict = Solo; {
 	case f.CodingAgent:
 		d.Forced = "coding_agent"
+	case f.ModelGone:
+		d.Forced = "a_model_has_left_the_config"
 	case s.Gate == AlwaysSolo:
 		d.Forced = string(AlwaysSolo)
 	case f.TeamRounds >= s.Budget.TurnsPerRole:

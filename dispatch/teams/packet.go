@@ -176,9 +176,10 @@ const (
 // Receipt is the gateway's own word on an artifact.
 type Receipt struct {
 	Path string `json:"path"`
-	// File has the hash that was declared, if that is a Mismatch: a swap must stay in sight.
 	digest.File
-	Finding Finding `json:"finding"`
+	// Declared is the hash of a Mismatch: a swap must stay in sight.
+	Declared string  `json:"declared,omitempty"`
+	Finding  Finding `json:"finding"`
 }
 
 // Examine looks for an artifact in the work folder, which is at root.
@@ -198,11 +199,11 @@ func (a Artifact) Examine(folder fs.FS, root string) Receipt {
 	case r.SHA256 == "":
 		r.Finding = Missing
 	case a.SHA256 != "" && !strings.EqualFold(strings.TrimSpace(a.SHA256), r.SHA256):
-		r.SHA256, r.Finding = a.SHA256, Mismatch
+		r.Declared, r.Finding = text.Clip(a.SHA256, 64), Mismatch
 	}
 	return r
 }
 
 func (r Receipt) String() string {
-	return fmt.Sprintf("%s %dB sha256=%s %s", text.Clip(text.Printable(r.Path), 300), r.Size, cmp.Or(text.Clip(text.Printable(r.SHA256), 64), "-"), r.Finding)
+	return strings.TrimSpace(fmt.Sprintf("%q %dB sha256=%s %s %s", text.Clip(r.Path, 300), r.Size, cmp.Or(r.SHA256, "-"), r.Finding, r.Declared))
 }

@@ -59,7 +59,7 @@ func (w Wish) Resolve(matrix Matrix, budget Budget, family func(model string) st
 			continue
 		}
 		fits := func(model string) bool { return role != Verifier || family(model) != family(s.Members[Executor].Model) }
-		m.Model = cmp.Or(m.Model, matrix.best(role, fits), w.Own)
+		m.Model = cmp.Or(m.Model, matrix.best(role, fits, fits(w.Own)), w.Own)
 		if s.Members[role] = m; !fits(m.Model) { // it would share the executor's blind spots
 			return nil, i18n.Error(i18n.TeamSameFamily, s.Members[Executor].Model, m.Model, family(m.Model))
 		}
@@ -92,11 +92,11 @@ func (m Matrix) score(role Role, model string) (_ float64, found bool) {
 	return m.Cells[i].Score, true
 }
 
-// best returns "" for a tie.
-func (m Matrix) best(role Role, fits func(model string) bool) string {
+// best returns "" for a tie, if there is another model to fall back on.
+func (m Matrix) best(role Role, fits func(model string) bool, another bool) string {
 	cells := slices.DeleteFunc(slices.Clone(m.Cells), func(c Cell) bool { return c.Role != role || !fits(c.Model) })
-	slices.SortFunc(cells, func(a, b Cell) int { return cmp.Compare(b.Score, a.Score) })
-	if len(cells) == 0 || len(cells) > 1 && cells[0].Score == cells[1].Score {
+	slices.SortFunc(cells, func(a, b Cell) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Model, b.Model)) })
+	if len(cells) == 0 || another && len(cells) > 1 && cells[0].Score == cells[1].Score {
 		return ""
 	}
 	return cells[0].Model

@@ -47,8 +47,9 @@ func (j *job) conclude(tx *store.Tx, answer agents.Answer, err error) {
 		// one that the server refused: it would spoil every later request.
 		say, keep = j.wording(&past, steps, answer, err), !llm.IsRefusal(err)
 	}
-	say = append(say, j.dismiss(tx, steps, err != nil && c.wants(j.Number))...)
-	if (keep || steps.Changed()) && !j.stray {
+	unused, handedOut := j.dismiss(tx, steps, err != nil, !c.wants(j.Number))
+	// A session that has a room log must count as used, or the next would inherit it.
+	if say = append(say, unused...); (keep || handedOut || steps.Changed()) && !j.stray {
 		past = past.add(tx, j.input.exchange(j.prompt(), cmp.Or(answer.Text, steps.LastWord(), j.unanswered(steps))))
 	}
 	if len(steps) > 0 {

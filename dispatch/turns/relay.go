@@ -2,6 +2,7 @@ package turns
 
 import (
 	"context"
+	"slices"
 	"strconv"
 
 	"goalpost/agents"
@@ -18,7 +19,7 @@ import (
 // Relay takes what other agents have done to the conversation that it was done for, in its
 // turn. It is never refused: it has been paid for.
 func Relay(tx *store.Tx, r delegation.Relay) {
-	t := turn{Where: r.Cause.Where, Answer: r.Said, Request: Request{Agent: r.Agent, From: r.Cause.For, Text: r.Title, Relayed: &Relayed{r.Prompt, r.Cause}}}
+	t := turn{Where: r.Cause.Where, Answer: r.Said, Request: Request{Agent: r.Agent, From: r.Cause.For, Text: r.Title, Relayed: &Relayed{r.Prompt, r.Cause, r.Bundle, r.Request}}}
 	if r.Said == "" {
 		number(tx, &t)
 	}
@@ -29,6 +30,9 @@ func Relay(tx *store.Tx, r delegation.Relay) {
 type Relayed struct {
 	Prompt string      `json:"prompt"`
 	Cause  waves.Cause `json:"cause"`
+	// Bundle is the plan whose answers it has, and Request what that was for.
+	Bundle  waves.ID `json:"bundle,omitempty"`
+	Request string   `json:"request,omitempty"`
 }
 
 func (h history) room(session int) room.ID {
@@ -74,15 +78,17 @@ func (j *job) equip(ctx context.Context, t *agents.Turn) error {
 	})
 }
 
-// dismiss ends the turn's part in its waves, and returns the answers that it did not get to use.
-func (j *job) dismiss(tx *store.Tx, steps agents.Journal, failed bool) []channels.Message {
-	var unused []channels.Markdown
-	var handedOut bool
-	if len(steps) > 0 {
-		unused, handedOut = j.Delegation.Conclude(tx, j.Where, j.journal(), failed)
+// dismiss ends the turn's part in its waves. It returns the answers that it did not get to
+// use, and whether it has handed anything out.
+func (j *job) dismiss(tx *store.Tx, steps agents.Journal, failed, stopped bool) (_ []channels.Message, handedOut bool) {
+	ended := delegation.Turn{Caller: j.caller(), Steps: steps, Failed: failed, Stopped: stopped}
+	if j.input.Relayed != nil {
+		ended.Bundle = j.input.Relayed.Bundle
 	}
-	if j.tab != nil && !handedOut && j.input.Relayed == nil {
+	unused, own := j.Delegation.Conclude(tx, ended)
+	shared := slices.ContainsFunc(own, func(w waves.Wave) bool { return w.Cause.Budget == ended.Cause.Budget })
+	if j.tab != nil && !shared && j.input.Relayed == nil {
 		j.tab.Withdraw(tx)
 	}
-	return spoken(unused...)
+	return spoken(unused...), own != nil
 }

@@ -158,7 +158,13 @@ func (j *job) answer(ctx context.Context, steps agents.Journal, started time.Tim
 	return answer, err
 }
 
-func (j *job) prompt() string { return j.input.Prompt(j.Language, j.input.Arrived) }
+func (j *job) prompt() string {
+	prompt := j.input.Prompt(j.Language, j.input.Arrived)
+	if j.stray { // and so has no history to find the request in
+		prompt += "\n\n" + j.Language.Text(i18n.HeadOriginal) + "\n" + llm.Quote(j.input.Relayed.Request)
+	}
+	return prompt
+}
 
 // maxPreview is more than one message holds. Past it a preview stays as it is.
 const maxPreview = 5000

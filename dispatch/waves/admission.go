@@ -82,7 +82,8 @@ func (p *Pool) admit(tx *store.Tx, newcomers []run) {
 
 func start(tx *store.Tx, t *Task) {
 	switch {
-	case t.Ticket == "": // it has left the queue since that was read
+	case t.Ticket == "": // it has left the queue since that was read, and its slot is another's
+		requestAdmission(tx)
 		return
 	case t.State == Queued:
 		runs.Add(tx, store.Lane(t.ID), run{t.ID, t.Run})

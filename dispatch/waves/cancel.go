@@ -14,12 +14,12 @@ import (
 // Cancel stops a family's waves, and returns how many tasks that cuts off. Each closes
 // once its tasks have really ended.
 func (p *Pool) Cancel(tx *store.Tx, family Family) (cut int) {
-	return p.cancel(tx, family, "")
+	return p.cancel(tx, family, func(string) bool { return true })
 }
 
 // CancelBelow stops the waves that descend from one turn, and no others.
 func (p *Pool) CancelBelow(tx *store.Tx, family Family, turn journal.ID) {
-	p.cancel(tx, family, under(turn))
+	p.cancel(tx, family, func(id string) bool { return strings.HasPrefix(id, under(turn)) })
 }
 
 // Dismiss stops the waves that an agent has handed out, anywhere, and wakes its own tasks.
@@ -29,11 +29,10 @@ func (p *Pool) Dismiss(tx *store.Tx, agent agents.ID) {
 			w, _ := waves.Get(tx, id)
 			// Work that was transferred is no longer the sender's.
 			if w.Parent.Agent == agent && slices.Contains(w.Cause.Waiting, agent) {
-				p.cancel(tx, w.Cause.Family(), under(w.Parent.Journal))
+				p.cancel(tx, w.Cause.Family(), func(other string) bool { return strings.HasPrefix(other+".", string(id)+".") })
 			}
 			for _, t := range w.Tasks(tx) {
 				if t.Agent == agent && t.State == Parked {
-					p.CancelBelow(tx, w.Cause.Family(), t.ID)
 					store.Wake(tx, store.QueueName(runs), store.Lane(t.ID))
 				}
 			}
@@ -41,9 +40,9 @@ func (p *Pool) Dismiss(tx *store.Tx, agent agents.ID) {
 	}
 }
 
-func (p *Pool) cancel(tx *store.Tx, family Family, prefix string) (cut int) {
+func (p *Pool) cancel(tx *store.Tx, family Family, meant func(id string) bool) (cut int) {
 	for _, w := range Unfinished(tx, family) {
-		if w.Cancelled || !strings.HasPrefix(string(w.ID), prefix) {
+		if w.Cancelled || !meant(string(w.ID)) {
 			continue
 		}
 		w.Cancelled = true

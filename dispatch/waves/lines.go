@@ -18,11 +18,14 @@ var looks = map[State]struct {
 	Silent: {"⚠️", i18n.TaskSilent}, Failed: {"❌", i18n.TaskFailed}, Exhausted: {"❌", i18n.TaskExhausted},
 	Absent: {"🚫", i18n.TaskUndeliverable}, Circular: {"🚫", i18n.TaskUndeliverable}, TooFar: {"🚫", i18n.TaskUndeliverable},
 	Refused: {"🚫", i18n.TaskUndeliverable}, TimedOut: {"⌛", i18n.TaskTimedOut}, Blocked: {"⏸", i18n.TaskBlocked},
-	Stopped: {"⏹", i18n.TaskStopped},
+	Obstructed: {"🙋", i18n.TaskObstructed}, Stopped: {"⏹", i18n.TaskStopped},
 }
 
 // Standing says where a task stands and why, as plain text.
 func (t Task) Standing(lang i18n.Language) string {
+	if t.State == Absent && t.Run > 0 {
+		t.State = Stopped
+	}
 	if name := lang.Text(looks[t.State].name); t.Note == "" {
 		return name
 	} else if t.State != Running {
@@ -51,6 +54,10 @@ const minLine = 48
 // trouble come before the rest. name returns what to call a task.
 func (t *Tally) Lines(lang i18n.Language, room int, name func(Task) string) channels.Markdown {
 	shown := slices.Clone(t.Tasks)
+	var cause channels.Markdown
+	if i := slices.IndexFunc(shown, Task.Troubled); i >= 0 && room/len(shown) < 2*minLine && shown[i].Note != "" { // which its line has no room for
+		cause, room = channels.Escape(fmt.Sprintf("%d: %s", i+1, text.Clip(text.OneLine(shown[i].Note), room/4))), room*3/4
+	}
 	if fit := room / minLine; len(shown) > fit {
 		rank := func(t Task) int {
 			return map[bool]int{true: 2}[t.State == Answered] - map[bool]int{true: 3}[t.Troubled()]
@@ -72,5 +79,5 @@ func (t *Tally) Lines(lang i18n.Language, room int, name func(Task) string) chan
 	if more := len(t.Tasks) - len(shown); more > 0 {
 		lines = append(lines, channels.Say(lang, i18n.GoalsMore, more))
 	}
-	return channels.Lines(lines...)
+	return channels.Lines(append(lines, cause)...)
 }

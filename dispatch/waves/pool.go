@@ -38,6 +38,12 @@ type Director interface {
 	Direct(tx *store.Tx, job Assignment, agent *agents.Agent, turn *agents.Turn)
 }
 
+// Examiner is a director whose tasks can say that they need a person.
+type Examiner interface {
+	// Obstacle returns what a task that has ended its turn lacks, or "".
+	Obstacle(Task, agents.Journal) string
+}
+
 // Assignment is one run of a task.
 type Assignment struct {
 	Task Task
@@ -70,8 +76,9 @@ type Pool struct {
 	// These are set before Serve, by the packages that build on this one.
 
 	Uses map[Kind]Use
-	// Interrupted is told of a goal whose task a restart cut off. It may cancel that.
-	Interrupted func(*store.Tx, goal.ID, goal.Attempt)
+	// Interrupted is told of a goal whose task a restart cut off, and may cancel that. Asking
+	// is told of one whose task waits for an owner.
+	Interrupted, Asking func(*store.Tx, goal.ID, goal.Attempt)
 
 	limits atomic.Pointer[Limits]
 	// process tells this run of the gateway from any other.

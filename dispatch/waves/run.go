@@ -119,6 +119,12 @@ func (j *job) park(tx *store.Tx) {
 	releaseSlot(tx, j.Task)
 }
 
+func (j *job) parkForOwner(tx *store.Tx) {
+	if j.park(tx); j.w.Cause.Goal != "" {
+		j.Asking(tx, j.w.Cause.Goal, j.w.Cause.Attempt)
+	}
+}
+
 func (j *job) charge(tx *store.Tx) {
 	if j.tab != nil {
 		j.tab.Save(tx)
@@ -135,7 +141,7 @@ func (j *job) turn(ctx context.Context) (none agents.Answer, _ error) {
 		return none, err
 	}
 	self := Parent{Journal: j.Task, Agent: j.t.Agent, Queue: store.QueueName(runs), Lane: store.Lane(j.Task)}
-	gate := &permits.Gate{Office: j.Office, Guards: agent.Guards, Task: j.task, Wanted: j.wanted, Parked: j.park, Asker: permits.Asker{
+	gate := &permits.Gate{Office: j.Office, Guards: agent.Guards, Task: j.task, Wanted: j.wanted, Parked: j.parkForOwner, Asker: permits.Asker{
 		Journal: j.Task, Agent: j.t.Agent, For: cause.For, Where: cause.Where, Queue: self.Queue, Lane: self.Lane,
 	}}
 	turn := agents.Turn{Scope: cause.Scope, Journal: j.steps, Gate: gate, Meter: j.tab, Tools: j.Porter.Tools(&agent, cause.Where.Channel)}
@@ -171,7 +177,13 @@ func (j *job) end(tx *store.Tx, answer agents.Answer, err error) {
 	w, _ := waves.Peek(tx, t.Wave)
 	said, beside := cmp.Or(answer.Text, j.steps.LastText()), asides.Of(j.steps, answer.Reply)
 	exhausted, capped := errors.AsType[*spend.Exhausted](err)
+	var obstacle string
+	if examiner, examines := j.Uses[w.Kind].(Examiner); examines && err == nil {
+		obstacle = examiner.Obstacle(t, j.steps)
+	}
 	switch {
+	case obstacle != "":
+		t.State, t.Note, t.DeadEnd = Obstructed, obstacle, true
 	case err == nil && said == "" && j.steps.LastWord() == "":
 		t.State = Silent
 	case err == nil:
@@ -194,7 +206,9 @@ func (j *job) end(tx *store.Tx, answer agents.Answer, err error) {
 	if j.Office.Close(tx, t.ID); w.Cause.Goal == "" {
 		t.ID.Delete(tx)
 	}
-	if sources := beside.Sources(j.Language); sources != "" && t.State == Answered && !w.Cancelled {
+	if beside.Grounding != nil && w.Cause.Goal != "" { // which shows its sources with its result
+		lookups.Put(tx, t.ID, beside.Grounding)
+	} else if sources := beside.Sources(j.Language); sources != "" && t.State == Answered && !w.Cancelled {
 		outbox.Post(tx, w.Cause.Where, channels.Message{Text: channels.Lines(channels.Say(j.Language, i18n.TaskSpeaker, t.Agent), sources), Quiet: true})
 	}
 }

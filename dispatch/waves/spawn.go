@@ -124,6 +124,8 @@ func (p *Pool) add(tx *store.Tx, w *Wave, briefs []Brief) {
 		t := Task{Brief: brief, ID: w.task(len(w.Seen)), Wave: w.ID, Index: len(w.Seen), State: Pending}
 		if count++; count > maxPerBudget {
 			t.State, t.Note = TooFar, p.Language.Text(i18n.TaskTooMany, maxPerBudget)
+		} else if t.Barred != "" {
+			t.State, t.Note = Absent, t.Barred
 		}
 		messages.Put(tx, t.ID, t.Message)
 		t.Message = ""
@@ -157,12 +159,12 @@ func (p *Pool) revive(tx *store.Tx, w Wave, now Cause) {
 	w.Cause.Attempt, w.Cause.Budget = now.Attempt, now.Budget
 	if w.Closed {
 		for _, t := range w.Tasks(tx) {
-			if t.State != Answered && t.State != Silent {
+			if t.State == Stopped && !slices.Contains(w.Late, t.Index) || w.Insists && t.State != Answered && t.State != Silent {
 				t.State, t.Note, t.Span, t.DeadEnd = Pending, "", "", false
 				tasks.Put(tx, t.ID, t)
 			}
 		}
-		w.Settled, w.Closed, w.Cancelled, w.Late = false, false, false, nil
+		w.Settled, w.Closed, w.Cancelled = false, false, false
 		w.setDeadline(tx)
 		enlist(tx, &w)
 	}

@@ -96,6 +96,8 @@ type Wave struct {
 	// then go on, and are Late.
 	Patience  time.Duration `json:"patience,omitempty"`
 	NotBefore time.Time     `json:"not_before,omitzero"`
+	// Insists makes a goal's next attempt start again the tasks that failed, and not only those that were stopped.
+	Insists bool `json:"insists,omitempty"`
 	// Proposed holds it back, with no tasks, until [Pool.Dispatch] or for a day.
 	Proposed bool `json:"proposed,omitempty"`
 
@@ -120,6 +122,8 @@ type Brief struct {
 	Message string `json:"message,omitempty"`
 	// After are the tasks of the same wave that must have answered first.
 	After []int `json:"after,omitempty"`
+	// Barred, if set, is why it must not run.
+	Barred string `json:"barred,omitempty"`
 	// Part is the wave's own word for what the task is. Model and Effort, if set, replace the agent's.
 	Part   string     `json:"part,omitempty"`
 	Model  string     `json:"model,omitempty"`
@@ -164,17 +168,18 @@ const (
 
 // The ways in which it ends.
 const (
-	Answered  State = "answered"
-	Silent    State = "no_answer"
-	Failed    State = "failed"
-	Exhausted State = "budget_exhausted"
-	Absent    State = "agent_stopped"
-	Circular  State = "waiting_cycle"
-	TooFar    State = "limit_reached" // of hops, depth or tasks
-	Refused   State = "refused"       // by a full queue
-	TimedOut  State = "timed_out"
-	Blocked   State = "blocked" // by a task that it comes after
-	Stopped   State = "stopped"
+	Answered   State = "answered"
+	Silent     State = "no_answer"
+	Failed     State = "failed"
+	Exhausted  State = "budget_exhausted"
+	Absent     State = "agent_stopped"
+	Circular   State = "waiting_cycle"
+	TooFar     State = "limit_reached" // of hops, depth or tasks
+	Refused    State = "refused"       // by a full queue
+	TimedOut   State = "timed_out"
+	Blocked    State = "blocked"    // by a task that it comes after
+	Obstructed State = "obstructed" // by something that takes a person
+	Stopped    State = "stopped"
 )
 
 // Ended reports whether the task does nothing more.
@@ -189,10 +194,11 @@ type Result struct {
 }
 
 const (
-	waves    store.Table[ID, Wave]           = "wave"
-	tasks    store.Table[journal.ID, Task]   = "task"
-	messages store.Table[journal.ID, string] = "task-message"
-	answers  store.Table[journal.ID, string] = "task-answer"
+	waves    store.Table[ID, Wave]                   = "wave"
+	tasks    store.Table[journal.ID, Task]           = "task"
+	messages store.Table[journal.ID, string]         = "task-message"
+	answers  store.Table[journal.ID, string]         = "task-answer"
+	lookups  store.Table[journal.ID, *llm.Grounding] = "task-lookups"
 	// open lists each family's waves until they close. It is one record, so that a stop
 	// cannot miss a wave that begins at the same moment.
 	open store.Table[Family, []ID] = "wave-open"
@@ -211,6 +217,12 @@ func (t Task) Asked(tx *store.Tx) string {
 func (t Task) Said(tx *store.Tx) string {
 	answer, _ := answers.Peek(tx, t.ID)
 	return answer
+}
+
+// LookedUp returns what a provider's own tools found for a goal's task, or nil.
+func (t Task) LookedUp(tx *store.Tx) *llm.Grounding {
+	found, _ := lookups.Peek(tx, t.ID)
+	return found
 }
 
 // Tasks returns the wave's, in order.

@@ -76,6 +76,7 @@ func (k *checker) agent(a *Agent, servers []mcpfile.Server) {
 	own := slices.Concat(builtInTools, []string{"rag", "skill", "blackboard"}, a.ownTeam().Tools(true))
 	k.toolNames("capabilities.approval_required_tools", c.ApprovalRequiredTools, own, servers)
 	k.toolNames("capabilities.scoped_tools", c.ScopedTools, own, servers)
+	c.ApprovalRequiredTools, c.ScopedTools = a.ownTeam().Cover(c.ApprovalRequiredTools), a.ownTeam().Cover(c.ScopedTools)
 	if c.MCPTools != nil {
 		k.toolNames("capabilities.mcp_tools", *c.MCPTools, own, servers)
 	}

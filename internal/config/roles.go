@@ -12,6 +12,7 @@ import (
 	gotoml "github.com/pelletier/go-toml/v2"
 
 	"goalpost/agents/handbook"
+	"goalpost/internal/i18n"
 	"goalpost/internal/text"
 )
 
@@ -59,7 +60,9 @@ func Hire(home, path, id, role, group string) (folder string, err error) {
 		}
 	}
 	folder = handbook.InAnyCase(filepath.Join(home, "agents"), id)
-	if err := cmp.Or(os.MkdirAll(filepath.Dir(folder), 0o700), os.Mkdir(folder, 0o700)); err != nil {
+	if err := cmp.Or(os.MkdirAll(filepath.Dir(folder), 0o700), os.Mkdir(folder, 0o700)); errors.Is(err, fs.ErrExist) {
+		return "", i18n.Error(i18n.AgentExists, folder)
+	} else if err != nil {
 		return "", err
 	}
 	type capabilities struct {

@@ -166,6 +166,8 @@ func (a Agent) ownTeam() agents.Team {
 type Matrix struct {
 	MDE   float64 `koanf:"mde" toml:"mde" comment:"Written by gateway eval --matrix. Scores closer than this differ only by chance."`
 	Cells []Cell  `koanf:"cells" toml:"cells"`
+	// Stale names the models whose cells Load has left out.
+	Stale []string `toml:"-"`
 }
 
 // Cell is one model's score in one role.
@@ -190,12 +192,19 @@ func readMatrix(home string, models map[string]Model) (m Matrix, _ error) {
 	err, own := decodeFile(MatrixPath(home), &m), checker{}
 	own.between("mde", m.MDE, 0, 1)
 	for i := range m.Cells {
+		m.Cells[i].Model = strings.ToLower(m.Cells[i].Model)
 		own.oneOf("cells.role", &m.Cells[i].Role, teamRoles...)
 		own.between("cells.score", m.Cells[i].Score, 0, 1)
 	}
 	if err = cmp.Or(err, errors.Join(own.problems...)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return m, fmt.Errorf("%s: %w", MatrixPath(home), err)
 	}
-	m.Cells = slices.DeleteFunc(m.Cells, func(c Cell) bool { return !c.Resolved || c.ModelID == "" || models[c.Model].Model != c.ModelID })
+	m.Cells = slices.DeleteFunc(m.Cells, func(c Cell) bool {
+		stale := c.ModelID == "" || models[c.Model].Model != c.ModelID
+		if stale && !slices.Contains(m.Stale, c.Model) {
+			m.Stale = append(m.Stale, c.Model)
+		}
+		return stale || !c.Resolved
+	})
 	return m, nil
 }

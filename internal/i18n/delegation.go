@@ -14,6 +14,7 @@ var (
 	TaskUndeliverable = Phrase{"not delivered", "配送不能"}
 	TaskTimedOut      = Phrase{"timed out", "時間切れ"}
 	TaskBlocked       = Phrase{"held up by an earlier one", "前の作業待ちで保留"}
+	TaskObstructed    = Phrase{"needs a person", "人の対応が必要"}
 	TaskStopped       = Phrase{"stopped", "中止"}
 
 	TaskStillRunning = Phrase{"still at work", "作業は継続中"}
@@ -50,6 +51,8 @@ var (
 	PlanDispatchedBy = Phrase{"Dispatched by %s.", "%s さんが実行しました。"}
 	PlanEditedBy     = Phrase{"✏️ %s edited it. The new plan is below.", "✏️ %s さんが編集しました。新しい計画は下にあります。"}
 	PlanUnchanged    = Phrase{"⚠️ The plan is unchanged: %s.", "⚠️ 計画は変更していません: %s。"}
+	PlanSuperseded   = Phrase{"⚠️ That plan has been edited since. Reply to the latest one.", "⚠️ その計画は編集済みです。最新の計画に返信してください。"}
+	PlanPressToRun   = Phrase{"To run it as it is, press Dispatch.", "このまま進める場合は「実行」を押してください。"}
 	PlanEditHint     = Phrase{
 		"Reply to the plan with one of: “2: new text”, “remove 2”, “add NAME: text”, “verifier NAME”, “verifier none”.",
 		"計画に次のいずれかで返信してください: 「2: 新しい内容」「削除 2」「追加 名前: 内容」「検証 名前」「検証 なし」"}
@@ -86,7 +89,11 @@ var (
 	NotOneOf          = Phrase{"%q must be one of: %s", "%q は次のいずれかです: %s"}
 	ToolReadOnly      = Phrase{"you may only read in this turn", "この番では読み取りだけができます"}
 	AskFailed         = Phrase{"no answer from %s: %s", "%s からの回答はありません: %s"}
-	AnswerCut         = Phrase{"\n[Cut. It has %d characters, and is #%d in the room log.]", "\n［以下省略。全体は %d 文字で、ルームログの #%d です。］"}
+	AnswerCut         = Phrase{"\n[Cut. It has %d characters.]", "\n［以下省略。全体は %d 文字です。］"}
+	AnswerInRoom      = Phrase{" [More of it is #%d in the room log.]", "［続きはルームログの #%d にあります。］"}
+	PlanTooLong       = Phrase{"a person must read this plan, so its messages may have %d characters in all", "この計画は人が確認するため、依頼文は合計 %d 文字までです"}
+	PlanGuarded       = Phrase{"an owner has allowed this very plan, so others can only remove tasks from it", "オーナーが許可したのはこの計画そのものなので、ほかの人は作業の削除しかできません"}
+	HeadOriginal      = Phrase{"The request was:", "元の依頼:"}
 	AnswerTooLate     = Phrase{"it did not answer within %s", "%s以内に回答がありませんでした"}
 	AnswerWillBeLate  = Phrase{
 		"it did not answer within %s. It goes on, and its answer will be posted in the chat, so do not ask again",
@@ -127,6 +134,8 @@ var (
 	AgentFallbackMoved  = Phrase{
 		"Note: %[1]s will now answer wherever no binding names an agent. To keep %[2]s there, add [[bindings]] with agent = %[2]q to config.toml.",
 		"注意: バインディングのない場所では %[1]s が応答するようになります。%[2]s のままにするには、config.toml に [[bindings]] と agent = %[2]q を追加してください。"}
+	AgentExists         = Phrase{"there is an agent in %s already", "%s にはすでにエージェントがあります"}
+	StartStaleMatrix    = Phrase{"The matrix's scores for %s are not used: the config has no such model now, or another under that name.", "マトリクスの %s のスコアは使いません。そのモデルが設定にないか、別のモデルに変わっています。"}
 	StartNoTeam         = Phrase{"%s has no team, and works alone: %s.", "%s はチームを編成できず、単独で作業します: %s。"}
 	AgentOrGroupUnknown = Phrase{"there is no agent or group %q", "%q というエージェントもグループもありません"}
 )

@@ -17,9 +17,10 @@ var (
 
 // Sub-goals, for people. The boards' are Markdown.
 var (
-	BoardSubGoals = Phrase{"**Sub-goals** · %d of %d done", "**サブゴール** · %d / %d 完了"}
-	BoardTeam     = Phrase{"**Team: %s** · %d of %d done", "**チーム: %s** · %d / %d 完了"}
-	BoardAgent    = Phrase{"Agent: %s", "担当: %s"}
+	BoardSubGoals      = Phrase{"**Sub-goals** · %d of %d done", "**サブゴール** · %d / %d 完了"}
+	BoardTeam          = Phrase{"**Team: %s** · %d of %d done", "**チーム: %s** · %d / %d 完了"}
+	BoardSubGoalsStuck = Phrase{"A sub-goal is stuck. Its card says why.", "サブゴールが行き詰まっています。理由はカードにあります。"}
+	BoardAgent         = Phrase{"Agent: %s", "担当: %s"}
 
 	SubGoalRound    = Phrase{"%s, round %d of %d", "%s、ラウンド %d / %d"}
 	SubGoalStuck    = Phrase{"Sub-goal %d (%s) is stuck. %s", "サブゴール %d（%s）が行き詰まりました。%s"}
@@ -34,6 +35,7 @@ var (
 	SplitOutOfBounds = Phrase{"a plan has at most %d sub-goals, each of 1 to %d characters", "サブゴールは %d 個まで、各 1〜%d 文字です"}
 	ChoiceUnusable   = Phrase{"the model named no agent from the list", "モデルが名簿にあるエージェントを選びませんでした"}
 
+	LogIndivisible  = Phrase{"It is not split into sub-goals, since it has outcome: or grant: lines, or a person approves its plan or its rounds.", "outcome: か grant: の行があるか、計画やラウンドを人が承認するため、サブゴールには分割しません。"}
 	LogSplit        = Phrase{"Split into %d sub-goals.", "%d 個のサブゴールに分割しました。"}
 	LogSplitRefused = Phrase{"Not split, and done as one goal: %s.", "分割せず、1 つのゴールとして進めます: %s。"}
 	LogSubGoal      = Phrase{"Sub-goal %d began as %s: %s", "サブゴール %d を %s として開始: %s"}
@@ -86,6 +88,7 @@ var (
 	LogTeamGate      = Phrase{"Gate, round %d: %s", "ラウンド %d のゲート判定: %s"}
 	LogTeamRound     = Phrase{"Round %d is a team's: %s. Executors: %d. Done without: %s", "ラウンド %d はチームで実行: %s。エグゼキューター %d 人。省略: %s"}
 	LogTeamMember    = Phrase{"%s: %s (model %s, %s)", "%s: %s（モデル %s、%s）"}
+	LogReceipt       = Phrase{"Receipt: %s", "受領記録: %s"}
 	LogHandoff       = Phrase{"The %s handed over, in round %d, %q (%d bytes): %s", "%s がラウンド %d で %q（%d バイト）を提出: %s"}
 	LogPacketSkipped = Phrase{"A packet of the %s was skipped: %s", "%s のパケットを無視しました: %s"}
 	LogFidelity      = Phrase{"%q graded its evidence as %s, and its calls show %s.", "%q の証拠の自己申告は %s でしたが、観測結果は %s です。"}

@@ -76,3 +76,19 @@ func Random(n int) string {
 	}
 	return string(out)
 }
+
+// Visible leaves out what a person who approves a text could not see in it. A single joiner
+// or emoji selector stays, since emoji and some scripts need those.
+func Visible(s string) string {
+	var last rune
+	return strings.TrimSpace(strings.Map(func(r rune) rune {
+		shaping := r == '\u200c' || r == '\u200d' || r == '\ufe0f'
+		switch {
+		case shaping && last > unicode.MaxLatin1 && last != '\u200c' && last != '\u200d' && last != r, r == '\n', r == '\t':
+		case !unicode.IsGraphic(r) || unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point):
+			return -1
+		}
+		last = r
+		return r
+	}, s))
+}

@@ -55,10 +55,10 @@ func (r Reader) Round(steps agents.Journal, said string) (work goal.Work) {
 		}
 		switch call.Name {
 		case complete:
-			work.Submission = submission(strings.TrimSpace(said), strings.TrimSpace(a.Summary))
+			work.Submission = Submission(said, a.Summary)
 		case block:
 			work.Obstacle = Obstacle(a.Obstacle)
-		default:
+		case update:
 			work.Memo = text.Clip(a.Notes, maxMemo)
 		}
 	}
@@ -71,9 +71,9 @@ func (r Reader) Round(steps agents.Journal, said string) (work goal.Work) {
 // Obstacle returns what a worker says of one, as a goal keeps it.
 func Obstacle(said string) string { return text.Clip(strings.TrimSpace(said), maxObstacle) }
 
-// submission keeps what was said beside the call: some models put the work itself there.
-func submission(said, summary string) string {
-	switch {
+// Submission keeps what was said beside the call: some models put the work itself there.
+func Submission(said, summary string) string {
+	switch said, summary = strings.TrimSpace(said), strings.TrimSpace(summary); {
 	case strings.Contains(summary, said) || json.Valid([]byte(summary)):
 		return summary
 	case strings.Contains(said, summary) || json.Valid([]byte(said)):

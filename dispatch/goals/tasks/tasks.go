@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"goalpost/dispatch/audit"
+	"goalpost/dispatch/teams"
 	"goalpost/goal"
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
@@ -23,9 +24,11 @@ const (
 	update   = "tasks_update"
 )
 
-// Owns reports whether a tool is one of these. Their calls are the worker's own
-// words, and so no evidence.
-func Owns(tool string) bool { return tool == complete || tool == block || tool == update }
+// Owns reports whether a tool is one of these, or a team member's like them. Their calls are
+// the worker's own words, and so no evidence.
+func Owns(tool string) bool {
+	return tool == complete || tool == block || tool == update || tool == teams.HandoffTool
+}
 
 // arguments are those of all three.
 type arguments struct {
