@@ -78,6 +78,7 @@ type Agent struct {
 	// Remote, if set, has more.
 	Remote                tools.Source
 	Remembers, SendsFiles bool
+	Notifies, Proposes    bool
 	// ToolRounds is how many replies of one turn may call tools. After that the model
 	// is asked once more, without them, to report what it has.
 	ToolRounds int

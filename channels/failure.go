@@ -25,7 +25,9 @@ type Failure struct {
 	Kind       FailureKind
 	RetryAfter time.Duration
 	MovedTo    ChatID
-	Cause      error
+	// ChatGone marks a Permanent failure after which the chat will take nothing else either.
+	ChatGone bool
+	Cause    error
 }
 
 func (f *Failure) Error() string { return f.Cause.Error() }
@@ -43,7 +45,7 @@ func FailureOfStatus(status int, cause error) *Failure {
 	case status/100 != 4, status == http.StatusUnauthorized, status == http.StatusRequestTimeout:
 		return &Failure{Kind: Temporary, Cause: cause}
 	}
-	return &Failure{Kind: Permanent, Cause: cause}
+	return &Failure{Kind: Permanent, ChatGone: status == http.StatusForbidden || status == http.StatusNotFound, Cause: cause}
 }
 
 // Classify returns err's Failure. An error that has none is Temporary.

@@ -1,6 +1,10 @@
 package channels
 
-import "strings"
+import (
+	"strings"
+
+	"goalpost/internal/schedule"
+)
 
 type (
 	// Name is a channel's key in the config, such as "telegram".
@@ -31,11 +35,44 @@ type Address struct {
 	Chat    ChatID   `json:"chat"`
 	Thread  ThreadID `json:"thread,omitempty"`
 	Group   bool     `json:"group,omitempty"`
+	Via     Via      `json:"via,omitzero"`
+}
+
+// Via is how words get to an address that no message from there has just asked for. It goes
+// with all that is posted for the same work, and no channel sees it.
+type Via struct {
+	// Aside names a conversation of its own, which people there have no part in.
+	Aside string `json:"aside,omitempty"`
+	// Quiet are the hours that its messages wait out.
+	Quiet schedule.Hours `json:"quiet,omitzero"`
+	// For names who must be told if the chat is gone.
+	For string `json:"for,omitempty"`
+}
+
+// Plainly returns the address as a message from there has it.
+func (a Address) Plainly() Address {
+	a.Via = Via{}
+	return a
+}
+
+// Urgently returns it with no quiet hours.
+func (a Address) Urgently() Address {
+	a.Via.Quiet = schedule.Hours{}
+	return a
+}
+
+// Same reports whether two addresses are one place.
+func (a Address) Same(b Address) bool {
+	return a.Plainly().Conversation() == b.Plainly().Conversation()
 }
 
 // Conversation returns the id of the conversation at this address.
 func (a Address) Conversation() ConversationID {
-	return ConversationID(string(a.Channel) + ":" + string(a.Chat) + ":" + string(a.Thread))
+	id := string(a.Channel) + ":" + string(a.Chat) + ":" + string(a.Thread)
+	if a.Via.Aside != "" {
+		id += "#" + a.Via.Aside
+	}
+	return ConversationID(id)
 }
 
 // In returns the address of a thread in the same chat, or, with "", of the chat itself.

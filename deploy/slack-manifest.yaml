@@ -30,6 +30,13 @@ features:
     - command: /agent
       description: List the agents, or switch to one
       usage_hint: "[id]"
+    - command: /schedule
+      description: Add, list, pause, run or delete schedules
+      usage_hint: daily 09:00 request
+      should_escape: true
+    - command: /proactive
+      description: Show or set where the agent speaks first
+      usage_hint: "[here]"
     - command: /board
       description: Show the agents' blackboard
       usage_hint: "[number]"

@@ -38,7 +38,9 @@ import (
 	"goalpost/dispatch/pairing"
 	"goalpost/dispatch/permits"
 	"goalpost/dispatch/presence"
+	"goalpost/dispatch/proactive"
 	"goalpost/dispatch/routing"
+	"goalpost/dispatch/schedules"
 	"goalpost/dispatch/spend"
 	"goalpost/dispatch/turns"
 	"goalpost/dispatch/waves"
@@ -66,6 +68,7 @@ type Options struct {
 	// Transcriber, if set, turns recordings into text.
 	Transcriber llm.Transcriber
 	Goals       goals.Settings
+	Agenda      Agenda
 	// Programs lets [Gateway.Ask] and [Gateway.SetGoal] be used.
 	Programs bool
 	// Caveat, if set, is a fault in the set-up that people must be told of.
@@ -85,6 +88,9 @@ type Gateway struct {
 	inbox   *inbox.Inbox
 	sinks   map[channels.Name]sink
 
+	proactive *proactive.Office
+	schedules *schedules.Keeper
+
 	counters audit.Counters
 }
 
@@ -101,9 +107,11 @@ func New(o Options) *Gateway {
 	g.waves = waves.New(waves.Options{
 		Store: o.Store, Agents: o.Agents, Porter: porter, Ledger: ledger, Office: office, Clock: &presence.Clock{Store: o.Store}, Language: o.Language,
 	}, o.Goals.Waves)
-	delegates := &delegation.Office{Pool: g.waves, Desk: g.desk, Channels: o.Channels, Relay: turns.Relay}
+	g.proactive = &proactive.Office{Language: o.Language}
+	g.proactive.Configure(o.Agenda.Proactive)
+	delegates := &delegation.Office{Pool: g.waves, Desk: g.desk, Channels: o.Channels, Relay: turns.Relay, More: g.initiative}
 	g.goals = goals.New(goals.Options{
-		Waves: g.waves, Delegation: delegates,
+		Waves: g.waves, Delegation: delegates, Proactive: g.proactive,
 		Store: o.Store, Agents: o.Agents, Porter: porter, Keeper: changes.Keeper{Vault: o.Snapshots, Secrets: o.Secrets},
 		Channels: o.Channels, Desk: g.desk, Office: office, Ledger: ledger, Counters: &g.counters, Language: o.Language, Log: o.Log,
 	}, o.Goals)
@@ -113,9 +121,13 @@ func New(o Options) *Gateway {
 		Store: o.Store, Agents: o.Agents, Porter: porter, Language: o.Language, ToGoal: g.goals.Take,
 		Office: office, Delegation: delegates, Ledger: ledger, Senders: map[channels.Name]*outbox.Sender{},
 	}
+	router := routing.Router{Agents: o.Agents, Bindings: o.Bindings, Waves: g.waves, Language: o.Language}
+	g.schedules = &schedules.Keeper{
+		Store: o.Store, Router: router, Goals: g.goals, Proactive: g.proactive, Desk: g.desk, Office: office, Rules: o.Access, Language: o.Language, Secrets: o.Secrets,
+	}
 	g.inbox = &inbox.Inbox{
 		Store: o.Store, Language: o.Language, Rules: o.Access, Door: g.door, Desk: g.desk, Goals: g.goals, Turns: g.turns,
-		Router:  routing.Router{Agents: o.Agents, Bindings: o.Bindings, Waves: g.waves, Language: o.Language},
+		Router: router, Schedules: g.schedules,
 		Secrets: o.Secrets, Log: o.Log, Capabilities: map[channels.Name]channels.Capabilities{},
 	}
 	if o.Caveat != nil {
@@ -125,7 +137,7 @@ func New(o Options) *Gateway {
 		tracker := &health.Tracker{Name: name, Store: o.Store, Secrets: o.Secrets, Log: o.Log}
 		g.sinks[name], g.inbox.Capabilities[name] = sink{g.inbox, tracker}, channel.Capabilities()
 		g.turns.Senders[name] = outbox.NewSender(outbox.Options{
-			Store: o.Store, Name: name, Channel: channel, Files: o.Vault, Health: tracker, Language: o.Language, Secrets: o.Secrets,
+			Store: o.Store, Name: name, Channel: channel, Files: o.Vault, Health: tracker, Lost: g.lost, Language: o.Language, Secrets: o.Secrets,
 		})
 	}
 	return g
@@ -170,11 +182,16 @@ func (g *Gateway) Run(ctx context.Context) error {
 	if err := store.Update(ctx, o.Store, func(tx *store.Tx) { health.Reset(tx, g.firstHealth()) }); err != nil {
 		return err
 	}
+	if err := g.schedules.Sync(ctx, o.Agenda.Schedules); err != nil {
+		return err
+	}
 	group, ctx := errgroup.WithContext(o.Log.WithContext(ctx))
 	serve := func(f func(context.Context)) { group.Go(func() error { f(ctx); return nil }) }
 	serve(g.inbox.Serve)
 	serve(g.goals.Serve)
 	serve(g.turns.Serve)
+	serve(g.schedules.Serve)
+	serve(func(ctx context.Context) { outbox.ServeHeld(ctx, o.Store) })
 	serve(g.waves.Serve)
 	serve(g.waves.Clock.Serve)
 	serve(o.Vault.Serve)

@@ -68,10 +68,10 @@ func (g *Gateway) request(tx *store.Tx, c Caller, where channels.Address, words 
 func (g *Gateway) Ask(ctx context.Context, c Caller, message string) (string, error) {
 	where := c.address()
 	outcome, err := turns.Await(ctx, g.options.Store, where, func(tx *store.Tx) turns.Request { return g.request(tx, c, where, message) })
-	if err == nil && outcome.Failed {
-		return "", errors.New(channels.Markdown(outcome.Text).Render().Plain().String())
+	if err == nil && outcome.Cause != "" {
+		return "", errors.New(outcome.Text().Render().Plain().String())
 	}
-	return outcome.Text, err
+	return string(outcome.Text()), err
 }
 
 // SetGoal starts a goal. Its criteria may be outcome: and grant: lines too.
@@ -79,16 +79,13 @@ func (g *Gateway) SetGoal(ctx context.Context, c Caller, objective string, crite
 	err = store.Update(ctx, g.options.Store, func(tx *store.Tx) {
 		request := g.request(tx, c, goalsAddress, objective+strings.Join(criteria, ""))
 		hide := g.options.Secrets.Hide
-		written := command.Contract(hide(objective), hide(strings.Join(criteria, "\n")))
-		refusal := channels.Say(g.options.Language, written.Problem)
-		if written.Kind == command.GoalCreate {
-			request.Goal, refusal = g.goals.Draft(written, request.Agent)
-		}
+		var refusal error
+		request.Goal, refusal = g.goals.DraftOf(command.Contract(hide(objective), hide(strings.Join(criteria, "\n"))), request.Agent)
 		if request.Goal != nil && c.Agent == "" {
 			request.Goal.Candidates = g.inbox.Router.Candidates(tx, goalsAddress)
 		}
 		if request.Goal == nil {
-			tx.Fail(errors.New(refusal.Render().Plain().String()))
+			tx.Fail(refusal)
 		} else if id = g.goals.Create(tx, goalsAddress, request, nil); id == "" {
 			tx.Fail(i18n.Error(i18n.GoalTooMany, goals.MaxUnfinished))
 		}

@@ -60,10 +60,13 @@ func (t Task) Update(change func(*Tx)) error {
 // Finish is Update, and ends the job in the same commit.
 func (t Task) Finish(change func(*Tx)) error {
 	return t.Update(func(tx *Tx) {
-		tx.batch.Finish = t.id
+		t.End(tx)
 		change(tx)
 	})
 }
+
+// End makes a commit of Update the job's last.
+func (t Task) End(tx *Tx) { tx.batch.Finish = t.id }
 
 // Later is what a job returns to run again at the given time, or sooner after a
 // [Wake] or a restart. Its lane waits, but no worker does, and it does not count as a failure.

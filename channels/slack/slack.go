@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -164,6 +165,8 @@ var kinds = map[string]channels.FailureKind{
 	"message_not_found": channels.MessageGone, "cant_update_message": channels.MessageGone, "edit_window_closed": channels.MessageGone,
 }
 
+var chatGone = []string{"channel_not_found", "is_archived", "not_in_channel", "restricted_action"}
+
 func classify(err error) error {
 	if limited, ok := errors.AsType[*slack.RateLimitedError](err); ok {
 		return &channels.Failure{Kind: channels.RateLimited, RetryAfter: limited.RetryAfter, Cause: err}
@@ -178,5 +181,5 @@ func classify(err error) error {
 	if refusal.Needed != "" {
 		err = fmt.Errorf("%w: the app needs %s", err, refusal.Needed)
 	}
-	return &channels.Failure{Kind: cmp.Or(kinds[refusal.Err], channels.Permanent), Cause: err}
+	return &channels.Failure{Kind: cmp.Or(kinds[refusal.Err], channels.Permanent), ChatGone: slices.Contains(chatGone, refusal.Err), Cause: err}
 }

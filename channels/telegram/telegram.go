@@ -188,6 +188,7 @@ func classify(err error) error {
 		failure.Kind = channels.MessageGone
 	case badRequest || errors.Is(err, bot.ErrorForbidden):
 		failure.Kind = channels.Permanent
+		failure.ChatGone = !badRequest || mentions(err, "chat not found", "thread not found", "topic_closed", "topic_deleted", "rights to send", "chat_write_forbidden")
 	}
 	return failure
 }

@@ -37,6 +37,7 @@ func (s setup) agents() (agents.Roster, error) {
 			continue
 		}
 		agent.Tools = s.tools(a, folder, s.commands(a))
+		agent.Notifies, agent.Proposes = c.Has("notify"), c.Has("propose")
 		agent.Remembers, agent.SendsFiles, agent.Remote = c.Has("remember"), c.Has("send_file"), s.hub.For(id)
 	}
 	return roster, nil

@@ -15,7 +15,7 @@ func within(pkg string, roots ...string) bool {
 // basics know nothing of the product, and anyone may import them.
 var basics = []string{
 	"internal/backoff", "internal/cache", "internal/digest", "internal/durable", "internal/media", "internal/safely", "internal/vault",
-	"internal/i18n", "internal/secret", "internal/testkit", "internal/text",
+	"internal/i18n", "internal/schedule", "internal/secret", "internal/testkit", "internal/text",
 }
 
 // mayImport lists what each part may import besides itself and the basics.
@@ -24,7 +24,7 @@ var mayImport = map[string][]string{
 	"internal/admin":     {"dispatch", "channels", "store", "goal"},
 	"internal/control":   {"dispatch", "channels"},
 	"internal/eval":      {"dispatch", "goal", "judge", "agents", "channels", "store", "internal/child", "internal/llm", "internal/tools"},
-	"dispatch":           {"goal", "judge", "agents", "channels", "store", "internal/llm", "internal/tools"},
+	"dispatch":           {"goal", "judge", "agents", "channels", "store", "internal/llm", "internal/tools", "internal/child"},
 	"judge":              {"goal", "internal/llm", "internal/child"},
 	"agents":             {"internal/llm", "internal/tools"},
 	"internal/tools":     {"internal/llm", "internal/child", "internal/sandbox"},

@@ -36,6 +36,9 @@ func (s setup) reload(ctx context.Context, gateway *dispatch.Gateway, path strin
 			}
 		}
 		s.hub.Configure(s.servers(c))
+		if err := gateway.SetAgenda(ctx, s.agenda(c)); err != nil {
+			return goals.Settings{}, false, err
+		}
 		for _, line := range s.refusedTeams(c) {
 			s.log.Warn().Msg(line)
 		}

@@ -52,7 +52,7 @@ func offered(req llmtest.Request) (names []string) {
 
 func TestOnlyEnabledToolsAreOffered(t *testing.T) {
 	for agent, want := range map[string]string{
-		"":                        "[file grep fd diff sd yq send_file remember]",
+		"":                        "[file grep fd diff sd yq send_file propose remember]",
 		"capabilities.tools = []": "[]",
 		"rag_folders = [\"notes\"]\ncapabilities.tools = [\"Grep\", \"run\"]": "[grep rag run]",
 	} {

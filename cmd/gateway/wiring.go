@@ -59,7 +59,7 @@ func (s setup) gateway(chat admin.Chat, kept *vault.Vault) (_ *dispatch.Gateway,
 		Channels: map[channels.Name]channels.Channel{}, Unusable: map[channels.Name]error{}, Access: access.Rules{},
 		Snapshots: vault.New(filepath.Join(s.home, "snapshots")), Transcriber: s.transcriber, Goals: s.goals(s.settings), Agents: s.roster,
 	}
-	options.Bindings, options.Programs = s.bindings(), s.settings.MCPServer.Listen != ""
+	options.Agenda, options.Bindings, options.Programs = s.agenda(s.settings), s.bindings(), s.settings.MCPServer.Listen != ""
 	if s.settings.Admin.Listen != "" {
 		options.Channels[admin.ChannelName] = chat
 		options.Access[admin.ChannelName] = access.Policy{Owners: []channels.UserID{admin.Operator}}

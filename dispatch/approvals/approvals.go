@@ -7,6 +7,7 @@ package approvals
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -44,6 +45,8 @@ type Request struct {
 	// Subject and Serial tell the asker what, exactly, was asked about.
 	Subject string `json:"subject"`
 	Serial  int    `json:"serial,omitempty"`
+	// Detail is all of what was asked about, for an asker that keeps no record of its own.
+	Detail json.RawMessage `json:"detail,omitempty"`
 	// For may answer, besides the owners.
 	For     channels.Account `json:"for,omitempty"`
 	Options []Option         `json:"options"`

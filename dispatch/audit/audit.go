@@ -37,6 +37,13 @@ const (
 	Reloaded       Kind = "config_reloaded"
 	ReloadRefused  Kind = "config_reload_refused"
 
+	Activity        Kind = "activity"
+	Moved           Kind = "goal_moved"
+	ScheduleMissed  Kind = "schedule_missed"
+	ScheduleSkipped Kind = "schedule_skipped"
+	ScheduleFailed  Kind = "schedule_failed"
+	SchedulePaused  Kind = "schedule_paused"
+
 	AgentSwitched Kind = "agent_switched"
 	Assigned      Kind = "goal_assigned"
 	SplitRefused  Kind = "goal_split_refused"

@@ -30,6 +30,9 @@ const (
 	AgentStop
 	Blackboard
 	BlackboardUsage
+	Schedules
+	SchedulesUsage
+	Proactive
 	Compact
 	Sessions
 	SessionsUsage
@@ -54,9 +57,10 @@ type Command struct {
 	// (GoalCreate), a note (GoalSteer), an agent's id (Agent) or a group's too (AgentStart,
 	// AgentStop), what to keep (Compact)
 	// or a first message for the new conversation (New).
-	Text    string
-	Session Session
-	Board   Board
+	Text     string
+	Session  Session
+	Board    Board
+	Schedule Schedule
 	// Criteria has one criterion to a line.
 	Criteria string
 	// Outcomes holds what follows each "outcome:".
@@ -79,6 +83,8 @@ func Menu(lang i18n.Language) []channels.Command {
 		{Name: "sessions", Description: lang.Text(i18n.MenuSessions), Argument: lang.Text(i18n.MenuSessionsArgument)},
 		{Name: "usage", Description: lang.Text(i18n.MenuUsage)},
 		{Name: "agent", Description: lang.Text(i18n.MenuAgent), Argument: lang.Text(i18n.MenuAgentArgument)},
+		{Name: "schedule", Description: lang.Text(i18n.MenuSchedule), Argument: lang.Text(i18n.MenuScheduleArgument)},
+		{Name: "proactive", Description: lang.Text(i18n.MenuProactive), Argument: lang.Text(i18n.MenuProactiveArgument)},
 		{Name: "board", Description: lang.Text(i18n.MenuBoard), Argument: lang.Text(i18n.MenuBoardArgument)},
 		{Name: "help", Description: lang.Text(i18n.MenuHelp)},
 	}
@@ -110,6 +116,10 @@ func Parse(message string) Command {
 		return parseAgent(words(rest))
 	case "board", "blackboard":
 		return parseBoard(words(rest))
+	case "schedule", "schedules":
+		return parseSchedule(rest)
+	case "proactive":
+		return parseProactive(words(rest))
 	case "compact":
 		return Command{Kind: Compact, Text: rest}
 	case "sessions", "session":

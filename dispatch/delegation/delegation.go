@@ -23,6 +23,7 @@ import (
 	"goalpost/goal"
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
+	"goalpost/internal/tools"
 	"goalpost/store"
 )
 
@@ -60,6 +61,8 @@ type Office struct {
 	Channels map[channels.Name]channels.Channel
 	// Relay takes one to its conversation.
 	Relay func(*store.Tx, Relay)
+	// More returns further tools that any turn may have.
+	More func(*store.Tx, Seat, *agents.Agent) []tools.Tool
 	// Show puts the state of a goal's wave on its board.
 	Show func(*store.Tx, goal.ID, channels.Markdown)
 
@@ -119,7 +122,7 @@ type Seat struct {
 	Direct bool
 }
 
-// Equip gives a turn of an agent that works with others its tools, and tells it who is there.
+// Equip gives a turn the tools that reach beyond it, and tells it who is there.
 func (o *Office) Equip(tx *store.Tx, seat Seat, agent *agents.Agent, turn *agents.Turn) {
 	var heard int
 	if len(agent.Team.Connections) > 0 {
@@ -135,6 +138,7 @@ func (o *Office) Equip(tx *store.Tx, seat Seat, agent *agents.Agent, turn *agent
 
 func (o *Office) equip(tx *store.Tx, seat Seat, heard int, agent *agents.Agent, turn *agents.Turn) {
 	team, log := agent.Team, seat.Cause.Room
+	turn.Tools = append(turn.Tools, o.More(tx, seat, agent)...)
 	// These change, and so come after all that is cached.
 	var context []string
 	if len(team.Connections) > 0 {

@@ -139,6 +139,8 @@ func (o *Office) show(tx *store.Tx, t *waves.Tally, f *file) {
 		draw = func() { o.Desk.Sequel(tx, f.Approval, shown) }
 	case t.Parent.IsTask():
 		return
+	case t.Cause.Where.Via.Aside != "": // a schedule shows only its result
+		return
 	case t.Cause.Goal != "":
 		if shown = lines(onBoard); (t.Settles || t.Settled) && (!troubled || t.Cancelled) {
 			shown = ""

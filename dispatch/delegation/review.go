@@ -45,7 +45,7 @@ func (o *Office) followProposal(tx *store.Tx, t *waves.Tally, f *file) {
 
 // reviewers returns where a plan's card goes.
 func (o *Office) reviewers(tx *store.Tx, c waves.Cause) []channels.Address {
-	if c.Scope == "" { // a program asked, and cannot decide
+	if c.Scope == "" || c.Where.Channel == outbox.Feed { // where nobody can decide
 		return o.Office.Audience(tx, c.For, c.Where)
 	}
 	return []channels.Address{c.Where}

@@ -110,7 +110,8 @@ func (h hands) hand(w waves.Wave, name string, f file, briefs ...waves.Brief) (o
 		f.Heard = w.Cause.Room.Count(tx)
 		files.Put(tx, w.ID, f)
 		if w.Kind == planning && h.team.ReviewsPlans && !w.Proposed {
-			audit.Record(tx, audit.Entry{Kind: audit.ReviewSkipped, Text: h.Language.Text(i18n.LogReviewSkipped, w.ID, h.seat.Agent)})
+			why := map[bool]i18n.Phrase{false: i18n.LogReviewSkipped, true: i18n.LogReviewWaived}[w.Cause.Unattended]
+			audit.Record(tx, audit.Entry{Kind: audit.ReviewSkipped, Text: h.Language.Text(why, w.ID, h.seat.Agent)})
 		}
 		h.Spawn(tx, w, briefs...)
 	})
@@ -174,7 +175,7 @@ func (h hands) plan(step int, briefs []waves.Brief) (tools.Output, error) {
 	name, s := strconv.Itoa(step), h.settings.Load()
 	w, f := h.seat.Draft(planning, name), file{Verifier: s.Verifier}
 	// An agent that was asked cannot wait for a person: its asker would give up first.
-	if w.Patience = s.Patience; h.team.ReviewsPlans && (h.seat.Direct || !h.seat.IsTask()) {
+	if w.Patience = s.Patience; h.team.ReviewsPlans && !w.Cause.Unattended && (h.seat.Direct || !h.seat.IsTask()) {
 		w.Proposed, w.Detached, f.Draft, briefs = true, h.seat.Direct && !h.seat.IsTask(), briefs, nil
 	}
 	if w.Detached { // a person's Dispatch makes it a request of its own

@@ -45,7 +45,7 @@ func (d *Driver) redraw(tx *store.Tx, r *record) {
 		d.report(tx, r)
 		return
 	}
-	outbox.Show(tx, r.handle(), r.Origin, d.board(r, text.Abridge))
+	outbox.Show(tx, r.handle(), r.Board, d.board(r, text.Abridge))
 	id, state, round := r.ID, r.State, r.Round
 	tx.OnCommit(func() {
 		d.Log.Info().Str("goal", string(id)).Str("state", string(state)).Int("round", round).Msg("goal changed")

@@ -7,7 +7,6 @@ import (
 	"goalpost/channels"
 	"goalpost/dispatch/approvals"
 	"goalpost/dispatch/outbox"
-	"goalpost/dispatch/turns"
 	"goalpost/goal"
 	"goalpost/internal/i18n"
 	"goalpost/internal/text"
@@ -91,16 +90,15 @@ func (d *Driver) postCard(tx *store.Tx, r *record, steps channels.Markdown) {
 		card = channels.Paragraphs(card, d.feedback(g, text.Abridge), d.ledger(g), d.unaccepted(channels.Escape(excerpt)),
 			channels.Lines(d.retryLine(tx.Now(), g), steps), d.say(i18n.CardReplyHint))
 	}
-	at := []channels.Address{r.Home}
+	more := d.audience(tx, r)
 	if r.grantsPending() {
 		d.tellOwners(tx, r, d.instructions(r))
 		card = channels.Paragraphs(card, d.say(i18n.GrantsAsked, strings.Join(g.Terms.Grants, ", "), d.Language.Span(d.grantTTL(r))))
 	}
-	if r.grantsPending() || r.Home.Channel == turns.ExternalChannel { // whose creator cannot decide
+	if more != nil || r.grantsPending() || r.Creator.Channel != r.Home.Channel {
 		card = channels.Paragraphs(card, d.say(i18n.PermitFor, r.Creator.Name, r.Creator.Account()))
-		at = append(at, d.ownersElsewhere(tx, r)...)
 	}
-	d.Desk.Post(tx, r.Question, card, at...)
+	d.Desk.Post(tx, r.Question, card, append([]channels.Address{r.Home}, more...)...)
 }
 
 // retryLine asks the machine itself what a Retry would do.

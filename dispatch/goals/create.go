@@ -49,8 +49,19 @@ func (d *Driver) Draft(c command.Command, agent agents.ID) (_ *turns.Errand, ref
 	return &turns.Errand{Contract: contract, PlanFirst: c.PlanFirst, Grants: grants}, ""
 }
 
-// Create starts the request's goal, whose board confirms it. Where it can, the
-// goal goes on in a thread under that board. It returns "" if there are too many.
+// DraftOf is Draft for a goal that was not typed in a chat.
+func (d *Driver) DraftOf(c command.Command, agent agents.ID) (errand *turns.Errand, _ error) {
+	refusal := d.say(c.Problem)
+	if c.Kind == command.GoalCreate {
+		errand, refusal = d.Draft(c, agent)
+	}
+	if errand == nil {
+		return nil, i18n.Error(i18n.Verbatim, refusal.Render().Plain().String())
+	}
+	return errand, nil
+}
+
+// Create starts the request's goal, whose board confirms it. It returns "" if there are too many.
 func (d *Driver) Create(tx *store.Tx, where channels.Address, request turns.Request, files []attachments.File) goal.ID {
 	if unfinished.Count(tx, unfinishedIn(where)) >= MaxUnfinished {
 		outbox.Say(tx, where, d.say(i18n.GoalTooMany, MaxUnfinished))
@@ -61,22 +72,18 @@ func (d *Driver) Create(tx *store.Tx, where channels.Address, request turns.Requ
 	created, effects := goal.New(freeID(tx), contract, terms, tx.Now())
 	r := record{
 		Goal: created, Agent: request.Agent, Context: request.Context(d.Language, files), Files: files,
-		Origin: where, Home: where, Creator: request.From, Created: tx.Now(),
+		Origin: where.Plainly(), Creator: request.From, Created: tx.Now(), Unattended: request.Goal.Unattended, Waiter: request.Goal.Waiter,
 	}
 	d.log(tx, &r, "", i18n.LogCreated, request.From.Name, r.Agent, text.Clip(contract.Objective, shownInLog))
 	if s.Planner && r.indivisible() {
 		d.log(tx, &r, "", i18n.LogIndivisible)
 	}
 	d.assign(tx, &r, d.candidates(tx, request, len(files)))
-	outbox.Show(tx, r.handle(), where, d.board(&r, text.Abridge), d.remarks(r.Goal, where)...)
-	if threader, ok := d.Channels[where.Channel].(channels.Threader); ok && threader.CanThread(where) {
-		outbox.OpenThread(tx, r.handle(), where, string(r.ID)+" · "+text.Clip(text.OneLine(contract.Objective), maxTitle))
-		r.Home = where.In(outbox.ThreadOf(r.handle()))
+	at := where
+	if where.Channel == turns.ExternalChannel { // which is no chat
+		at = d.Proactive.Channel(tx, r.Agent)
 	}
-	for _, place := range r.places() {
-		unfinished.Put(tx, r.unfinishedKey(place), r.ID)
-	}
-	newest.Put(tx, where.Conversation(), r.ID)
+	d.place(tx, &r, at, d.remarks(r.Goal, at)...)
 	d.perform(tx, &r, effects)
 	records.Put(tx, r.ID, r)
 	return r.ID
@@ -88,10 +95,10 @@ func (d *Driver) remarks(g goal.Goal, where channels.Address) []channels.Message
 	if !d.settings().Enabled {
 		notes = append(notes, d.say(i18n.GoalDispatchOff, g.ID))
 	}
-	if !d.boardsAreLive(where) {
+	if !d.boardsAreLive(where) && where.Channel != outbox.Feed {
 		notes = append(notes, d.say(i18n.GoalBoardFixed, g.ID))
 	}
-	if g.Contract.Implicit() && len(g.Contract.Specs) == 0 {
+	if g.Contract.Implicit() && len(g.Contract.Specs) == 0 && where.Via.For == "" { // a schedule would say so every time
 		notes = append(notes, d.say(i18n.GoalNoCriteria, g.ID))
 	}
 	if g.Contract.Folded() {

@@ -23,6 +23,7 @@ import (
 	"goalpost/dispatch/delegation"
 	"goalpost/dispatch/outbox"
 	"goalpost/dispatch/permits"
+	"goalpost/dispatch/proactive"
 	"goalpost/dispatch/spend"
 	"goalpost/dispatch/waves"
 	"goalpost/goal"
@@ -43,6 +44,7 @@ type Options struct {
 	Ledger     *spend.Ledger
 	Waves      *waves.Pool
 	Delegation *delegation.Office
+	Proactive  *proactive.Office
 	Counters   *audit.Counters
 	Language   i18n.Language
 	Log        zerolog.Logger
@@ -157,9 +159,8 @@ func (d *Driver) perform(tx *store.Tx, r *record, effects []goal.Effect) {
 		case goal.Close:
 			permits.Revoke(tx, r.ID)
 			d.stopSubGoals(tx, r)
-			for _, place := range r.places() {
-				unfinished.Delete(tx, r.unfinishedKey(place))
-			}
+			r.unlist(tx)
+			r.Waiter.Wake(tx)
 		case goal.StillStopping:
 			outbox.Say(tx, r.Home, d.say(i18n.ResultStillStopping, r.ID))
 		case goal.Announce:

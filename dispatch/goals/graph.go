@@ -212,7 +212,7 @@ func (d graphs) Launch(tx *store.Tx, w waves.Wave, t waves.Task) {
 		}
 	})
 	change(tx, parent.Graph.Parts[t.Index].Goal, func(r *record) {
-		r.Budget = parent.budget()
+		r.Budget, r.Home = parent.budget(), parent.Home
 		if r.Pause.Stuck() {
 			r.Retries++
 		}
@@ -243,8 +243,8 @@ func (d *Driver) beget(tx *store.Tx, parent *record, t waves.Task) goal.ID {
 	contract := goal.NewContract(p.Objective, strings.Join(p.Criteria, "\n"))
 	created, effects := goal.New(freeID(tx), contract, goal.Terms{Rounds: d.settings().rounds(contract), WallClock: parent.Terms.WallClock}, tx.Now())
 	r := record{
-		Goal: created, Agent: parent.Agent, Files: parent.Files, Origin: parent.Origin, Home: parent.Home, Creator: parent.Creator, Created: tx.Now(),
-		Parent: parent.ID, Task: t.ID,
+		Goal: created, Agent: parent.Agent, Files: parent.Files, Origin: parent.Origin, Board: parent.Board, Home: parent.Home, Creator: parent.Creator, Created: tx.Now(),
+		Parent: parent.ID, Task: t.ID, Unattended: parent.Unattended,
 		Context: d.Language.Text(i18n.SubGoalContext) + "\n" + llm.Quote(parent.Contract.Objective+"\n"+parent.Contract.Checklist()) + parent.Context,
 	}
 	if len(p.DependsOn) > 0 {

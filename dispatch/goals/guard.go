@@ -48,7 +48,7 @@ func (d *Driver) throttle(tx *store.Tx, r *record, g Guard, name channels.Conver
 	at, tripped := g.pass(tx, name+r.Origin.Conversation())
 	if tripped {
 		why := d.log(tx, r, audit.GuardTripped, i18n.GuardTripped, d.Language.Count(g.Max, of), d.Language.Span(g.Window), d.Language.Span(g.Cooldown))
-		outbox.Say(tx, r.Origin, d.say(i18n.Warning, why))
+		outbox.Say(tx, r.Board, d.say(i18n.Warning, why))
 	}
 	return at
 }

@@ -90,7 +90,7 @@ func (r *record) grantsPending() bool {
 
 // ownersElsewhere returns where owners are asked about a goal, besides its own chat.
 func (d *Driver) ownersElsewhere(tx *store.Tx, r *record) []channels.Address {
-	return slices.DeleteFunc(d.Office.Audience(tx, r.Creator, r.Home), func(a channels.Address) bool { return a == r.Home })
+	return slices.DeleteFunc(d.Office.Audience(tx, r.Creator, r.Home), r.Home.Same)
 }
 
 func (d *Driver) tellOwners(tx *store.Tx, r *record, what channels.Markdown) {

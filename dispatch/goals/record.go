@@ -2,6 +2,7 @@ package goals
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"goalpost/agents"
@@ -12,6 +13,7 @@ import (
 	"goalpost/dispatch/journal"
 	"goalpost/dispatch/outbox"
 	"goalpost/dispatch/spend"
+	"goalpost/dispatch/turns"
 	"goalpost/goal"
 	"goalpost/internal/llm"
 	"goalpost/store"
@@ -27,12 +29,18 @@ type record struct {
 	// NoteFiles came with notes, and so are for the worker alone.
 	NoteFiles []attachments.File `json:"note_files,omitempty"`
 
-	// Origin is where the goal was set, and has its board. Everything else goes to
-	// Home, which is the board's thread or else the same place.
+	// Origin is where the goal was set. Its Board is there too, unless that is no chat or is
+	// gone, which Moves counts. Everything else goes to Home, which is the board's thread or
+	// else the same place.
+	Board   channels.Address `json:"board"`
+	Moves   int              `json:"moves,omitempty"`
 	Origin  channels.Address `json:"origin"`
 	Home    channels.Address `json:"home"`
 	Creator channels.Person  `json:"creator"`
 	Created time.Time        `json:"created"`
+	// A schedule may have let its plans run without review, and waits for its end.
+	Unattended bool          `json:"unattended,omitempty"`
+	Waiter     *turns.Waiter `json:"waiter,omitempty"`
 	// Ticket is the goal's place in the waiting list while it is queued.
 	Ticket string `json:"ticket,omitempty"`
 	// Question and its buttons are the latest that a person was asked.
@@ -98,20 +106,22 @@ func (r *record) unfinishedKey(place channels.Address) string {
 
 // places returns the conversations that the goal belongs to.
 func (r *record) places() []channels.Address {
-	return slices.Compact([]channels.Address{r.Origin, r.Home})
+	return slices.Compact([]channels.Address{r.Origin, r.Board.Plainly(), r.Home.Plainly()})
 }
 
 func (r *record) belongsTo(where channels.Address) bool {
-	return r.Origin.Conversation() == where.Conversation() || r.Home.Conversation() == where.Conversation()
+	return slices.ContainsFunc(r.places(), where.Same)
 }
 
 const boardHandle = "board:"
 
-func (r *record) handle() outbox.Handle { return outbox.Handle(boardHandle + r.ID) }
+func (r *record) handle() outbox.Handle {
+	return outbox.Handle(boardHandle + string(r.ID) + strings.Repeat("+", r.Moves))
+}
 
 // ping names the creator if the goal has a thread, which they may not follow.
 func (r *record) ping() channels.UserID {
-	if r.Home == r.Origin || !r.Home.Group {
+	if r.Home == r.Board || !r.Home.Group || r.Creator.Channel != r.Home.Channel {
 		return ""
 	}
 	return r.Creator.ID

@@ -139,9 +139,11 @@ func (d *Driver) announce(tx *store.Tx, r *record) {
 		outbox.Post(tx, r.Home, channels.Message{Text: sources, Quiet: true})
 	}
 	d.log(tx, r, "", i18n.LogEnded, ending, d.Language.Number(r.Used.Total()))
-	asked := turns.Request{Agent: r.Agent, From: r.Creator, Text: "/goal " + r.Contract.Objective + " ||\n" + r.Contract.Checklist()}
+	asked := turns.Request{Agent: r.Agent, From: r.Creator, External: r.Origin.Channel == turns.ExternalChannel, Text: "/goal " + r.Contract.Objective + " ||\n" + r.Contract.Checklist()}
 	for _, place := range r.places() {
-		turns.Remember(tx, place, asked, string(result))
+		if place.Channel != outbox.Feed {
+			turns.Remember(tx, place, asked, string(result))
+		}
 	}
 }
 

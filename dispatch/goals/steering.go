@@ -53,7 +53,7 @@ func Quoted(tx *store.Tx, where channels.Address, quote *channels.Quote) (id goa
 // threadsGoal returns the goal whose own thread this is, or "".
 func threadsGoal(where channels.Address) goal.ID {
 	if id, ok := strings.CutPrefix(string(outbox.RootOf(where.Thread)), boardHandle); ok {
-		return goal.ID(id)
+		return goal.ID(strings.TrimRight(id, "+"))
 	}
 	return ""
 }

@@ -23,6 +23,7 @@ import (
 	"goalpost/dispatch/pairing"
 	"goalpost/dispatch/permits"
 	"goalpost/dispatch/routing"
+	"goalpost/dispatch/schedules"
 	"goalpost/dispatch/turns"
 	"goalpost/internal/i18n"
 	"goalpost/internal/safely"
@@ -39,15 +40,16 @@ const (
 
 // Inbox routes events.
 type Inbox struct {
-	Store    store.Store
-	Language i18n.Language
-	Rules    access.Rules
-	Door     pairing.Door
-	Desk     approvals.Desk
-	Goals    *goals.Driver
-	Turns    turns.Runner
-	Router   routing.Router
-	Secrets  secret.Set
+	Store     store.Store
+	Language  i18n.Language
+	Rules     access.Rules
+	Door      pairing.Door
+	Desk      approvals.Desk
+	Goals     *goals.Driver
+	Turns     turns.Runner
+	Router    routing.Router
+	Schedules *schedules.Keeper
+	Secrets   secret.Set
 	// Capabilities are each channel's.
 	Capabilities map[channels.Name]channels.Capabilities
 	// Caveat, if set, goes with every answer to a command.
@@ -106,7 +108,7 @@ func (in *Inbox) handle(tx *store.Tx, event channels.Event) (receipt channels.Re
 	case actor.Role == access.Stranger && event.SpaceUnknown && len(in.Rules[event.From.Channel].Groups) > 0:
 		tx.Fail(errUndecided)
 	case event.Button != "":
-		receipt = in.press(tx, event.Button, actor)
+		receipt = in.press(tx, event, actor)
 	default:
 		in.message(tx, event, actor)
 	}
@@ -119,7 +121,8 @@ func (in *Inbox) visibleName(name string) string {
 	return text.Clip(text.Printable(in.Secrets.Hide(name)), maxName)
 }
 
-func (in *Inbox) press(tx *store.Tx, button channels.ButtonID, actor access.Actor) channels.Receipt {
+func (in *Inbox) press(tx *store.Tx, event channels.Event, actor access.Actor) channels.Receipt {
+	button := event.Button
 	if actor.Role == access.Stranger {
 		return channels.Receipt{Notice: in.Language.Text(i18n.NoticeNotAllowed)}
 	}
@@ -142,6 +145,10 @@ func (in *Inbox) press(tx *store.Tx, button channels.ButtonID, actor access.Acto
 		in.Goals.ResolveUndo(tx, *decided)
 	case delegation.Kind:
 		in.Turns.Delegation.Resolve(tx, *decided)
+	case schedules.CommandsKind:
+		in.Schedules.ResolveCommands(tx, *decided)
+	case schedules.ProposalKind:
+		in.Schedules.ResolveProposal(tx, *decided, event.Space)
 	case permits.Kind:
 		in.Turns.Office.Resolve(tx, *decided)
 	case pairing.Kind:

@@ -14,6 +14,7 @@ import (
 	"goalpost/dispatch/goals"
 	"goalpost/dispatch/outbox"
 	"goalpost/dispatch/quotes"
+	"goalpost/dispatch/schedules"
 	"goalpost/dispatch/turns"
 	"goalpost/dispatch/waves"
 	"goalpost/goal"
@@ -124,6 +125,16 @@ func (m message) carryOut() (answer channels.Message) {
 		answer.Text = viewer.Command(tx, c.Board)
 	case command.BlackboardUsage:
 		answer.Text = m.say(i18n.BlackboardUsage)
+	case command.Schedules:
+		answer.Text = m.Schedules.Command(tx, schedules.Author{Person: m.From, Where: where, Space: m.Space}, c.Schedule)
+	case command.SchedulesUsage:
+		if answer.Text = m.say(i18n.ScheduleUsage); c.Schedule.Fault != nil {
+			answer.Text = channels.Paragraphs(m.say(i18n.ScheduleRefused, m.Language.Explain(c.Schedule.Fault)), answer.Text)
+		}
+	case command.Proactive:
+		if answer.Text = m.say(i18n.ProactiveNotYours); actor.Role == access.Owner {
+			answer.Text = m.Schedules.Proactive.Command(tx, where, m.Router.Pick(tx, where), c.Schedule.Verb)
+		}
 	case command.Help:
 		if answer.Text = m.say(i18n.Help, m.limits.HelpCommand()); m.limits.WordCommands {
 			answer.Text = channels.Paragraphs(answer.Text, m.say(i18n.HelpWords))
@@ -243,7 +254,7 @@ func (m message) forwards() bool {
 // person is not, and stays.
 func (m message) stop() channels.Markdown {
 	unanswered := turns.Stop(m.tx, m.Where.Conversation())
-	tasks := m.Turns.Delegation.Cancel(m.tx, waves.OfConversation(m.Where))
+	tasks := m.Turns.Delegation.Cancel(m.tx, waves.OfConversation(m.Where)) + m.Schedules.Stop(m.tx, m.Where, m.actor)
 	running, refusals := m.Goals.StopAll(m.tx, m.Where, m.actor, false)
 	switch {
 	case unanswered > 0:

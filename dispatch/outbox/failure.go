@@ -75,7 +75,12 @@ func (a *attempt) failed(ctx context.Context, err error, part channels.Part) err
 		if kind == channels.QuotaSpent {
 			a.chat.Missed++
 		}
-		return a.task.Finish(func(tx *store.Tx) { a.giveUp(tx, cause) })
+		return a.task.Finish(func(tx *store.Tx) {
+			// A thread may be refused where messages are not.
+			if a.giveUp(tx, cause); failure.ChatGone && a.For != "" && a.Purpose != threading {
+				a.reroute(tx, cause)
+			}
+		})
 	}
 	return cmp.Or(a.task.Update(commit(a.save)), store.Later(a.chat.NotBefore))
 }

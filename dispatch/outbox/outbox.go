@@ -38,6 +38,8 @@ type delivery struct {
 	Handle   Handle             `json:"handle,omitempty"`
 	Messages []channels.Message `json:"messages,omitempty"`
 	Title    string             `json:"title,omitempty"`
+	// For is the address's [channels.Via.For].
+	For string `json:"for,omitempty"`
 }
 
 // draft is what an editable message should show.
@@ -98,6 +100,13 @@ func revise(tx *store.Tx, handle Handle, next draft) {
 }
 
 func enqueue(tx *store.Tx, d delivery) {
-	d.Key, d.At = text.Random(16), tx.Now()
-	queueOf(d.To.Channel).Add(tx, store.Lane(d.To.Chat), d)
+	switch {
+	case d.To.Channel == Feed:
+		feed(tx, d)
+	case d.To != d.To.Urgently():
+		hold(tx, d)
+	default:
+		d.Key, d.At, d.For, d.To = text.Random(16), tx.Now(), d.To.Via.For, d.To.Plainly()
+		queueOf(d.To.Channel).Add(tx, store.Lane(d.To.Chat), d)
+	}
 }

@@ -62,8 +62,10 @@ type Options struct {
 	Name    channels.Name
 	Channel channels.Channel
 	// Files holds each [channels.File] under its ID.
-	Files    fs.FS
-	Health   *health.Tracker
+	Files  fs.FS
+	Health *health.Tracker
+	// Lost is told who has lost a chat, and returns where their messages go instead.
+	Lost     func(tx *store.Tx, owner string, gone channels.Address, cause string) channels.Address
 	Language i18n.Language
 	Secrets  secret.Set
 }

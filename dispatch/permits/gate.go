@@ -130,7 +130,7 @@ func (g *Gate) Await(ctx context.Context, what string) (bool, error) {
 
 // ask returns the answer to a question, and puts it if that has not been done.
 func (g *Gate) ask(tx *store.Tx, q question, reason string, yes ...approvals.Choice) error {
-	if _, allowed := rules.Get(tx, Rule{Agent: g.Agent, What: q.What}.key()); allowed && slices.Contains(yes, always) {
+	if Allowed(tx, Rule{Agent: g.Agent, What: q.What}) && slices.Contains(yes, always) {
 		return nil
 	}
 	p, found := petitions.Get(tx, g.Journal)
@@ -153,7 +153,7 @@ func (g *Gate) ask(tx *store.Tx, q question, reason string, yes ...approvals.Cho
 		label := map[approvals.Choice]i18n.Phrase{once: i18n.ButtonAllowOnce, always: i18n.ButtonAlwaysAllow, grant: i18n.ButtonGrant, deny: i18n.ButtonDeny}[choice]
 		request.Options = append(request.Options, approvals.Option{Choice: choice, Label: g.Language.Text(label)})
 	}
-	if !slices.Contains(request.Cards, g.Where) {
+	if !slices.ContainsFunc(request.Cards, g.Where.Same) {
 		outbox.Say(tx, g.Where, channels.Say(g.Language, i18n.PermitAskedOwners, text.Clip(q.What, 100)))
 	}
 	petitions.Put(tx, g.Journal, petition{Asker: g.Asker, question: q, Approval: g.Desk.Open(tx, request).ID, Expires: request.Expires, Denied: p.Denied})

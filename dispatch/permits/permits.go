@@ -16,6 +16,7 @@ import (
 	"goalpost/dispatch/approvals"
 	"goalpost/dispatch/audit"
 	"goalpost/dispatch/journal"
+	"goalpost/dispatch/outbox"
 	"goalpost/goal"
 	"goalpost/internal/i18n"
 	"goalpost/store"
@@ -91,7 +92,7 @@ func (o Office) Resolve(tx *store.Tx, r approvals.Request) {
 	}
 	switch p.Answer = r.Decision.Choice; p.Answer {
 	case always:
-		allow(tx, Rule{Agent: p.Agent, What: p.What, By: r.Decision.By.Account(), At: tx.Now()})
+		Allow(tx, Rule{Agent: p.Agent, What: p.What, By: r.Decision.By.Account(), At: tx.Now()})
 	case grant:
 		Grant(tx, p.Goal, p.TTL, p.What)
 	case deny:
@@ -124,7 +125,8 @@ func (o Office) Close(tx *store.Tx, id journal.ID) {
 // Audience returns where to ask owners about what a person set going. An owner is asked
 // there and then. Otherwise each owner is written to, and a group sees the card as well.
 func (o Office) Audience(tx *store.Tx, who channels.Person, where channels.Address) (cards []channels.Address) {
-	if o.Rules.IsOwner(tx, who) {
+	where = where.Urgently() // a question would expire before quiet hours end
+	if o.Rules.IsOwner(tx, who) && where.Channel != outbox.Feed {
 		return []channels.Address{where}
 	}
 	for name, channel := range o.Channels {

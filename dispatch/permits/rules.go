@@ -26,7 +26,14 @@ func (r Rule) key() string { return digest.Of([]byte(string(r.Agent) + "\n" + r.
 // ID is what people type to revoke it.
 func (r Rule) ID() string { return r.key()[:8] }
 
-func allow(tx *store.Tx, r Rule) { rules.Put(tx, r.key(), r) }
+// Allow stores one.
+func Allow(tx *store.Tx, r Rule) { rules.Put(tx, r.key(), r) }
+
+// Allowed reports whether there is one for that agent and that command.
+func Allowed(tx *store.Tx, r Rule) bool {
+	_, found := rules.Get(tx, r.key())
+	return found
+}
 
 // Rules returns them all.
 func Rules(tx *store.Tx) []Rule { return rules.Scan(tx, store.Query{}) }

@@ -40,6 +40,7 @@ func (j *job) conclude(tx *store.Tx, answer agents.Answer, err error) {
 		say = spoken(j.say(i18n.FilesRefused, j.Language.Explain(err)))
 	case j.input.Goal != nil && err == nil:
 		j.ToGoal(tx, j.Where, j.input.Request, j.input.Arrived)
+	case j.input.Waiter != nil && answer.Text == "" && !answer.Truncated && err == nil: // it has nothing to report
 	case j.input.Compact:
 		say = j.compact(&past, answer, err)
 	default:
@@ -59,7 +60,11 @@ func (j *job) conclude(tx *store.Tx, answer agents.Answer, err error) {
 	if (j.agent != nil || keep || len(steps) > 0) && !j.stray {
 		past.save(tx, &c)
 	}
-	j.close(tx, c, err != nil, say...)
+	var cause string
+	if err != nil {
+		cause = j.Language.Explain(err)
+	}
+	j.close(tx, c, cause, say...)
 }
 
 func spoken(texts ...channels.Markdown) (messages []channels.Message) {
@@ -72,18 +77,15 @@ func spoken(texts ...channels.Markdown) (messages []channels.Message) {
 }
 
 // close ends a turn with its last words, of which there may be none.
-func (t turn) close(tx *store.Tx, c conversation, failed bool, say ...channels.Message) {
-	awaited := t.Request.External && c.wants(t.Number)
+func (t turn) close(tx *store.Tx, c conversation, cause string, say ...channels.Message) {
+	awaited := t.Request.awaited() && c.wants(t.Number)
 	c.Closed = max(c.Closed, t.Number)
 	c.Dropped = slices.DeleteFunc(c.Dropped, func(number int) bool { return number <= c.Closed })
 	conversations.Put(tx, t.Where.Conversation(), c)
 	t.dropInput(tx)
 	if awaited {
-		var all channels.Markdown
-		for _, m := range say {
-			all = channels.Paragraphs(all, m.Text)
-		}
-		outcomes.Put(tx, t.journal(), Outcome{Text: string(all), Failed: failed})
+		outcomes.Put(tx, t.journal(), Outcome{say, cause})
+		t.Request.Waiter.Wake(tx)
 	} else if len(say) > 0 {
 		outbox.Conclude(tx, t.preview(), t.Where, say...)
 	}

@@ -13,10 +13,20 @@ import (
 // ExternalChannel is where programs ask from.
 const ExternalChannel channels.Name = "mcp"
 
-// Outcome is how a program's turn ended.
+// Outcome is how a turn ended that a program or a job waits for.
 type Outcome struct {
-	Text   string `json:"text"`
-	Failed bool   `json:"failed,omitempty"`
+	// Messages are those that a chat would have had.
+	Messages []channels.Message `json:"messages"`
+	// Cause is plain text, and set if it failed.
+	Cause string `json:"cause,omitempty"`
+}
+
+// Text returns all its messages as one.
+func (o Outcome) Text() (all channels.Markdown) {
+	for _, m := range o.Messages {
+		all = channels.Paragraphs(all, m.Text)
+	}
+	return all
 }
 
 const outcomes store.Table[journal.ID, Outcome] = "turn-outcome"

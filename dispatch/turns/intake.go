@@ -51,6 +51,9 @@ func (j *job) intake(ctx context.Context, started time.Time) (agent *agents.Agen
 	if j.stray = j.past.strays(in.Request); j.stray {
 		j.past = history{id: j.past.id}
 	}
+	if in.Fresh {
+		j.past = j.past.next()
+	}
 	j.past = j.past.of(in.Agent)
 	if in.Quote != nil && in.Quote.Root && in.Goal == nil && len(j.past.exchanges) > 0 {
 		in.Quote = nil // the history starts with it

@@ -19,11 +19,12 @@ import (
 // Relay takes what other agents have done to the conversation that it was done for, in its
 // turn. It is never refused: it has been paid for.
 func Relay(tx *store.Tx, r delegation.Relay) {
-	t := turn{Where: r.Cause.Where, Answer: r.Said, Request: Request{Agent: r.Agent, From: r.Cause.For, Text: r.Title, Relayed: &Relayed{r.Prompt, r.Cause, r.Bundle, r.Request}}}
+	request := Request{Agent: r.Agent, From: r.Cause.For, Text: r.Title, Relayed: &Relayed{r.Prompt, r.Cause, r.Bundle, r.Request}}
 	if r.Said == "" {
-		number(tx, &t)
+		Commission(tx, r.Cause.Where, request)
+	} else {
+		Remember(tx, r.Cause.Where, request, r.Said)
 	}
-	queue.Add(tx, store.Lane(t.Where.Conversation()), t)
 }
 
 // Relayed is a request that no person wrote.
@@ -41,7 +42,7 @@ func (h history) room(session int) room.ID {
 
 // strays reports whether a request belongs to a session that people have left since.
 func (h history) strays(r Request) bool {
-	return r.Relayed != nil && (r.Relayed.Cause.Room != h.room(h.Number) || h.Agent != "" && h.Agent != r.Agent)
+	return r.Relayed != nil && r.Waiter == nil && (r.Relayed.Cause.Room != h.room(h.Number) || h.Agent != "" && h.Agent != r.Agent)
 }
 
 func (j *job) caller() waves.Caller {
@@ -53,8 +54,10 @@ func (j *job) caller() waves.Caller {
 		},
 		Task: j.task, Wanted: j.wanted,
 	}
-	if j.input.Relayed != nil {
-		c.Cause = j.input.Relayed.Cause
+	if relayed := j.input.Relayed; j.input.Waiter != nil {
+		c.Cause.Budget, c.Cause.Unattended = relayed.Cause.Budget, relayed.Cause.Unattended
+	} else if relayed != nil {
+		c.Cause = relayed.Cause
 	}
 	return c
 }
@@ -63,18 +66,15 @@ func (j *job) delegates() bool { return j.agent != nil && len(j.agent.Team.Conne
 
 // openTab returns one that the agent's connections can join, if it has any.
 func (j *job) openTab(ctx context.Context, steps agents.Journal) (*spend.Tab, error) {
-	if !j.delegates() {
+	if !j.delegates() && j.input.Relayed == nil {
 		return j.Ledger.Open(j.input.Agent, string(j.past.id), steps.Usage()), nil
 	}
 	return j.Ledger.Join(ctx, j.input.Agent, string(j.past.id), j.caller().Cause.Budget)
 }
 
 func (j *job) equip(ctx context.Context, t *agents.Turn) error {
-	if !j.delegates() && !j.agent.Team.ReadsBoard {
-		return nil
-	}
 	return store.View(ctx, j.Store, func(tx *store.Tx) {
-		j.Delegation.Equip(tx, delegation.Seat{Caller: j.caller(), Direct: !j.input.External}, j.agent, t)
+		j.Delegation.Equip(tx, delegation.Seat{Caller: j.caller(), Direct: !j.input.awaited()}, j.agent, t)
 	})
 }
 

@@ -23,6 +23,10 @@ type Request struct {
 	Unreadable  bool                  `json:"unreadable,omitempty"`
 	// External is set if From is a program, which waits for the answer; see [Await].
 	External bool `json:"external,omitempty"`
+	// Waiter, if set, is given the answer in place of the chat; see [Commission].
+	Waiter *Waiter `json:"waiter,omitempty"`
+	// Fresh starts a new session first.
+	Fresh bool `json:"fresh,omitempty"`
 	// Compact asks for a summary of the conversation, to stand in its place.
 	Compact bool `json:"compact,omitempty"`
 	// Relayed, if set, stands in for Text, which is then only its title.
@@ -31,6 +35,8 @@ type Request struct {
 	Goal *Errand `json:"goal,omitempty"`
 }
 
+func (r Request) awaited() bool { return r.External || r.Waiter != nil }
+
 // Errand is a new goal, or else the goal for which a request is a note.
 type Errand struct {
 	Contract  goal.Contract `json:"contract,omitzero"`
@@ -38,6 +44,10 @@ type Errand struct {
 	Grants    []string      `json:"grants,omitempty"`
 	// Candidates are the agents that a policy may give it to.
 	Candidates []agents.ID `json:"candidates,omitempty"`
+	// These are for one that a schedule sets. Context is lines for its prompts.
+	Context    string  `json:"context,omitempty"`
+	Unattended bool    `json:"unattended,omitempty"`
+	Waiter     *Waiter `json:"waiter,omitempty"`
 
 	Steers goal.ID `json:"steers,omitempty"`
 	// Answers is the pause that the note is a reply to, if any.
@@ -87,6 +97,9 @@ const legibleScale = 35
 func (r Request) Context(lang i18n.Language, files []attachments.File) string {
 	var out strings.Builder
 	line := func(phrase i18n.Phrase, args ...any) { out.WriteString(lang.Text(phrase, args...) + "\n") }
+	if r.Goal != nil {
+		out.WriteString(r.Goal.Context)
+	}
 	if r.External && r.Goal != nil {
 		line(i18n.ExternalGoal, r.From.Name)
 	}

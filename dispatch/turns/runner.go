@@ -59,7 +59,7 @@ func (r Runner) Serve(ctx context.Context) {
 			c, _ := conversations.Get(tx, t.Where.Conversation())
 			r.Office.Close(tx, t.journal())
 			r.Delegation.CancelBelow(tx, waves.OfConversation(t.Where), t.journal())
-			t.close(tx, c, true, channels.Message{Text: r.say(i18n.InternalError)})
+			t.close(tx, c, r.Language.Text(i18n.TaskBroken), channels.Message{Text: r.say(i18n.InternalError)})
 		},
 	}.Serve(ctx, r.Store)
 }
@@ -122,7 +122,7 @@ func (j *job) suspend(tx *store.Tx, parked bool) {
 // answer returns an empty one for a request that is for a goal.
 func (j *job) answer(ctx context.Context, steps agents.Journal, started time.Time) (none agents.Answer, _ error) {
 	progress := new(agents.Progress)
-	if sender, ok := j.Senders[j.Where.Channel]; ok {
+	if sender, ok := j.Senders[j.Where.Channel]; ok && j.input.Waiter == nil {
 		defer sender.Live(ctx, j.Where, j.preview(), func() channels.Markdown { return previewText(progress.Look()) })()
 	}
 	agent, err := j.intake(ctx, started)

@@ -56,6 +56,8 @@ type Cause struct {
 	// Scope is the chat's memory and blackboard, and Room the conversation's log.
 	Scope handbook.Scope `json:"scope,omitempty"`
 	Room  room.ID        `json:"room"`
+	// Unattended lets plans run without review.
+	Unattended bool `json:"unattended,omitempty"`
 	// Hops counts how often the work has changed hands, and Waiting are the agents that wait for it.
 	Hops    int         `json:"hops,omitempty"`
 	Waiting []agents.ID `json:"waiting,omitempty"`

@@ -44,7 +44,7 @@ type ACP struct {
 const ACPRuntime = "acp"
 
 var (
-	defaultTools = []string{"file", "grep", "fd", "diff", "sd", "yq", "remember", "send_file"}
+	defaultTools = []string{"file", "grep", "fd", "diff", "sd", "yq", "remember", "send_file", "notify", "propose"}
 	builtInTools = append(slices.Clip(defaultTools), "run")
 )
 
@@ -73,6 +73,7 @@ func (k *checker) agent(a *Agent, servers []mcpfile.Server) {
 		}
 	}
 	k.connections(a)
+	k.schedules(a)
 	own := slices.Concat(builtInTools, []string{"rag", "skill", "blackboard"}, a.ownTeam().Tools(true))
 	k.toolNames("capabilities.approval_required_tools", c.ApprovalRequiredTools, own, servers)
 	k.toolNames("capabilities.scoped_tools", c.ScopedTools, own, servers)

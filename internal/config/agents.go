@@ -41,6 +41,9 @@ type Agent struct {
 	Role             string   `koanf:"role"`
 	Team             Team     `koanf:"team"`
 
+	Proactive Proactive  `koanf:"proactive"`
+	Schedules []Schedule `koanf:"schedules"`
+
 	// RoleName is empty if the role has been deleted.
 	RoleName string
 	MCP      []mcpfile.Server

@@ -121,8 +121,8 @@ func convert(_, to reflect.Type, value any) (any, error) {
 	default:
 		fits = reflect.TypeOf(value).Kind() == to.Kind()
 	}
-	if to == reflect.TypeFor[[]Binding]() && !fits {
-		return nil, errors.New("must be written as [[bindings]], once for each")
+	if to.Kind() == reflect.Slice && to.Elem().Kind() == reflect.Struct && !fits {
+		return nil, fmt.Errorf("must be written as [[%ss]], once for each", strings.ToLower(to.Elem().Name()))
 	}
 	if to == reflect.TypeFor[Command]() && !fits {
 		return nil, errors.New(`must be a list of a program and its arguments, such as ["go", "test", "./..."]. No shell reads it`)
@@ -174,7 +174,7 @@ func unknownKey(in reflect.Type, key string) error {
 	return fmt.Errorf("unknown key %q; the nearest valid key is %q", key, nearest)
 }
 
-var usualNames = map[string]string{"models.": DefaultModel, "channels.": string(Telegram), "bindings.": "0", "checks.": "tests", "team.roles.": "executor"}
+var usualNames = map[string]string{"models.": DefaultModel, "channels.": string(Telegram), "bindings.": "0", "schedules.": "0", "checks.": "tests", "team.roles.": "executor"}
 
 // keysOf lists the dotted keys of a type, with a name for an entry of each table.
 func keysOf(t reflect.Type, prefix string, names map[string]string) (keys []string) {

@@ -125,6 +125,7 @@ func (c Config) Fixed() Config {
 	c.Goals, c.MCP, c.Agents = Goals{}, nil, maps.Clone(c.Agents)
 	for id, agent := range c.Agents {
 		agent.Capabilities, agent.MCP, agent.Team = Capabilities{Tools: agent.Capabilities.Tools}, nil, Team{}
+		agent.Proactive, agent.Schedules = Proactive{}, nil
 		c.Agents[id] = agent
 	}
 	return c

@@ -88,10 +88,11 @@ func (k *checker) teams(c *Config) {
 	}
 	k.team(&c.Team, c.Models)
 
-	// What an agent.toml says of other agents and of models can be checked only now.
+	// What an agent.toml says of other agents, models and channels can be checked only now.
 	for _, id := range slices.Sorted(maps.Keys(c.Agents)) {
 		agent, own := c.Agents[id], checker{}
 		own.team(&agent.Team, c.Models)
+		own.place(&agent.Proactive, c)
 		for i := range agent.Connections {
 			if own.agentName("connections", &agent.Connections[i], c.Agents); agent.Connections[i] == id || slices.Contains(agent.Connections[:i], agent.Connections[i]) {
 				own.fail("connections", "%q is the agent itself, or is there twice", agent.Connections[i])

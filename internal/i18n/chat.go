@@ -13,6 +13,7 @@ var (
 			"- `/sessions` goes back to an earlier one, and `/compact` sums this one up\n" +
 			"- `/usage` shows what has been spent\n" +
 			"- `/agent [id]` lists the agents, or switches to one\n" +
+			"- `/schedule` has me do something daily, weekly or at intervals, and `/proactive` says where I report\n" +
 			"- `/board` shows the agents' working notes\n" +
 			"- %s shows this",
 		"話しかけていただければお答えします。最後までやり切って検収が必要な仕事は、ゴールとして渡してください。\n\n" +
@@ -25,6 +26,7 @@ var (
 			"- `/sessions` 以前の会話の一覧と再開、`/compact` この会話を要約\n" +
 			"- `/usage` 使用量を表示\n" +
 			"- `/agent [ID]` エージェントの一覧と切り替え\n" +
+			"- `/schedule` 定期実行の設定、`/proactive` 報告先の設定\n" +
 			"- `/board` エージェントの作業メモを表示\n" +
 			"- %s この説明を表示"}
 	HelpWords = Phrase{

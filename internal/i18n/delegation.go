@@ -29,6 +29,7 @@ var (
 	AgentIsStopped   = Phrase{"the agent %[1]s is stopped. An owner can start it with /agent start %[1]s", "エージェント %[1]s は停止中です。オーナーが /agent start %[1]s で起動できます"}
 
 	LogTask          = Phrase{"Task %s, for %s: %s", "作業 %s（担当 %s）: %s"}
+	LogReviewWaived  = Phrase{"Plan %s of %s ran without review, as its schedule says.", "定期実行の設定により、計画 %s（%s）はレビューなしで実行しました。"}
 	LogReviewSkipped = Phrase{"Plan %s of %s ran without review, since another agent was waiting for it.", "別のエージェントが待っていたため、計画 %s（%s）はレビューなしで実行しました。"}
 )
 

@@ -20,6 +20,14 @@ const (
 // Phrase is a format string for package fmt, in each language.
 type Phrase struct{ en, ja string }
 
+// Verbatim is for words that are in the language already.
+var Verbatim = phrase("%s")
+
+func phrase(format string) (p Phrase) {
+	p.en, p.ja = format, format
+	return p
+}
+
 // Text formats a phrase.
 func (l Language) Text(p Phrase, args ...any) string {
 	format := p.en

@@ -9,6 +9,10 @@ import (
 // timerRetry is the wait after the disk refused to fire timers.
 const timerRetry = time.Second
 
+// longestSleep bounds how late a timer is after the machine was suspended or its clock was
+// set: a sleep counts neither.
+const longestSleep = time.Minute
+
 // timerLoop sleeps until the earliest timer. Timers stay on disk until then,
 // so their number costs neither memory nor time at start-up.
 func (s *Store) timerLoop() {
@@ -19,7 +23,7 @@ func (s *Store) timerLoop() {
 			if wait <= 0 && s.submit(&write{fireTimers: true}) != nil {
 				wait = timerRetry
 			}
-			alarm = time.After(wait)
+			alarm = time.After(min(wait, longestSleep))
 		}
 		select {
 		case <-alarm:

@@ -1,0 +1,50 @@
+package dispatch
+
+import (
+	"context"
+	"strings"
+
+	"goalpost/agents"
+	"goalpost/channels"
+	"goalpost/dispatch/delegation"
+	"goalpost/dispatch/goals"
+	"goalpost/dispatch/proactive"
+	"goalpost/dispatch/schedules"
+	"goalpost/goal"
+	"goalpost/internal/tools"
+	"goalpost/store"
+)
+
+// Agenda is when and where agents speak first.
+type Agenda struct {
+	Proactive map[agents.ID]proactive.Settings
+	Schedules map[agents.ID][]schedules.Definition
+}
+
+// SetAgenda replaces that of a running gateway, unless a schedule is at fault.
+func (g *Gateway) SetAgenda(ctx context.Context, a Agenda) error {
+	g.proactive.Configure(a.Proactive)
+	return g.schedules.Sync(ctx, a.Schedules)
+}
+
+// initiative returns the tools with which a turn's agent can speak or act first.
+func (g *Gateway) initiative(tx *store.Tx, seat delegation.Seat, agent *agents.Agent) (own []tools.Tool) {
+	if agent.Notifies {
+		own = g.proactive.Tools(tx, seat.Caller)
+	}
+	if agent.Proposes && seat.Direct {
+		own = append(own, g.schedules.Tool(seat.Caller))
+	}
+	return own
+}
+
+// lost returns where to post what a chat that is gone did not take.
+func (g *Gateway) lost(tx *store.Tx, owner string, gone channels.Address, cause string) channels.Address {
+	if id, is := strings.CutPrefix(owner, goals.Mark); is {
+		return g.goals.Lost(tx, goal.ID(id), gone, cause)
+	}
+	if id, is := strings.CutPrefix(owner, schedules.Mark); is {
+		return g.schedules.Lost(tx, schedules.ID(id), cause)
+	}
+	return proactive.Feed(agents.ID(strings.TrimPrefix(owner, proactive.Mark)))
+}

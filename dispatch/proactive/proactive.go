@@ -1,0 +1,85 @@
+// Package proactive knows where each agent speaks when nobody has spoken to it, and when it
+// keeps quiet. With no such chat, its words go to the activity feed.
+package proactive
+
+import (
+	"sync/atomic"
+	"time"
+
+	"goalpost/agents"
+	"goalpost/channels"
+	"goalpost/dispatch/command"
+	"goalpost/dispatch/outbox"
+	"goalpost/internal/i18n"
+	"goalpost/internal/schedule"
+	"goalpost/store"
+)
+
+// Settings are one agent's.
+type Settings struct {
+	// Channel is zero if it has none.
+	Channel channels.Address
+	Zone    schedule.Zone
+	Quiet   schedule.Hours
+}
+
+// Office is safe for concurrent use.
+type Office struct {
+	Language i18n.Language
+	settings atomic.Pointer[map[agents.ID]Settings]
+}
+
+// Configure replaces the settings. It must be called before anything else.
+func (o *Office) Configure(all map[agents.ID]Settings) { o.settings.Store(&all) }
+
+// Of returns an agent's settings.
+func (o *Office) Of(agent agents.ID) Settings { return (*o.settings.Load())[agent] }
+
+// chosen holds what /proactive here has put in place of the config's channel.
+const chosen store.Table[agents.ID, channels.Address] = "proactive-channel"
+
+// Channel returns an agent's, with its quiet hours, or else the feed.
+func (o *Office) Channel(tx *store.Tx, agent agents.ID) channels.Address {
+	at, found := chosen.Peek(tx, agent)
+	if !found {
+		at = o.Of(agent).Channel
+	}
+	if at.Channel == "" {
+		return Feed(agent)
+	}
+	at.Via.Quiet = o.Of(agent).Quiet
+	return at
+}
+
+// Feed returns an agent's place in the activity feed.
+func Feed(agent agents.ID) channels.Address {
+	return channels.Address{Channel: outbox.Feed, Chat: channels.ChatID(agent)}
+}
+
+// Command carries out an owner's /proactive, and returns the answer.
+func (o *Office) Command(tx *store.Tx, where channels.Address, agent agents.ID, verb command.Verb) channels.Markdown {
+	say := func(phrase i18n.Phrase, args ...any) channels.Markdown {
+		return channels.Say(o.Language, phrase, args...)
+	}
+	switch verb {
+	case command.Here:
+		chosen.Put(tx, agent, where)
+	case command.Off:
+		chosen.Put(tx, agent, channels.Address{})
+	case command.Reset:
+		chosen.Delete(tx, agent)
+	default:
+	}
+	s, at := o.Of(agent), o.Channel(tx, agent)
+	place := say(i18n.ProactiveElsewhere, agent, string(outbox.ToPlatform(tx, at).Conversation()))
+	if at.Channel == outbox.Feed {
+		place = say(i18n.ProactiveNowhere, agent)
+	} else if at.Same(where) {
+		place = say(i18n.ProactiveHere, agent)
+	}
+	var quiet channels.Markdown
+	if s.Quiet != (schedule.Hours{}) {
+		quiet = say(i18n.ProactiveQuiet, s.Quiet.String())
+	}
+	return channels.Paragraphs(channels.Lines(place, say(i18n.ProactiveClock, o.Language.Moment(tx.Now().In(s.Zone.Location()).Truncate(time.Minute))), quiet), say(i18n.ProactiveUsage))
+}

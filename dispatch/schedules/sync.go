@@ -1,0 +1,97 @@
+package schedules
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+
+	"goalpost/agents"
+	"goalpost/internal/digest"
+	"goalpost/store"
+)
+
+// synced holds a digest of the configured schedules as they were last stored, so that a start
+// with no change reads none of them.
+const synced store.Table[string, string] = "schedule-synced"
+
+// syncBatch bounds the schedules that one commit changes.
+const syncBatch = 500
+
+func configuredID(agent agents.ID, name string) ID { return ID(string(agent) + "/" + name) }
+
+// Sync makes the stored schedules that came from the config those that it has now. If one
+// is at fault, none changes.
+func (k *Keeper) Sync(ctx context.Context, configured map[agents.ID][]Definition) error {
+	wanted := map[ID]record{}
+	for agent, definitions := range configured {
+		for _, d := range definitions {
+			id := configuredID(agent, d.Name)
+			if wanted[id] = (record{ID: id, Agent: agent, Definition: d}); d.Goal {
+				if _, err := k.draft(agent, d); err != nil {
+					return fmt.Errorf("the schedule %s: %w", id, err)
+				}
+			}
+		}
+	}
+	encoded, err := json.Marshal(wanted)
+	mark, last := digest.Of(encoded).SHA256, ""
+	if err == nil {
+		err = store.View(ctx, k.Store, func(tx *store.Tx) { last, _ = synced.Peek(tx, "all") })
+	}
+	if err != nil || last == mark || last == "" && len(wanted) == 0 {
+		return err
+	}
+	ids := slices.Collect(maps.Keys(wanted))
+	if err := records.Each(ctx, k.Store, func(id ID, r record) error {
+		if _, stays := wanted[id]; !stays && r.Author == nil {
+			ids = append(ids, id)
+		}
+		return nil
+	}); err != nil {
+		return err
+	}
+	slices.Sort(ids)
+	for batch := range slices.Chunk(ids, syncBatch) {
+		if err := store.Update(ctx, k.Store, func(tx *store.Tx) {
+			synced.Put(tx, "all", "partly")
+			for _, id := range batch {
+				k.syncOne(tx, id, wanted[id])
+			}
+		}); err != nil {
+			return err
+		}
+	}
+	return store.Update(ctx, k.Store, func(tx *store.Tx) { synced.Put(tx, "all", mark) })
+}
+
+func (k *Keeper) syncOne(tx *store.Tx, id ID, wanted record) {
+	r, found := records.Get(tx, id)
+	switch {
+	case wanted.ID == "":
+		k.remove(tx, &r)
+		return
+	case found && reflect.DeepEqual(r.Definition, wanted.Definition):
+		return
+	case !found:
+		r = wanted
+	case r.Failures >= maxFailures: // the change may be the mending
+		r.Paused, r.Failures = "", 0
+	}
+	moved := r.Rule != wanted.Rule || r.Zone != wanted.Zone
+	if r.Definition = wanted.Definition; r.Paused == "" && (moved || r.Next.IsZero()) {
+		r.arm(tx, tx.Now())
+	}
+	k.approved(tx, &r, false) // so that an owner can answer before it is due
+	records.Put(tx, id, r)
+}
+
+func (k *Keeper) remove(tx *store.Tx, r *record) {
+	k.cutOff(tx, r)
+	r.disarm(tx)
+	if records.Delete(tx, r.ID); r.Author != nil {
+		list(tx, r.Author.Where, func(ids []ID) []ID { return slices.DeleteFunc(ids, func(id ID) bool { return id == r.ID }) })
+	}
+}

@@ -1,0 +1,154 @@
+package schedule
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"goalpost/internal/i18n"
+)
+
+func TestRulesAreReadAsPeopleWriteThem(t *testing.T) {
+	for written, want := range map[string]string{
+		"every 10m Check IT":                  "every 10 minutes|Check IT",
+		"Every  1h30m: check":                 "every 90 minutes|check",
+		"every 2 hours 3 tips":                "every 2 hours|3 tips",
+		"every 1.5 days, mow":                 "every 36 hours|mow",
+		"every minute ping":                   "every 1 minute|ping",
+		"every 5mサーバーを確認":                     "every 5 minutes|サーバーを確認",
+		"hourly\r\nping":                      "every 1 hour|ping",
+		"１０分ごとに ＡＢＣを確認":                       "every 10 minutes|ＡＢＣを確認",
+		"1時間30分おきに、確認":                        "every 90 minutes|確認",
+		"daily 09:00 report":                  "daily at 09:00|report",
+		"every day at 9 report":               "daily at 09:00|report",
+		"each morning at 7.30am, amend":       "daily at 07:30|amend",
+		"every day at 9 amend it":             "daily at 09:00|amend it",
+		"every evening at 6 x":                "daily at 18:00|x",
+		"daily 12am x":                        "daily at 00:00|x",
+		"daily at noon x":                     "daily at 12:00|x",
+		"毎朝９時に売上を報告":                          "daily at 09:00|売上を報告",
+		"毎日 午後3時半 に報告":                        "daily at 15:30|報告",
+		"毎日９：０５　にんじんの在庫":                      "daily at 09:05|にんじんの在庫",
+		"毎晩10時15分に確認":                         "daily at 22:15|確認",
+		"weekly thu 17:00":                    "every Thu at 17:00|",
+		"every Thursday at 5 PM x":            "every Thu at 17:00|x",
+		"every Mon, Wed and Fridays 9:00 x":   "every Mon, Wed, Fri at 09:00|x",
+		"weekdays at 8:30 x":                  "every Mon, Tue, Wed, Thu, Fri at 08:30|x",
+		"毎週木曜日の17時に週報":                        "every Thu at 17:00|週報",
+		"毎週 日曜・土曜 8:00 x":                     "every Sat, Sun at 08:00|x",
+		"平日 9時 x":                             "every Mon, Tue, Wed, Thu, Fri at 09:00|x",
+		"daily 5 tips":                        "",
+		"daily 24:00 x":                       "",
+		"daily 9:60 x":                        "",
+		"daily 9:300 x":                       "",
+		"daily 9:5 x":                         "",
+		"daily at 13pm x":                     "",
+		"every 2 months x":                    "",
+		"every 500ms x":                       "",
+		"every 0s x":                          "",
+		"every 999999999 weeks x":             "",
+		"every 2 days at 9:00 x":              "",
+		"every day at 9:00 and 17:00 report":  "",
+		"every 10m between 9:00 and 17:00 x":  "",
+		"毎時30分に確認":                            "",
+		"毎日9時と17時に報告":                         "",
+		"daily 9:00 UTC report":               "",
+		"every hour on weekdays check things": "",
+	} {
+		r, rest, err := Cut(written)
+		if got := r.Describe(i18n.English) + "|" + rest; err == nil && got != want || err != nil && want != "" {
+			t.Errorf("%q: got %q, %v; want %q", written, got, err, want)
+		}
+	}
+}
+
+func times(r Rule, from string, zone Zone, n int) (all string) {
+	at, _ := time.ParseInLocation(time.DateTime, from, zone.Location())
+	for range n {
+		at = r.Next(at, at, zone.Location())
+		all += at.Format("02 15:04 MST,")
+	}
+	return all
+}
+
+// Field case 21.
+func TestATimeOfDayIsDueOnceOnTheDayThatTheClocksChange(t *testing.T) {
+	for _, c := range []struct {
+		at         Clock
+		from, want string
+	}{
+		{90, "2026-10-31 00:00:00", "31 01:30 EDT,01 01:30 EDT,02 01:30 EST,"},
+		{150, "2027-03-13 00:00:00", "13 02:30 EST,14 03:00 EDT,15 02:30 EDT,"},
+		{540, "2026-10-31 00:00:00", "31 09:00 EDT,01 09:00 EST,02 09:00 EST,"},
+	} {
+		if got := times(Rule{Days: EveryDay, At: c.at}, c.from, "America/New_York", 3); got != c.want {
+			t.Errorf("got %s, want %s", got, c.want)
+		}
+	}
+}
+
+// Among these are changes at midnight, of half an hour and of two, and a day that was left out.
+var zones = []Zone{
+	"America/New_York", "Europe/London", "Europe/Dublin", "Asia/Tokyo", "Australia/Lord_Howe", "America/Santiago", "America/Havana", "Asia/Kathmandu",
+	"Africa/Casablanca", "Africa/Cairo", "Antarctica/Troll", "Pacific/Chatham", "Pacific/Kiritimati", "Pacific/Apia", "America/Nuuk", "Asia/Beirut",
+}
+
+// TestEachDayHasItsOneMomentInEveryZone checks Next against a clock that is watched minute by minute.
+func TestEachDayHasItsOneMomentInEveryZone(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 600 {
+		zone := zones[random.IntN(len(zones))]
+		in := zone.Location()
+		start := time.Date(2011+random.IntN(40), time.Month(1+random.IntN(12)), 1, 0, 0, 0, 0, in)
+		if _, change := start.ZoneBounds(); !change.IsZero() {
+			start = change.Add(-time.Duration(random.IntN(72*60)) * time.Minute).Truncate(time.Minute)
+		}
+		r := Rule{Days: Days(1 + random.IntN(int(EveryDay))), At: Clock(random.IntN(8*60)+22*60) % (24 * 60)}
+		wall := func(at time.Time) time.Time {
+			_, offset := at.In(in).Zone()
+			return at.UTC().Add(time.Duration(offset) * time.Second)
+		}
+		var want, got []int64
+		highest, end := wall(start.Add(-4*time.Hour)), start.Add(8*24*time.Hour)
+		for at := start.Add(-4 * time.Hour); at.Before(end); at = at.Add(time.Minute) {
+			due := false
+			for ; highest.Before(wall(at)); highest = highest.Add(time.Minute) {
+				next := highest.Add(time.Minute)
+				due = due || r.Days.has(next.Weekday()) && Clock(next.Hour()*60+next.Minute()) == r.At
+			}
+			if due && at.After(start) {
+				want = append(want, at.Unix())
+			}
+		}
+		for at := r.Next(start, start, in); at.Before(end); at = r.Next(at, at.Add(time.Duration(random.IntN(7200)-3600)*time.Second), in) {
+			got = append(got, at.Unix())
+		}
+		if fmt.Sprint(got) != fmt.Sprint(want) {
+			t.Fatalf("%s in %s from %s: got %v, want %v", r.Describe(i18n.English), zone, start, got, want)
+		}
+		if len(got) > 0 {
+			if last, earlier := r.Latest(time.Unix(got[0], 0), end.Add(-time.Second), in); last.Unix() != got[len(got)-1] || earlier != len(got)-1 {
+				t.Fatalf("the latest of %v is %d, after %d", got, last.Unix(), earlier)
+			}
+		}
+	}
+}
+
+func TestQuietHoursEndByTheZonesClock(t *testing.T) {
+	zone, _ := ParseZone(" america/new york")
+	hours, err := ParseHours("２２：００〜7:00", zone)
+	for now, want := range map[string]string{
+		"2026-10-31 21:59:59": "31 21:59 EDT", "2026-10-31 22:00:00": "01 07:00 EST", "2026-11-01 06:59:00": "01 07:00 EST", "2026-11-01 07:00:01": "01 07:00 EST",
+	} {
+		at, _ := time.ParseInLocation(time.DateTime, now, zone.Location())
+		if got := hours.End(at).Format("02 15:04 MST"); got != want || err != nil {
+			t.Errorf("at %s: got %s, %v", now, got, err)
+		}
+	}
+	for _, bad := range []string{"22-7", "9:00-9:00", "25:00-1:00", "night"} {
+		if _, err := ParseHours(bad, zone); err == nil {
+			t.Errorf("%q was taken", bad)
+		}
+	}
+}
