@@ -124,6 +124,18 @@ func (i *install) run(code int, args string, want ...string) string {
 	return string(output)
 }
 
+// follow runs the first shell script on a page of the manual.
+func (i *install) follow(name string) {
+	page, err := os.ReadFile("../../docs/" + name)
+	i.must(err)
+	script := exec.CommandContext(i.Context(), "sh", "-ec", regexp.MustCompile("(?s)```sh\n(.*?)```").FindStringSubmatch(string(page))[1])
+	script.Env = append(i.env, "PATH="+filepath.Dir(binary)+":"+os.Getenv("PATH")) //nolint:gocritic // a copy is meant
+	if output, err := script.CombinedOutput(); err != nil {
+		i.Fatalf("%v\n%s", err, output)
+	}
+	i.env = script.Env // for the programs that it has named
+}
+
 // process is a running gateway.
 type process struct {
 	*install

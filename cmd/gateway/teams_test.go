@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -109,7 +108,6 @@ func TestAKillLosesNoAnswerAndRepeatsNoTask(t *testing.T) {
 
 func TestTheExampleTeamRunsAsWritten(t *testing.T) {
 	t.Parallel()
-	page, err := os.ReadFile("../../docs/delegation.md")
 	i := configured(t, func(r llmtest.Request) llmtest.Answer {
 		switch {
 		case strings.Contains(r.Last().Content, "has dispatched"):
@@ -119,12 +117,7 @@ func TestTheExampleTeamRunsAsWritten(t *testing.T) {
 		}
 		return llmtest.Answer{Text: fmt.Sprint("finds facts: ", strings.Contains(r.Messages[0].Content, "You find facts"), ", edits: ", r.Offers("sd"))}
 	}, `owners = [1]`)
-	i.must(err)
-	setUp := exec.CommandContext(t.Context(), "sh", "-ec", regexp.MustCompile("(?s)```sh\n(.*?)```").FindStringSubmatch(string(page))[1])
-	setUp.Env = append(i.env, "PATH="+filepath.Dir(binary)+":"+os.Getenv("PATH")) //nolint:gocritic // a copy is meant
-	if output, err := setUp.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
+	i.follow("delegation.md")
 	i.start()
 	i.owner.Say("Draft a post about our opening hours, and check the facts")
 	i.owner.Press(i.owner.Await("lead proposes", "Verifier: checker"), "Dispatch")
