@@ -45,7 +45,7 @@ func FailureOfStatus(status int, cause error) *Failure {
 	case status/100 != 4, status == http.StatusUnauthorized, status == http.StatusRequestTimeout:
 		return &Failure{Kind: Temporary, Cause: cause}
 	}
-	return &Failure{Kind: Permanent, ChatGone: status == http.StatusForbidden || status == http.StatusNotFound, Cause: cause}
+	return &Failure{Kind: Permanent, Cause: cause}
 }
 
 // Classify returns err's Failure. An error that has none is Temporary.

@@ -45,9 +45,18 @@ type Via struct {
 	Aside string `json:"aside,omitempty"`
 	// Quiet are the hours that its messages wait out.
 	Quiet schedule.Hours `json:"quiet,omitzero"`
-	// For names who must be told if the chat is gone.
-	For string `json:"for,omitempty"`
+	// For must be told if the chat is gone.
+	For Owner `json:"for,omitzero"`
 }
+
+// Owner is the goal, schedule or agent that posts somewhere.
+type Owner struct {
+	Kind OwnerKind `json:"kind"`
+	ID   string    `json:"id"`
+}
+
+// OwnerKind is named by the package that has such owners.
+type OwnerKind string
 
 // Plainly returns the address as a message from there has it.
 func (a Address) Plainly() Address {

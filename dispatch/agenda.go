@@ -2,7 +2,6 @@ package dispatch
 
 import (
 	"context"
-	"strings"
 
 	"goalpost/agents"
 	"goalpost/channels"
@@ -32,19 +31,23 @@ func (g *Gateway) initiative(tx *store.Tx, seat delegation.Seat, agent *agents.A
 	if agent.Notifies {
 		own = g.proactive.Tools(tx, seat.Caller)
 	}
-	if agent.Proposes && seat.Direct {
+	if agent.Proposes && seat.Direct && !seat.IsTask() {
 		own = append(own, g.schedules.Tool(seat.Caller))
 	}
 	return own
 }
 
 // lost returns where to post what a chat that is gone did not take.
-func (g *Gateway) lost(tx *store.Tx, owner string, gone channels.Address, cause string) channels.Address {
-	if id, is := strings.CutPrefix(owner, goals.Mark); is {
-		return g.goals.Lost(tx, goal.ID(id), gone, cause)
+func (g *Gateway) lost(tx *store.Tx, owner channels.Owner, gone channels.Address, cause string) channels.Address {
+	switch owner.Kind {
+	case goals.Owner:
+		home, setBy := g.goals.Lost(tx, goal.ID(owner.ID), gone, cause)
+		if setBy.ID != "" {
+			g.lost(tx, setBy, gone, cause)
+		}
+		return home
+	case schedules.Owner:
+		return g.schedules.Lost(tx, schedules.ID(owner.ID), gone, cause)
 	}
-	if id, is := strings.CutPrefix(owner, schedules.Mark); is {
-		return g.schedules.Lost(tx, schedules.ID(id), cause)
-	}
-	return proactive.Feed(agents.ID(strings.TrimPrefix(owner, proactive.Mark)))
+	return g.proactive.Lost(tx, agents.ID(owner.ID), gone, cause)
 }

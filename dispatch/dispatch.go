@@ -107,7 +107,7 @@ func New(o Options) *Gateway {
 	g.waves = waves.New(waves.Options{
 		Store: o.Store, Agents: o.Agents, Porter: porter, Ledger: ledger, Office: office, Clock: &presence.Clock{Store: o.Store}, Language: o.Language,
 	}, o.Goals.Waves)
-	g.proactive = &proactive.Office{Language: o.Language}
+	g.proactive = &proactive.Office{Language: o.Language, Permits: office}
 	g.proactive.Configure(o.Agenda.Proactive)
 	delegates := &delegation.Office{Pool: g.waves, Desk: g.desk, Channels: o.Channels, Relay: turns.Relay, More: g.initiative}
 	g.goals = goals.New(goals.Options{
@@ -191,7 +191,7 @@ func (g *Gateway) Run(ctx context.Context) error {
 	serve(g.goals.Serve)
 	serve(g.turns.Serve)
 	serve(g.schedules.Serve)
-	serve(func(ctx context.Context) { outbox.ServeHeld(ctx, o.Store) })
+	serve(func(ctx context.Context) { outbox.ServeHeld(ctx, o.Store, schedules.Deleted) })
 	serve(g.waves.Serve)
 	serve(g.waves.Clock.Serve)
 	serve(o.Vault.Serve)

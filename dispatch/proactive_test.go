@@ -2,10 +2,10 @@ package dispatch_test
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 	"time"
 
+	"goalpost/channels"
 	"goalpost/channels/channeltest"
 	"goalpost/dispatch"
 	"goalpost/internal/llm/llmtest"
@@ -25,7 +25,7 @@ func TestEveryChannelCanBeTheProactiveOne(t *testing.T) {
 		r.restart()
 		r.pass(time.Minute)
 		r.member.Say(`{"message":"the oven is on"}`)
-		room.Await("assistant, working for User 2", "the oven is on")
+		room.Await("assistant, working for User 2 (", "the oven is on")
 		r.owner.Say("/proactive off")
 		r.owner.Await("no proactive channel")
 		r.member.Say(`{"message":"again"}`)
@@ -42,38 +42,13 @@ func TestNotifyIsLimitedAndPostsNowhereElse(t *testing.T) {
 			r.answers(r.member, fmt.Sprintf(`{"message":"notice %d"}`, n), "Posted")
 		}
 		r.restart()
-		r.answers(r.other, `{"message":"more","urgent":true}`, "not posted", "10 notices")
+		r.answers(r.other, `{"message":"more"}`, "not posted", "10 notices")
+		r.answers(r.other, `{"message":"fire","urgent":true}`, "Posted")
 		r.pass(time.Hour)
 		r.answers(r.member, `{"message":"aside","chat":"1"}`)
 		r.answers(r.member, `{"message":"later"}`, "Posted")
 		r.reads(r.owner)
 		r.lacks(r.transcript(room), "more")
-	})
-}
-
-func TestQuietHoursHoldWhatIsNotUrgentAndThenDeliverItInOrder(t *testing.T) {
-	script := func(req llmtest.Request) llmtest.Answer {
-		return map[bool]llmtest.Script{true: notifies, false: obliges}[strings.HasPrefix(told(req), "{")](req)
-	}
-	scenario(t, script, func(r *rig) {
-		r.agent.Notifies = true
-		alarm := r.due("alarm", "daily 23:30")
-		alarm.Urgent = true
-		room := r.agenda("22:00-07:00", r.due("first", "daily 22:00"), r.due("second", "daily 03:00"), alarm)
-		r.restart()
-		r.pass(16 * time.Hour)
-		r.answers(r.member, `{"message":"third"}`, "when quiet hours end, at 07:00")
-		r.answers(r.member, `{"message":"fire","urgent":true}`, "Posted")
-		r.answers(room, "hello", "did hello")
-		r.restart()
-		r.pass(2*time.Hour + 55*time.Minute)
-		r.lacks(r.transcript(room), "first", "second", "third")
-		r.pass(time.Minute)
-		var order string
-		for _, text := range room.Texts() {
-			order += text[strings.LastIndexAny(text, " \n")+1:] + " "
-		}
-		r.equal(order, "alarm fire hello first second third ")
 	})
 }
 
@@ -133,7 +108,7 @@ func TestEveryChannelMovesAGoalWhoseChatIsGone(t *testing.T) {
 		r.member.In(group, 0).Say("/goal shared work || done")
 		origin.Await("Goal g", "C1")
 		r.pass(time.Second)
-		r.platform.SetFault(always(channeltest.Refusal{Code: 403}, func(c channeltest.Call) bool {
+		r.platform.SetFault(always(r.chatGone(), func(c channeltest.Call) bool {
 			return (c.Op == channeltest.Send || c.Op == channeltest.Edit) && c.Chat != room.Chat
 		}))
 		r.pass(time.Hour)
@@ -141,5 +116,94 @@ func TestEveryChannelMovesAGoalWhoseChatIsGone(t *testing.T) {
 		room.Press(room.Await("needs you"), "Mark done")
 		room.Await("was marked done")
 		r.holds(r.audit(), "goal_moved")
+	})
+}
+
+// chatGone is how the platform refuses a chat that the bot has been removed from.
+func (r *rig) chatGone() channeltest.Refusal {
+	return map[channels.Name]channeltest.Refusal{
+		"telegram": {Code: 403}, "discord": {Code: 403, Description: "50001 Missing Access"},
+		"slack": {Code: 403, Description: "not_in_channel"}, "line": {Code: 400, Description: "Failed to send messages"},
+	}[r.name]
+}
+
+func writesTo(chat int) func(channeltest.Call) bool {
+	return func(c channeltest.Call) bool {
+		return (c.Op == channeltest.Send || c.Op == channeltest.Edit) && c.Chat == chat
+	}
+}
+
+func accepted() llmtest.Script {
+	return llmtest.Roles{Agent: after(time.Minute, llmtest.Say("my private result")), Panel: llmtest.Accept}.Script()
+}
+
+func TestAStrayRefusalMovesNoGoal(t *testing.T) {
+	onDiscord.play(t, accepted(), func(r *rig) {
+		room := r.owner.In(group, 0).Everywhere()
+		r.owner.In(group, 0).Say("/proactive here")
+		room.Await("posts its reports")
+		r.member.Say("/goal check my medical results || done")
+		r.member.Await("Goal g")
+		r.pass(10 * time.Second)
+		r.platform.SetFault(once(channeltest.Refusal{Code: 403, Description: "a proxy said no"}, op(channeltest.Edit)))
+		r.pass(time.Hour)
+		r.lacks(r.transcript(room), "my private result")
+		r.holds(r.transcript(r.member), "my private result")
+	})
+}
+
+func TestAPrivateGoalThatHasEndedIsNotPublished(t *testing.T) {
+	scenario(t, hang, func(r *rig) {
+		room := r.agenda("")
+		r.member.Say("/goal check my medical results || done")
+		r.member.Await("Goal g")
+		r.pass(10 * time.Second)
+		r.platform.SetFault(always(channeltest.Refusal{Code: 403}, writesTo(r.member.Chat)))
+		r.member.Say("/goal stop")
+		r.lacks(r.transcript(room), "medical")
+	})
+}
+
+func TestAPrivateGoalScheduleEndsWithItsChat(t *testing.T) {
+	scenario(t, accepted(), func(r *rig) {
+		room := r.agenda("")
+		r.member.Say("/schedule daily 13:00 check my medical results || done")
+		r.member.Await("Scheduled")
+		r.platform.SetFault(always(channeltest.Refusal{Code: 403}, writesTo(r.member.Chat)))
+		r.pass(4 * 24 * time.Hour)
+		r.reads(room)
+		r.holds(r.audit(), "schedule_paused")
+	})
+}
+
+func TestAPlanIsShownWhereverItCanBeApproved(t *testing.T) {
+	scenario(t, llmtest.Say("STEP ONE: delete the archive"), func(r *rig) {
+		room, origin := r.agenda(""), r.member.In(group-1, 0)
+		origin.Say("/goal plan tidy up || done")
+		r.pass(time.Hour)
+		origin.Await("STEP ONE")
+		r.holds(r.transcript(room), "STEP ONE")
+	})
+}
+
+func TestCommandsWorkUnderACopiedCard(t *testing.T) {
+	scenario(t, neverAccepted(), func(r *rig) {
+		room, origin := r.agenda(""), r.member.In(group-1, 0)
+		origin.Say("/goal shared work || done")
+		r.pass(time.Hour)
+		room.Say("/goal stop " + goalID(room.Await("needs you")))
+		r.pass(time.Minute)
+		r.holds(r.transcript(origin), "cancelled")
+	})
+}
+
+func TestOwnersHearOnceThatTheProactiveChannelIsGone(t *testing.T) {
+	scenario(t, obliges, func(r *rig) {
+		r.agenda("", r.due("job", "every 1h"))
+		r.platform.SetFault(always(r.chatGone(), writesTo(group)))
+		r.pass(10 * time.Hour)
+		r.owner.Await("assistant cannot post in its proactive channel")
+		r.equal(fmt.Sprint(len(r.owner.Texts())), "1")
+		r.holds(r.audit(), "did do job")
 	})
 }

@@ -277,6 +277,16 @@ func (r *rig) forget(prefix string) {
 	}
 }
 
+// rewrite replaces a text in the records whose key has the prefix.
+func (r *rig) rewrite(prefix store.Key, from, to string) {
+	records, err := r.options.Store.Scan(r.Context(), store.Range{Prefix: prefix})
+	batch := store.Batch{Writes: map[store.Key][]byte{}}
+	for _, record := range records {
+		batch.Writes[record.Key] = bytes.ReplaceAll(record.Value, []byte(from), []byte(to))
+	}
+	r.must(cmp.Or(err, r.options.Store.Commit(r.Context(), batch)))
+}
+
 func goalID(m channeltest.Message) string { return regexp.MustCompile(`g\d\w{4}`).FindString(m.Text) }
 
 func after(delay time.Duration, script llmtest.Script) llmtest.Script {

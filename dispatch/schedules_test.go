@@ -133,13 +133,13 @@ func TestRunsNeverOverlapAndOneThatARestartCutsOffPostsOnce(t *testing.T) {
 }
 
 func TestAnAgentWithNothingToReportPostsNothing(t *testing.T) {
-	scenario(t, llmtest.InTurn(llmtest.Say("NOTHING_TO_REPORT"), llmtest.Say("**Nothing_to_report.**\n"), llmtest.Say(""), llmtest.Say("NOTHING_TO_REPORT")), func(r *rig) {
+	scenario(t, llmtest.InTurn(llmtest.Say("NOTHING_TO_REPORT"), llmtest.Say("**Nothing to report.**\n"), llmtest.Say(""), llmtest.Say("All is well.\n\nNOTHING_TO_REPORT")), func(r *rig) {
 		room := r.agenda("", r.due("job", "every 1h"))
 		r.pass(3 * time.Hour)
 		r.reads(room)
 		r.equal(fmt.Sprint(len(r.platform.Calls(channeltest.Send))), "0")
 		r.answers(room, "/schedule run job", "nothing to report")
-		r.answers(room, "/schedule job", "nothing to report ×4")
+		r.answers(room, "/schedule job", "nothing to report ×3", "All is well")
 	})
 }
 

@@ -74,6 +74,8 @@ func classify(err error) error {
 	switch errorCode(err) {
 	case discordgo.ErrCodeUnknownMessage, discordgo.ErrCodePerformedOperationOnArchivedThread:
 		failure.Kind = channels.MessageGone // a new message also brings a thread back
+	case discordgo.ErrCodeUnknownChannel, discordgo.ErrCodeMissingAccess, discordgo.ErrCodeMissingPermissions, discordgo.ErrCodeCannotSendMessagesToThisUser:
+		failure.ChatGone = true
 	case oldEditsCapped:
 		failure.Kind, failure.RetryAfter = channels.RateLimited, 5*time.Second
 	}

@@ -21,7 +21,7 @@ func (s setup) agenda(c config.Config) dispatch.Agenda {
 	}
 	for id := range s.roster {
 		a := c.Agents[string(id)]
-		all.Proactive[id] = proactive.Settings{Channel: s.address(a.Proactive.Place), Zone: a.Proactive.Zone, Quiet: a.Proactive.Quiet}
+		all.Proactive[id] = proactive.Settings{Channel: address(a.Proactive.Place), Zone: a.Proactive.Zone, Quiet: a.Proactive.Quiet}
 		for _, d := range a.Schedules {
 			all.Schedules[id] = append(all.Schedules[id], schedules.Definition{
 				Name: d.Name, Rule: d.Rule, Zone: a.Proactive.Zone,
@@ -34,13 +34,10 @@ func (s setup) agenda(c config.Config) dispatch.Agenda {
 	return all
 }
 
-func (s setup) address(p config.Place) channels.Address {
+func address(p config.Place) channels.Address {
 	name := channels.Name(p.Channel)
-	switch {
-	case name == admin.ChannelName:
+	if name == admin.ChannelName {
 		return admin.Chat{}.Direct(admin.Operator)
-	case p.Person && s.settings.Channels[p.Channel].Platform == config.Slack:
-		return channels.DirectTo(name, channels.UserID(p.Chat))
 	}
 	return channels.Address{Channel: name, Chat: channels.ChatID(p.Chat), Thread: channels.ThreadID(p.Thread), Group: p.Group}
 }

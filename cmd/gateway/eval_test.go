@@ -342,3 +342,11 @@ func TestNoFallbackStandsInForAModelInTheMatrix(t *testing.T) {
 	i.equip(`model = "flaky"`)
 	i.run(0, "eval cases", "work cases: 3 of 5", "the model default answered in place of flaky")
 }
+
+func TestACapDoesNotPassAnImpossibleCase(t *testing.T) {
+	i := configured(t, players, "[spend]\ngoal_tokens = 10")
+	i.put("cases/a.toml", "goal = \"Write the total of the missing file\"\nexpect = \"reject\"")
+	if r := i.report("cases"); r.Totals.Passed.Count != 0 {
+		t.Errorf("%+v", r.Results)
+	}
+}

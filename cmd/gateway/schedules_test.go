@@ -30,6 +30,9 @@ func TestTheExampleReportAndMonitorRunAsWritten(t *testing.T) {
 	i.put("agents/assistant/app.log", "INFO up\nERROR disk full\n")
 	i.owner.Say("/schedule run errors")
 	i.owner.Await("errors · every 5 minutes", "ERROR disk full")
+	i.must(os.Remove(filepath.Join(i.home, "agents/assistant/app.log")))
+	i.owner.Say("/schedule run errors")
+	i.owner.Await("this run failed", "app.log")
 	i.run(0, "allowed", "new-errors.sh")
 }
 

@@ -148,15 +148,19 @@ func (d Desk) Serve(ctx context.Context, db store.Store) {
 
 func (r Request) settle(tx *store.Tx, outcome channels.Markdown) {
 	requests.Put(tx, r.ID, r)
-	r.show(tx, channels.Message{Text: channels.Paragraphs(r.Text, outcome)})
+	for i, to := range r.Cards {
+		outbox.Settle(tx, r.card(i), to, channels.Message{Text: channels.Paragraphs(r.Text, outcome), Tag: r.Tag})
+	}
 }
 
 func (r Request) show(tx *store.Tx, card channels.Message) {
 	card.Tag = r.Tag
 	for i, to := range r.Cards {
-		outbox.Show(tx, outbox.Handle(fmt.Sprintf("card:%s:%d", r.ID, i)), to, card)
+		outbox.Show(tx, r.card(i), to, card)
 	}
 }
+
+func (r Request) card(i int) outbox.Handle { return outbox.Handle(fmt.Sprintf("card:%s:%d", r.ID, i)) }
 
 const buttonPrefix = "ask:"
 

@@ -1,6 +1,8 @@
 package command
 
 import (
+	"cmp"
+	"regexp"
 	"strings"
 
 	"goalpost/internal/i18n"
@@ -33,12 +35,20 @@ type Schedule struct {
 
 var scheduleVerbs = map[string]Verb{
 	"add": Make, "new": Make, "追加": Make, "登録": Make, "pause": Pause, "stop": Pause, "一時停止": Pause, "停止": Pause,
-	"run": Run, "実行": Run, "今すぐ実行": Run, "cancel": Delete, "status": List,
+	"run": Run, "実行": Run, "今すぐ実行": Run, "cancel": Delete, "status": List, "ls": List, "リスト": List,
 }
 
+func scheduleVerb(word string) Verb { return cmp.Or(scheduleVerbs[word], verbs[word]) }
+
+// verbLast is such as "morning pause" or 「morningを再開」.
+var verbLast = regexp.MustCompile(`^([^ を]+) ?[ を] ?([^ ]+?)(?:して)?$`)
+
 func parseSchedule(rest string) Command {
+	if m := verbLast.FindStringSubmatch(strings.Join(words(rest), " ")); m != nil && scheduleVerb(m[1]) == "" && scheduleVerb(m[2]) != "" {
+		rest = m[2] + " " + m[1]
+	}
 	word, after := firstWord(rest)
-	s := Schedule{Verb: scheduleVerbs[word] + verbs[word]}
+	s := Schedule{Verb: scheduleVerb(word)}
 	if s.Verb == Make {
 		rest = after
 	}

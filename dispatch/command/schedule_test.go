@@ -21,6 +21,8 @@ func TestSchedulesAreReadAsPeopleTypeThem(t *testing.T) {
 		"/schedule lead/Morning":                   "show lead/morning",
 		"/schedule 朝の報告":                           "show 朝の報告",
 		"/schedule pause":                          "",
+		"/schedule morningを再開して":                   "resume morning",
+		"/schedule morning pause":                  "pause morning",
 		"/schedule help":                           "",
 		"/schedule tomorrow at nine":               "",
 		"/schedule daily 09:00":                    "",

@@ -21,7 +21,9 @@ const (
 )
 
 // reachesPeople reports whether an answer can still be given once its turn has ended.
-func (o *Office) reachesPeople(c waves.Cause) bool { return c.Goal == "" && c.Scope != "" }
+func (o *Office) reachesPeople(c waves.Cause) bool {
+	return c.Goal == "" && c.Scope != "" && c.Where.Via.Aside == ""
+}
 
 // Follow implements [waves.Use].
 func (o *Office) Follow(tx *store.Tx, t *waves.Tally) {

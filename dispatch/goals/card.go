@@ -50,6 +50,9 @@ func (d *Driver) ask(tx *store.Tx, r *record) {
 	if r.grantsPending() {
 		request.For = "" // which leaves the owners
 	}
+	if r.grantsPending() || !r.Deadline.IsZero() && r.Deadline.Before(r.Home.Via.Quiet.End(tx.Now()).Add(time.Hour)) {
+		r.rouse()
+	}
 	for _, choice := range r.Pause.Choices() {
 		if choice == goal.GiveUp && r.Pause.Detail == goal.PlanReview {
 			request.Options = append(request.Options, approvals.Option{Choice: revise, Label: d.Language.Text(i18n.ButtonRevise), Hint: d.Language.Text(i18n.ReviseHint, r.ID)})
@@ -91,8 +94,14 @@ func (d *Driver) postCard(tx *store.Tx, r *record, steps channels.Markdown) {
 			channels.Lines(d.retryLine(tx.Now(), g), steps), d.say(i18n.CardReplyHint))
 	}
 	more := d.audience(tx, r)
+	for _, at := range more { // where it could otherwise be approved unseen
+		if r.grantsPending() {
+			outbox.Post(tx, at, channels.Message{Text: d.instructions(r), Quiet: true})
+		} else if g.Pause.Detail == goal.PlanReview {
+			outbox.Post(tx, at, channels.Message{Text: d.plan(g), Quiet: true, Tag: tagOf(r.ID, r.LastPause)})
+		}
+	}
 	if r.grantsPending() {
-		d.tellOwners(tx, r, d.instructions(r))
 		card = channels.Paragraphs(card, d.say(i18n.GrantsAsked, strings.Join(g.Terms.Grants, ", "), d.Language.Span(d.grantTTL(r))))
 	}
 	if more != nil || r.grantsPending() || r.Creator.Channel != r.Home.Channel {

@@ -105,10 +105,13 @@ func (d *Driver) Status(tx *store.Tx, where channels.Address, actor access.Actor
 	return status
 }
 
-// find returns a goal of this conversation. In a private chat it also returns any
-// that the actor may decide; in a group that would show it to others.
+// find returns a goal of this conversation. In a private chat, or beside its card, it also
+// returns any that the actor may decide; in another group that would show it to others.
 func (d *Driver) find(tx *store.Tx, where channels.Address, actor access.Actor, id goal.ID) (_ record, refusal channels.Markdown) {
-	if r, found := records.Peek(tx, id); found && (r.belongsTo(where) || !where.Group && actor.MayDecideFor(r.Creator.Account())) {
+	r, found := records.Peek(tx, id)
+	mirror, copied := d.mirror(tx, &r)
+	hasCard := copied && mirror.Same(where) && r.State == goal.NeedsHuman
+	if found && (r.belongsTo(where) || (!where.Group || hasCard) && actor.MayDecideFor(r.Creator.Account())) {
 		return r, ""
 	}
 	return record{}, d.say(i18n.GoalNotFound, id)

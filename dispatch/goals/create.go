@@ -72,7 +72,7 @@ func (d *Driver) Create(tx *store.Tx, where channels.Address, request turns.Requ
 	created, effects := goal.New(freeID(tx), contract, terms, tx.Now())
 	r := record{
 		Goal: created, Agent: request.Agent, Context: request.Context(d.Language, files), Files: files,
-		Origin: where.Plainly(), Creator: request.From, Created: tx.Now(), Unattended: request.Goal.Unattended, Waiter: request.Goal.Waiter,
+		Origin: where.Plainly(), Creator: request.From, Created: tx.Now(), Unattended: request.Goal.Unattended, Waiter: request.Goal.Waiter, SetBy: where.Via.For,
 	}
 	d.log(tx, &r, "", i18n.LogCreated, request.From.Name, r.Agent, text.Clip(contract.Objective, shownInLog))
 	if s.Planner && r.indivisible() {
@@ -98,7 +98,7 @@ func (d *Driver) remarks(g goal.Goal, where channels.Address) []channels.Message
 	if !d.boardsAreLive(where) && where.Channel != outbox.Feed {
 		notes = append(notes, d.say(i18n.GoalBoardFixed, g.ID))
 	}
-	if g.Contract.Implicit() && len(g.Contract.Specs) == 0 && where.Via.For == "" { // a schedule would say so every time
+	if g.Contract.Implicit() && len(g.Contract.Specs) == 0 && where.Via.For.ID == "" { // a schedule would say so every time
 		notes = append(notes, d.say(i18n.GoalNoCriteria, g.ID))
 	}
 	if g.Contract.Folded() {

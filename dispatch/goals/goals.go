@@ -109,6 +109,12 @@ func (d *Driver) feed(tx *store.Tx, r *record, events ...goal.Event) {
 		if r.Goal, effects = r.Apply(tx.Now(), event); len(effects) == 0 {
 			continue
 		}
+		switch event.(type) {
+		case goal.Decided, goal.Noted, goal.Stopped:
+			if r.Parent == "" {
+				r.rouse()
+			}
+		}
 		d.chronicle(tx, r, before, event)
 		if silenced := r.Pause.TakenBy != ""; silenced != (before.Pause.TakenBy != "") {
 			silence(tx, r, silenced)

@@ -15,12 +15,12 @@ import (
 
 // This file is where a goal's board and cards go.
 
-// Mark is what [channels.Via.For] starts with, for what a goal posts.
-const Mark = "goal:"
+// Owner marks what a goal posts.
+const Owner channels.OwnerKind = "goal"
 
 // place puts up a goal's board. Where it can, the goal goes on in a thread under that.
 func (d *Driver) place(tx *store.Tx, r *record, at channels.Address, remarks ...channels.Message) {
-	at.Via.For = Mark + string(r.ID)
+	at.Via.For = channels.Owner{Kind: Owner, ID: string(r.ID)}
 	r.Board, r.Home = at, at
 	outbox.Show(tx, r.handle(), at, d.board(r, text.Abridge), remarks...)
 	if threader, ok := d.Channels[at.Channel].(channels.Threader); ok && threader.CanThread(at) {
@@ -42,14 +42,15 @@ func (r *record) unlist(tx *store.Tx) {
 }
 
 // Lost moves a goal whose chat is gone to its agent's proactive channel, or else to the
-// feed, and returns where it posts now.
-func (d *Driver) Lost(tx *store.Tx, id goal.ID, gone channels.Address, cause string) channels.Address {
-	return change(tx, id, func(r *record) {
+// feed. It returns where the goal posts now, and the schedule that set it, if one did.
+func (d *Driver) Lost(tx *store.Tx, id goal.ID, gone channels.Address, cause string) (home channels.Address, setBy channels.Owner) {
+	moved := change(tx, id, func(r *record) {
 		if !gone.Same(r.Board) && !gone.Same(r.Home) { // it has moved already
 			return
 		}
 		at := d.Proactive.Channel(tx, r.Agent)
-		if r.Moves > 0 || at.Same(r.Board) {
+		// A private goal is shown to others only if a person set it and it may need one.
+		if r.Moves > 0 || at.Same(r.Board) || r.State == goal.Cancelled || !r.Origin.Group && (r.State == goal.Done || r.SetBy.ID != "") {
 			at = proactive.Feed(r.Agent)
 		}
 		r.unlist(tx)
@@ -62,7 +63,8 @@ func (d *Driver) Lost(tx *store.Tx, id goal.ID, gone channels.Address, cause str
 			d.Desk.Withdraw(tx, r.Question, d.say(i18n.CardExpired))
 			d.ask(tx, r)
 		}
-	}).Home
+	})
+	return moved.Home, moved.SetBy
 }
 
 // audience returns where a goal's card goes besides its home.
@@ -70,10 +72,17 @@ func (d *Driver) audience(tx *store.Tx, r *record) (more []channels.Address) {
 	if r.grantsPending() || r.Home.Channel == outbox.Feed { // where nobody can decide
 		more = d.ownersElsewhere(tx, r)
 	}
-	// What was set in a private chat stays there.
-	at := d.Proactive.Channel(tx, r.Agent)
-	if r.Origin.Group && at.Channel != outbox.Feed && !r.belongsTo(at) && !slices.ContainsFunc(more, at.Same) {
+	if at, copied := d.mirror(tx, r); copied && !slices.ContainsFunc(more, at.Same) {
 		more = append(more, at)
 	}
 	return more
 }
+
+// mirror returns where a goal's cards are copied. What was set in a private chat stays there.
+func (d *Driver) mirror(tx *store.Tx, r *record) (_ channels.Address, copied bool) {
+	at := d.Proactive.Channel(tx, r.Agent)
+	return at, r.Origin.Group && at.Channel != outbox.Feed && !r.belongsTo(at)
+}
+
+// rouse ends a goal's quiet hours: somebody is attending to it, or must before they end.
+func (r *record) rouse() { r.Board, r.Home = r.Board.Urgently(), r.Home.Urgently() }

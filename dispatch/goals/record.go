@@ -38,9 +38,10 @@ type record struct {
 	Home    channels.Address `json:"home"`
 	Creator channels.Person  `json:"creator"`
 	Created time.Time        `json:"created"`
-	// A schedule may have let its plans run without review, and waits for its end.
-	Unattended bool          `json:"unattended,omitempty"`
-	Waiter     *turns.Waiter `json:"waiter,omitempty"`
+	// A schedule that it was SetBy may have let its plans run without review, and waits for its end.
+	SetBy      channels.Owner `json:"set_by,omitzero"`
+	Unattended bool           `json:"unattended,omitempty"`
+	Waiter     *turns.Waiter  `json:"waiter,omitempty"`
 	// Ticket is the goal's place in the waiting list while it is queued.
 	Ticket string `json:"ticket,omitempty"`
 	// Question and its buttons are the latest that a person was asked.

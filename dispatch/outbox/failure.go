@@ -50,7 +50,7 @@ func (a *attempt) failed(ctx context.Context, err error, part channels.Part) err
 	case kind == channels.ChatMoved && failure.MovedTo != a.chat.MovedTo:
 		a.chat.MovedTo = failure.MovedTo
 	case a.Purpose != threading && a.editor() != nil &&
-		(kind == channels.MessageGone || a.Purpose == concluding && (failure.Final() || p.Failures >= fewFailures)):
+		(kind == channels.MessageGone || failure.ChatGone && a.For.ID != "" || a.Purpose == concluding && (failure.Final() || p.Failures >= fewFailures)):
 		a.posted = posted{} // post it anew: an answer does not depend on its preview
 	case kind == channels.Permanent && a.inOwnThread() && part.File == nil:
 		a.posted = posted{}
@@ -77,7 +77,7 @@ func (a *attempt) failed(ctx context.Context, err error, part channels.Part) err
 		}
 		return a.task.Finish(func(tx *store.Tx) {
 			// A thread may be refused where messages are not.
-			if a.giveUp(tx, cause); failure.ChatGone && a.For != "" && a.Purpose != threading {
+			if a.giveUp(tx, cause); failure.ChatGone && a.For.ID != "" && a.Purpose != threading {
 				a.reroute(tx, cause)
 			}
 		})

@@ -39,7 +39,7 @@ type delivery struct {
 	Messages []channels.Message `json:"messages,omitempty"`
 	Title    string             `json:"title,omitempty"`
 	// For is the address's [channels.Via.For].
-	For string `json:"for,omitempty"`
+	For channels.Owner `json:"for,omitzero"`
 }
 
 // draft is what an editable message should show.
@@ -103,7 +103,7 @@ func enqueue(tx *store.Tx, d delivery) {
 	switch {
 	case d.To.Channel == Feed:
 		feed(tx, d)
-	case d.To != d.To.Urgently():
+	case d.To != d.To.Urgently() && !d.edits(tx):
 		hold(tx, d)
 	default:
 		d.Key, d.At, d.For, d.To = text.Random(16), tx.Now(), d.To.Via.For, d.To.Plainly()

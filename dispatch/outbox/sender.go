@@ -65,7 +65,7 @@ type Options struct {
 	Files  fs.FS
 	Health *health.Tracker
 	// Lost is told who has lost a chat, and returns where their messages go instead.
-	Lost     func(tx *store.Tx, owner string, gone channels.Address, cause string) channels.Address
+	Lost     func(tx *store.Tx, owner channels.Owner, gone channels.Address, cause string) channels.Address
 	Language i18n.Language
 	Secrets  secret.Set
 }

@@ -36,18 +36,40 @@ func feed(tx *store.Tx, d delivery) {
 // so that it keeps its order and holds up no answer.
 const held store.Queue[delivery] = "send-held"
 
+// edits reports whether a delivery only changes a message, which wakes nobody.
+func (d delivery) edits(tx *store.Tx) bool {
+	_, shown := postings.Peek(tx, d.Handle)
+	return shown && d.Purpose == showing && d.Messages == nil
+}
+
+// Settle is [Show] for a question that has had its answer. One that quiet hours have kept
+// back so far is never posted.
+func Settle(tx *store.Tx, handle Handle, to channels.Address, message channels.Message) {
+	if _, shown := postings.Peek(tx, handle); !shown && to.Via.Quiet.Covers(tx.Now()) {
+		Forget(tx, handle)
+	} else {
+		Show(tx, handle, to, message)
+	}
+}
+
 func hold(tx *store.Tx, d delivery) {
 	held.Add(tx, store.Lane(fmt.Sprint(keyOf(d.To), " ", d.To.Via.Quiet, " ", d.To.Via.Quiet.Zone)), d)
 }
 
-// ServeHeld lets messages go as their quiet hours end, until ctx does.
-func ServeHeld(ctx context.Context, db store.Store) {
+// ServeHeld lets messages go as their quiet hours end, until ctx does. Those whose owner has
+// been deleted meanwhile go to the feed.
+func ServeHeld(ctx context.Context, db store.Store, deleted func(*store.Tx, channels.Owner) bool) {
 	store.Worker[delivery]{Queue: held, Limit: 64, Run: func(_ context.Context, task store.Task, d delivery) error {
-		if now := time.Now(); d.To.Via.Quiet.End(now).After(now) {
+		if now := time.Now(); d.To.Via.Quiet.Covers(now) {
 			return store.Later(d.To.Via.Quiet.End(now))
 		}
-		d.To = d.To.Urgently()
-		return task.Finish(func(tx *store.Tx) { enqueue(tx, d) })
+		return task.Finish(func(tx *store.Tx) {
+			due := d
+			if due.To = d.To.Urgently(); deleted(tx, d.To.Via.For) {
+				due.To = channels.Address{Channel: Feed, Chat: channels.ChatID(d.To.Via.For.ID)}
+			}
+			enqueue(tx, due)
+		})
 	}}.Serve(ctx, db)
 }
 

@@ -1,12 +1,12 @@
 package proactive
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
 
-	"goalpost/agents"
 	"goalpost/channels"
 	"goalpost/dispatch/outbox"
 	"goalpost/dispatch/waves"
@@ -16,14 +16,14 @@ import (
 	"goalpost/store"
 )
 
-// An agent may post maxNotices in any window, each of maxNotice characters.
-const maxNotices, window, maxNotice = 10, time.Hour, 3000
+// An agent may post maxNotices in any window, and as many urgent ones. maxNotice characters fit
+// one message on every platform, so that no part comes without its heading.
+const maxNotices, window, maxNotice = 10, time.Hour, 1500
 
 // notices holds the times of each agent's latest.
-const notices store.Table[agents.ID, []time.Time] = "proactive-notices"
+const notices store.Table[string, []time.Time] = "proactive-notices"
 
-// Mark is what [channels.Via.For] starts with, for what notify posts.
-const Mark = "notify:"
+const owner channels.OwnerKind = "agent"
 
 // Tools returns notify, if the caller's agent has a channel to post in. It takes no address.
 func (o *Office) Tools(tx *store.Tx, c waves.Caller) []tools.Tool {
@@ -49,11 +49,11 @@ func (o *Office) Tools(tx *store.Tx, c waves.Caller) []tools.Tool {
 					if a.Urgent {
 						at = at.Urgently()
 					}
-					if output.Text = o.Language.Text(i18n.Notified); at.Via.Quiet.End(tx.Now()).After(tx.Now()) {
+					if output.Text = o.Language.Text(i18n.Notified); at.Via.Quiet.Covers(tx.Now()) {
 						output.Text = o.Language.Text(i18n.NotifiedLater, at.Via.Quiet.To.String())
 					}
 					if c.Journal.First(tx, step) {
-						o.notify(tx, c, at, channels.Markdown(a.Message))
+						o.notify(tx, c, at, a.Urgent, channels.Markdown(a.Message))
 					}
 				})
 				return output, err
@@ -62,13 +62,14 @@ func (o *Office) Tools(tx *store.Tx, c waves.Caller) []tools.Tool {
 	}}
 }
 
-func (o *Office) notify(tx *store.Tx, c waves.Caller, at channels.Address, message channels.Markdown) {
-	recent, _ := notices.Get(tx, c.Agent)
+func (o *Office) notify(tx *store.Tx, c waves.Caller, at channels.Address, urgent bool, message channels.Markdown) {
+	key := fmt.Sprint(c.Agent, "/", urgent)
+	recent, _ := notices.Get(tx, key)
 	if recent = slices.DeleteFunc(recent, func(t time.Time) bool { return tx.Now().Sub(t) >= window }); len(recent) >= maxNotices {
 		tx.Fail(i18n.Error(i18n.NotifyTooOften, maxNotices, o.Language.Span(window)))
 	}
-	notices.Put(tx, c.Agent, append(recent, tx.Now()))
+	notices.Put(tx, key, append(recent, tx.Now()))
 	// It says whom it works for, since anybody who can talk to it can have it post.
-	at.Via.For = Mark + string(c.Agent)
-	outbox.Say(tx, at, channels.Paragraphs(channels.Say(o.Language, i18n.NoticeTitle, c.Agent, c.Cause.For.Name), message))
+	at.Via.For = channels.Owner{Kind: owner, ID: string(c.Agent)}
+	outbox.Say(tx, at, channels.Paragraphs(channels.Say(o.Language, i18n.NoticeTitle, c.Agent, c.Cause.For.Name, c.Cause.For.Account()), message))
 }

@@ -3,6 +3,7 @@
 package proactive
 
 import (
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"goalpost/channels"
 	"goalpost/dispatch/command"
 	"goalpost/dispatch/outbox"
+	"goalpost/dispatch/permits"
 	"goalpost/internal/i18n"
 	"goalpost/internal/schedule"
 	"goalpost/store"
@@ -26,6 +28,7 @@ type Settings struct {
 // Office is safe for concurrent use.
 type Office struct {
 	Language i18n.Language
+	Permits  permits.Office
 	settings atomic.Pointer[map[agents.ID]Settings]
 }
 
@@ -56,6 +59,25 @@ func Feed(agent agents.ID) channels.Address {
 	return channels.Address{Channel: outbox.Feed, Chat: channels.ChatID(agent)}
 }
 
+// lostAt holds when owners were last told that an agent's channel takes no posts.
+const lostAt store.Table[agents.ID, time.Time] = "proactive-lost"
+
+// Lost tells the owners, once a day, if a chat that is gone is an agent's channel. It returns the feed.
+func (o *Office) Lost(tx *store.Tx, agent agents.ID, gone channels.Address, cause string) channels.Address {
+	if told, _ := lostAt.Get(tx, agent); o.Channel(tx, agent).Same(gone) && tx.Now().Sub(told) >= 24*time.Hour {
+		lostAt.Put(tx, agent, tx.Now())
+		for _, at := range o.Permits.Audience(tx, channels.Person{}, Feed(agent)) {
+			outbox.Say(tx, at, channels.Say(o.Language, i18n.ProactiveLost, agent, cause))
+		}
+	}
+	return Feed(agent)
+}
+
+// Name returns a place as agent.toml has it.
+func Name(tx *store.Tx, at channels.Address) string {
+	return strings.TrimSuffix(string(outbox.ToPlatform(tx, at.Plainly()).Conversation()), ":")
+}
+
 // Command carries out an owner's /proactive, and returns the answer.
 func (o *Office) Command(tx *store.Tx, where channels.Address, agent agents.ID, verb command.Verb) channels.Markdown {
 	say := func(phrase i18n.Phrase, args ...any) channels.Markdown {
@@ -71,11 +93,14 @@ func (o *Office) Command(tx *store.Tx, where channels.Address, agent agents.ID, 
 	default:
 	}
 	s, at := o.Of(agent), o.Channel(tx, agent)
-	place := say(i18n.ProactiveElsewhere, agent, string(outbox.ToPlatform(tx, at).Conversation()))
+	place := say(i18n.ProactiveElsewhere, agent, Name(tx, at))
 	if at.Channel == outbox.Feed {
 		place = say(i18n.ProactiveNowhere, agent)
 	} else if at.Same(where) {
 		place = say(i18n.ProactiveHere, agent)
+	}
+	if _, overridden := chosen.Peek(tx, agent); overridden && s.Channel.Channel != "" && !s.Channel.Same(at) {
+		place = channels.Lines(place, say(i18n.ProactiveOverrides, Name(tx, s.Channel)))
 	}
 	var quiet channels.Markdown
 	if s.Quiet != (schedule.Hours{}) {

@@ -13,6 +13,8 @@ import (
 	"goalpost/channels"
 	"goalpost/dispatch/access"
 	"goalpost/dispatch/command"
+	"goalpost/dispatch/outbox"
+	"goalpost/dispatch/proactive"
 	"goalpost/internal/i18n"
 	"goalpost/internal/text"
 	"goalpost/store"
@@ -49,36 +51,42 @@ func (k *Keeper) Command(tx *store.Tx, by Author, c command.Schedule) channels.M
 	case !found:
 		return k.say(i18n.ScheduleUnknown, text.Clip(c.Name, 60))
 	case c.Verb == command.Show:
-		return k.show(&r)
+		return k.show(tx, &r)
 	case !(access.Actor{Person: by.Person, Role: k.role(tx, by)}).MayDecideFor(r.person().Account()):
 		return k.say(i18n.ScheduleNotYours, r.ID)
+	case r.PausedBy == access.Owner && c.Verb != command.Delete && k.role(tx, by) != access.Owner:
+		return k.say(i18n.SchedulePausedByOwner, r.ID)
 	case c.Verb == command.Delete && r.Author == nil:
 		return k.say(i18n.ScheduleIsConfigured, r.ID)
 	case c.Verb == command.Delete:
 		k.remove(tx, &r)
 		return k.say(i18n.ScheduleDeleted, r.ID)
 	}
-	answer := k.direct(tx, &r, c.Verb, by.Name)
+	answer := k.direct(tx, &r, c.Verb, by)
 	records.Put(tx, r.ID, r)
 	return answer
 }
 
-func (k *Keeper) direct(tx *store.Tx, r *record, verb command.Verb, by string) channels.Markdown {
+func (k *Keeper) direct(tx *store.Tx, r *record, verb command.Verb, by Author) channels.Markdown {
 	switch verb {
 	case command.Pause:
-		k.pause(tx, r, k.Language.Text(i18n.SchedulePausedBy, by))
+		k.pause(tx, r, k.Language.Text(i18n.SchedulePausedBy, by.Name))
+		r.PausedBy = k.role(tx, by)
 	case command.Resume:
-		if k.approved(tx, r, true); r.Paused != "" {
-			r.Paused, r.Failures = "", 0
+		if k.approved(tx, r, true); r.Paused != "" || r.stranded(tx.Now()) {
+			r.Paused, r.PausedBy, r.Failures = "", access.Stranger, 0
 			r.arm(tx, tx.Now())
 		}
 	default:
-		if _, why := k.fire(tx, r, true); why != "" {
+		if _, why := k.fire(tx, r, &by); why != "" {
 			return k.say(i18n.ScheduleNotice, r.Name, k.Language.Text(i18n.ScheduleSkipped, why))
+		}
+		if !r.Firing.Where.Same(by.Where) {
+			return channels.Lines(k.say(i18n.ScheduleRunning, r.ID), k.say(i18n.SchedulePostsIn, proactive.Name(tx, r.Firing.Where)))
 		}
 		return k.say(i18n.ScheduleRunning, r.ID)
 	}
-	return k.summary(r)
+	return k.summary(tx, r)
 }
 
 // check returns why a person may not set a schedule.
@@ -111,10 +119,10 @@ func (k *Keeper) add(tx *store.Tx, by Author, agent agents.ID, d Definition) cha
 	records.Put(tx, r.ID, r)
 	list(tx, by.Where, func(ids []ID) []ID { return append(ids, r.ID) })
 	var quiet channels.Markdown
-	if s.Quiet.End(r.Next).After(r.Next) || d.Rule.Every > 0 && s.Quiet.From != s.Quiet.To {
+	if s.Quiet.Covers(r.Next) || d.Rule.Every > 0 && s.Quiet.From != s.Quiet.To {
 		quiet = k.say(i18n.ProactiveQuiet, s.Quiet.String())
 	}
-	return channels.Paragraphs(k.say(i18n.ScheduleAdded), k.summary(&r), quiet)
+	return channels.Paragraphs(k.say(i18n.ScheduleAdded), k.summary(tx, &r), quiet)
 }
 
 func freeID(tx *store.Tx) ID {
@@ -158,7 +166,7 @@ func (k *Keeper) list(tx *store.Tx, by Author) channels.Markdown {
 	all = slices.DeleteFunc(all, func(r record) bool { return !k.sees(tx, by, &r) })
 	var entries []channels.Markdown
 	for _, r := range all[:min(len(all), maxInChat)] {
-		entries = append(entries, k.summary(&r))
+		entries = append(entries, k.summary(tx, &r))
 	}
 	if len(all) > maxInChat {
 		entries = append(entries, k.say(i18n.SchedulesMore, maxInChat))
@@ -175,12 +183,21 @@ func (k *Keeper) upcoming(d Definition, next time.Time) channels.Markdown {
 	return k.say(i18n.ScheduleNext, strings.Join(times, ", "))
 }
 
-func (k *Keeper) summary(r *record) channels.Markdown {
-	lines := []channels.Markdown{k.say(i18n.ScheduleLine, r.ID, r.Rule.Describe(k.Language), text.Clip(text.OneLine(r.Request), 80))}
+func (k *Keeper) line(r *record) channels.Markdown {
+	return k.say(i18n.ScheduleLine, r.ID, r.Rule.Describe(k.Language), text.Clip(text.OneLine(r.Request), 80))
+}
+
+func (k *Keeper) summary(tx *store.Tx, r *record) channels.Markdown {
+	lines := []channels.Markdown{k.line(r)}
 	if r.Paused != "" {
 		lines = append(lines, k.say(i18n.ScheduleIsPaused, r.Paused))
+	} else if r.unapproved(tx) {
+		lines = append(lines, k.say(i18n.ScheduleIsPaused, k.Language.Text(i18n.ScheduleUnapproved, r.ID)))
 	} else {
 		lines = append(lines, k.upcoming(r.Definition, r.Next))
+	}
+	if k.destination(tx, r).Channel == outbox.Feed {
+		lines = append(lines, k.say(i18n.ScheduleHasNoChat))
 	}
 	if r.Firing != nil {
 		lines = append(lines, k.say(i18n.ScheduleIsRunning, k.moment(r, r.Firing.At.Truncate(time.Second))))
@@ -206,10 +223,14 @@ func (k *Keeper) describe(r *record, e event) string {
 	return line
 }
 
-func (k *Keeper) show(r *record) channels.Markdown {
+func (k *Keeper) show(tx *store.Tx, r *record) channels.Markdown {
 	var history []channels.Markdown
 	for _, e := range r.Log {
 		history = append(history, channels.Escape("• "+k.describe(r, e)))
 	}
-	return channels.Paragraphs(k.summary(r), k.say(i18n.ScheduleWho, r.Agent, r.person().Name), channels.Fenced("", strings.TrimSpace(r.Request+"\n"+r.Criteria)), channels.Lines(history...))
+	setBy := "agent.toml"
+	if r.Author != nil {
+		setBy = r.Author.Name
+	}
+	return channels.Paragraphs(k.summary(tx, r), k.say(i18n.ScheduleWho, r.Agent, setBy, proactive.Name(tx, k.destination(tx, r))), channels.Fenced("", strings.TrimSpace(r.Request+"\n"+r.Criteria)), channels.Lines(history...))
 }

@@ -9,11 +9,10 @@ import (
 	"goalpost/agents"
 	"goalpost/channels"
 	"goalpost/dispatch/access"
-	"goalpost/dispatch/audit"
 	"goalpost/dispatch/command"
 	"goalpost/dispatch/goals"
 	"goalpost/dispatch/journal"
-	"goalpost/dispatch/outbox"
+	"goalpost/dispatch/presence"
 	"goalpost/dispatch/spend"
 	"goalpost/dispatch/turns"
 	"goalpost/dispatch/waves"
@@ -24,25 +23,17 @@ import (
 	"goalpost/store"
 )
 
-const (
-	// maxFailures in a row pause a schedule.
-	maxFailures = 5
-	// nothing is the whole reply of an agent that has nothing to report.
-	nothing = "NOTHING_TO_REPORT"
-	// nap is how long a parked firing sleeps if nothing wakes it.
-	nap = 24 * time.Hour
-)
+// nap is how long a parked firing sleeps if nothing wakes it.
+const nap = 24 * time.Hour
 
 // firing is how far the one under way has come. At first it has neither Turn nor Goal.
 type firing struct {
-	ID    string           `json:"id"`
-	At    time.Time        `json:"at"`
-	Where channels.Address `json:"where"`
-	// Material is what the pre-check printed after its signal.
-	Material string     `json:"material,omitempty"`
-	Turn     journal.ID `json:"turn,omitempty"`
-	Attempt  int        `json:"attempt,omitempty"`
-	Goal     goal.ID    `json:"goal,omitempty"`
+	ID      string           `json:"id"`
+	At      time.Time        `json:"at"`
+	Where   channels.Address `json:"where"`
+	Turn    journal.ID       `json:"turn,omitempty"`
+	Attempt int              `json:"attempt,omitempty"`
+	Goal    goal.ID          `json:"goal,omitempty"`
 	// Asked is set if a person ran it, and waits to hear.
 	Asked bool `json:"asked,omitempty"`
 	// Summing is set once the answer is out, and Turn is the summary's.
@@ -65,15 +56,14 @@ func (r *record) underWayKey() string {
 	return string(r.Firing.Where.Conversation()) + "/" + string(r.ID)
 }
 
-// aside is where its turns are: a conversation of its own, that posts in the firing's chat.
-func (r *record) aside() channels.Address {
-	at := r.Firing.Where
+// aside is where its turns are: a conversation of its own, that posts in a chat.
+func (r *record) aside(at channels.Address) channels.Address {
 	at.Via.Aside = strings.ReplaceAll(string(r.ID), "/", ":")
 	return at
 }
 
 func (r *record) budget() spend.Budget {
-	return spend.Budget{ID: Mark + r.Firing.ID, Span: spend.PerRequest}
+	return spend.Budget{ID: "schedule:" + r.Firing.ID, Span: spend.PerRequest}
 }
 
 func (r *record) person() channels.Person {
@@ -114,14 +104,14 @@ func (k *Keeper) run(ctx context.Context, task store.Task, j run) error {
 	case f.Goal != "":
 		step = k.followGoal
 	case f.Turn == "":
-		check := k.probe(ctx, r.Agent, r.Precheck)
+		check := k.probe(ctx, r.Agent, r.Precheck, "")
 		step = func(tx *store.Tx, r *record) { k.begin(tx, r, check) }
 	case answered && f.Summing:
 		step = func(tx *store.Tx, r *record) { k.end(tx, r) }
 	case answered:
 		var check reading
 		if answer.Cause == "" {
-			check = k.probe(ctx, r.Agent, r.Acceptance)
+			check = k.probe(ctx, r.Agent, r.Acceptance, string(answer.Text()))
 		}
 		step = func(tx *store.Tx, r *record) { k.conclude(tx, r, answer, check) }
 	}
@@ -142,10 +132,15 @@ func (k *Keeper) run(ctx context.Context, task store.Task, j run) error {
 }
 
 func (k *Keeper) begin(tx *store.Tx, r *record, check reading) {
-	switch r.Firing.Material = check.rest; {
+	if check.signalled && r.Precheck.Args != nil {
+		r.Unheard = new(text.Abridge(strings.TrimSpace(*cmp.Or(r.Unheard, new(""))+"\n"+check.rest), maxMaterial))
+	}
+	switch {
 	case check.err != nil:
 		k.fail(tx, r, k.Language.Text(i18n.PrecheckBroken, k.Language.Explain(check.err)))
-	case !check.signalled:
+	case check.complaint != "": // a monitor that has broken must not pass for one with nothing to say
+		k.fail(tx, r, k.Language.Text(i18n.PrecheckBroken, check.complaint))
+	case !check.signalled && r.Unheard == nil:
 		k.keepSilent(tx, r, unchanged, check.first)
 		k.end(tx, r)
 	case r.Goal:
@@ -159,12 +154,15 @@ func (k *Keeper) waiter(r *record) *turns.Waiter {
 	return &turns.Waiter{Queue: store.QueueName(runs), Lane: store.Lane(r.ID)}
 }
 
+func (k *Keeper) heading(r *record) string {
+	return k.Language.Text(i18n.HeadScheduled, r.Rule.Describe(k.Language), k.moment(r, r.Firing.At.Truncate(time.Second))) + "\n"
+}
+
 func (k *Keeper) context(r *record) string {
-	head := k.Language.Text(i18n.HeadScheduled, r.Rule.Describe(k.Language), k.moment(r, r.Firing.At.Truncate(time.Second))) + "\n"
-	if r.Firing.Material != "" {
-		head += k.Language.Text(i18n.HeadPrecheck) + "\n" + llm.Quote(r.Firing.Material)
+	if r.Unheard == nil || *r.Unheard == "" {
+		return k.heading(r)
 	}
-	return head
+	return k.heading(r) + k.Language.Text(i18n.HeadPrecheck) + "\n" + llm.Quote(*r.Unheard)
 }
 
 // ask makes the request, or makes it again with why the last answer was not accepted.
@@ -180,14 +178,22 @@ func (k *Keeper) commission(tx *store.Tx, r *record, request turns.Request, prom
 	request.Agent, request.From, request.Waiter = r.Agent, r.person(), k.waiter(r)
 	request.Relayed = &turns.Relayed{Prompt: prompt, Cause: waves.Cause{Budget: r.budget(), Unattended: r.ApprovePlans}}
 	turns.Forget(tx, r.Firing.Turn)
-	r.Firing.Turn = turns.Commission(tx, r.aside(), request)
+	r.Firing.Turn = turns.Commission(tx, r.aside(r.Firing.Where), request)
 }
 
 func (k *Keeper) conclude(tx *store.Tx, r *record, answer turns.Outcome, check reading) {
-	objection := text.Clip(strings.TrimSpace(check.first+"\n"+check.rest), maxObjection)
+	objection := text.Clip(strings.TrimSpace(check.first+"\n"+check.rest+check.complaint), maxObjection)
 	switch {
 	case answer.Cause != "":
-		k.fail(tx, r, answer.Cause)
+		if len(answer.Messages) > 1 { // which have more than the cause, and have been paid for
+			k.post(tx, r, "", answer.Messages)
+		}
+		if presence.Stopped(tx, r.Agent) {
+			r.log(r.Firing.At, stopped, "", 1)
+		} else {
+			k.count(tx, r, answer.Cause, len(answer.Messages) <= 1)
+		}
+		k.end(tx, r)
 		return
 	case check.err == nil && !check.signalled && r.Firing.Attempt < r.Attempts:
 		k.ask(tx, r, cmp.Or(objection, k.Language.Text(i18n.None)))
@@ -199,36 +205,11 @@ func (k *Keeper) conclude(tx *store.Tx, r *record, answer turns.Outcome, check r
 	default:
 		k.report(tx, r, "", answer.Messages)
 	}
+	r.Unheard = nil
 	if r.Firing.Summing = r.History == Summary; r.Firing.Summing {
 		k.commission(tx, r, turns.Request{Compact: true}, k.Language.Text(i18n.CompactRequest))
 	} else {
 		k.end(tx, r)
-	}
-}
-
-// report posts an answer, under a warning if there is a doubt about it.
-func (k *Keeper) report(tx *store.Tx, r *record, doubt string, messages []channels.Message) {
-	quiet := len(messages) == 0 || strings.EqualFold(strings.Trim(string(messages[0].Text), " \n`*_.。[]「」\""), nothing)
-	switch {
-	case quiet && doubt == "":
-		k.keepSilent(tx, r, silent, "")
-		return
-	case quiet:
-		k.count(tx, r, doubt, true)
-		return
-	}
-	heading, said := k.say(i18n.ScheduleHeading, r.Name, r.Rule.Describe(k.Language)), messages[0].Text
-	if doubt != "" {
-		heading = channels.Lines(heading, k.say(i18n.Warning, doubt))
-	}
-	outbox.Post(tx, r.Firing.Where, append([]channels.Message{{Text: channels.Paragraphs(heading, said)}}, messages[1:]...)...)
-	if at := r.Firing.Where.Plainly(); at.Channel != outbox.Feed { // so that people can ask about it
-		turns.Remember(tx, at, turns.Request{Agent: r.Agent, From: r.person(), Text: k.context(r) + r.Request}, string(said))
-	}
-	if doubt == "" {
-		k.succeed(r, posted, "")
-	} else {
-		k.count(tx, r, doubt, false)
 	}
 }
 
@@ -237,6 +218,7 @@ func (k *Keeper) setGoal(tx *store.Tx, r *record) {
 	if err == nil {
 		errand.Context, errand.Unattended, errand.Waiter = k.context(r), r.ApprovePlans, k.waiter(r)
 		if r.Firing.Goal = k.Goals.Create(tx, r.Firing.Where, turns.Request{Agent: r.Agent, From: r.person(), Goal: errand}, nil); r.Firing.Goal != "" {
+			r.Unheard = nil
 			return
 		}
 		err = i18n.Error(i18n.GoalTooMany, goals.MaxUnfinished)
@@ -261,38 +243,11 @@ func (k *Keeper) followGoal(tx *store.Tx, r *record) {
 	k.end(tx, r)
 }
 
-func (*Keeper) succeed(r *record, o outcome, note string) {
-	r.Failures = 0
-	r.log(r.Firing.At, o, note, 1)
-}
-
-func (k *Keeper) keepSilent(tx *store.Tx, r *record, o outcome, note string) {
-	if k.succeed(r, o, note); r.Firing.Asked {
-		outbox.Say(tx, r.Firing.Where, k.say(i18n.ScheduleNotice, r.Name, k.Language.Text(outcomes[o])))
-	}
-}
-
-func (k *Keeper) fail(tx *store.Tx, r *record, why string) {
-	k.count(tx, r, why, true)
-	k.end(tx, r)
-}
-
-// count records a failure. People hear of the first in a row, if tell is set, and of the pause.
-func (k *Keeper) count(tx *store.Tx, r *record, why string, tell bool) {
-	why = text.Clip(text.OneLine(why), 2*maxObjection)
-	r.log(r.Firing.At, failed, why, 1)
-	k.audit(tx, r, audit.ScheduleFailed, why)
-	switch r.Failures++; {
-	case r.Failures >= maxFailures && r.Paused == "":
-		k.pause(tx, r, k.Language.Text(i18n.ScheduleKeepsFailing, r.Failures))
-		k.notice(tx, r, k.Language.Text(i18n.SchedulePausedItself, r.Paused, why, r.ID))
-	case tell && (r.Failures == 1 || r.Firing.Asked):
-		outbox.Say(tx, r.Firing.Where, k.say(i18n.ScheduleNotice, r.Name, k.Language.Text(i18n.ScheduleFailed, why)))
-	}
-}
-
 func (*Keeper) end(tx *store.Tx, r *record) {
 	turns.Forget(tx, r.Firing.Turn)
+	if r.Firing.Turn != "" {
+		turns.Trim(tx, r.aside(r.Firing.Where).Conversation(), false)
+	}
 	r.budget().Forget(tx)
 	underWay.Delete(tx, r.underWayKey())
 	r.Firing = nil
@@ -303,8 +258,10 @@ func (k *Keeper) cutOff(tx *store.Tx, r *record) {
 	if r.Firing == nil {
 		return
 	}
-	turns.Stop(tx, r.aside().Conversation())
-	k.Router.Waves.Cancel(tx, waves.OfConversation(r.aside()))
+	aside := r.aside(r.Firing.Where)
+	turns.Stop(tx, aside.Conversation())
+	k.Router.Waves.Cancel(tx, waves.OfConversation(aside))
+	r.Unheard = nil
 	store.Wake(tx, store.QueueName(runs), store.Lane(r.ID))
 	r.log(r.Firing.At, stopped, "", 1)
 	k.end(tx, r)

@@ -2,6 +2,7 @@ package schedules
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -36,7 +37,9 @@ type Probe struct {
 type reading struct {
 	signalled   bool
 	first, rest string
-	err         error
+	// complaint is set if it failed, and printed only to standard error.
+	complaint string
+	err       error
 }
 
 // head keeps the start of what is written to it, with room for a secret across the cut.
@@ -49,7 +52,7 @@ func (h *head) Write(p []byte) (int, error) {
 
 // probe runs one in the agent's folder: in the work folder, it might load what the agent has
 // put there. With no command, the signal is given.
-func (k *Keeper) probe(ctx context.Context, id agents.ID, p Probe) reading {
+func (k *Keeper) probe(ctx context.Context, id agents.ID, p Probe, input string) reading {
 	if p.Args == nil {
 		return reading{signalled: true}
 	}
@@ -57,7 +60,7 @@ func (k *Keeper) probe(ctx context.Context, id agents.ID, p Probe) reading {
 	if err == nil { // it may have been changed or revoked since the firing began
 		err = store.View(ctx, k.Store, func(tx *store.Tx) {
 			if !permits.Allowed(tx, p.rule(id)) {
-				tx.Fail(i18n.Error(i18n.ScheduleUnapproved))
+				tx.Fail(i18n.Error(i18n.ProbeUnapproved))
 			}
 		})
 	}
@@ -67,18 +70,19 @@ func (k *Keeper) probe(ctx context.Context, id agents.ID, p Probe) reading {
 	ctx, cancel := context.WithTimeout(ctx, p.Timeout)
 	defer cancel()
 	var stdout, stderr head
-	code, err := child.Command{Args: p.Args, Dir: agent.Shelf.Folder, Secrets: k.Secrets}.Stream(ctx, &stdout, &stderr)
+	code, err := child.Command{Args: p.Args, Dir: agent.Shelf.Folder, Secrets: k.Secrets}.Stream(ctx, strings.NewReader(input), &stdout, &stderr)
 	first, rest, _ := strings.Cut(strings.TrimPrefix(child.Clean(stdout.kept.Bytes(), k.Secrets), "\ufeff"), "\n")
-	switch complaint := text.Printable(child.Clean(stderr.kept.Bytes(), k.Secrets)); {
+	first, complaint := strings.TrimSpace(first), text.Clip(text.Printable(child.Clean(stderr.kept.Bytes(), k.Secrets)), maxObjection)
+	switch {
 	case err != nil:
 		return reading{err: err}
 	case ctx.Err() != nil:
 		return reading{err: i18n.Error(i18n.ProbeTimedOut, k.Language.Span(p.Timeout))}
-	// A monitor whose script has broken must not pass for one that has nothing to say.
-	case code != 0 && stdout.kept.Len() == 0 && complaint != "":
-		return reading{err: i18n.Error(i18n.ProbeCrashed, code, text.Clip(complaint, maxObjection))}
+	case first != p.Signal && (code < 0 || code >= 126): // it was killed, or a shell could not run a part of it
+		return reading{err: i18n.Error(i18n.ProbeCrashed, code, cmp.Or(complaint, k.Language.Text(i18n.None)))}
+	case code != 0 && stdout.kept.Len() == 0:
+		return reading{complaint: complaint}
 	}
-	first = strings.TrimSpace(first)
 	return reading{signalled: first == p.Signal, first: text.Clip(text.Printable(first), maxObjection), rest: text.Clip(strings.TrimSpace(rest), maxMaterial)}
 }
 
@@ -95,18 +99,24 @@ const confirm, decline approvals.Choice = "yes", "no"
 // questions holds the card for each set of commands that has been asked about and not allowed.
 const questions store.Table[string, approvals.ID] = "schedule-question"
 
+func (r *record) probes() []Probe {
+	return slices.DeleteFunc([]Probe{r.Precheck, r.Acceptance}, func(p Probe) bool { return p.Args == nil })
+}
+
+func (r *record) unapproved(tx *store.Tx) bool {
+	return slices.ContainsFunc(r.probes(), func(p Probe) bool { return !permits.Allowed(tx, p.rule(r.Agent)) })
+}
+
 // approved reports whether all of a schedule's commands are. If not, it asks the owners,
 // once, or again if a person insists.
 func (k *Keeper) approved(tx *store.Tx, r *record, insist bool) bool {
+	if !r.unapproved(tx) {
+		return true
+	}
 	var rules []permits.Rule
 	var shown []channels.Markdown
-	for _, p := range []Probe{r.Precheck, r.Acceptance} {
-		if p.Args != nil {
-			rules, shown = append(rules, p.rule(r.Agent)), append(shown, channels.Fenced("", fmt.Sprintf("%q", p.Args)))
-		}
-	}
-	if !slices.ContainsFunc(rules, func(rule permits.Rule) bool { return !permits.Allowed(tx, rule) }) {
-		return true
+	for _, p := range r.probes() {
+		rules, shown = append(rules, p.rule(r.Agent)), append(shown, channels.Fenced("", fmt.Sprintf("%q", p.Args)))
 	}
 	detail, _ := json.Marshal(rules) // strings always encode
 	key := digest.Of(detail).SHA256

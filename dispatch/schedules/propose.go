@@ -94,7 +94,9 @@ func (k *Keeper) ResolveProposal(tx *store.Tx, r approvals.Request, space channe
 		return
 	}
 	by := Author{Person: r.Decision.By, Where: r.Cards[0], Space: space}
-	if p.Rule != (schedule.Rule{}) {
+	if !k.authorized(tx, by, p.Agent) {
+		outbox.Say(tx, by.Where, k.say(i18n.Warning, k.Language.Text(i18n.AgentUnknown, p.Agent)))
+	} else if p.Rule != (schedule.Rule{}) {
 		outbox.Say(tx, by.Where, k.add(tx, by, p.Agent, p.Definition))
 	} else if errand, err := k.draft(p.Agent, p.Definition); err != nil {
 		outbox.Say(tx, by.Where, channels.Escape(k.Language.Explain(err)))

@@ -76,6 +76,10 @@ type record struct {
 	// Next is when its timer rings. It is zero while Paused says why not.
 	Next   time.Time `json:"next,omitzero"`
 	Paused string    `json:"paused,omitempty"`
+	// PausedBy is the role of the person who did that, if one did.
+	PausedBy access.Role `json:"paused_by,omitempty"`
+	// Unheard is what pre-checks found for firings that then failed. They may not say it again.
+	Unheard *string `json:"unheard,omitempty"`
 	// Failures counts the firings that have failed in a row.
 	Failures int `json:"failures,omitempty"`
 	// Told is the reason for skipping firings that people know of.

@@ -9,7 +9,10 @@ import (
 	"slices"
 
 	"goalpost/agents"
+	"goalpost/dispatch/access"
+	"goalpost/dispatch/turns"
 	"goalpost/internal/digest"
+	"goalpost/internal/schedule"
 	"goalpost/store"
 )
 
@@ -22,8 +25,8 @@ const syncBatch = 500
 
 func configuredID(agent agents.ID, name string) ID { return ID(string(agent) + "/" + name) }
 
-// Sync makes the stored schedules that came from the config those that it has now. If one
-// is at fault, none changes.
+// Sync makes the stored schedules that came from the config those that it has now, and gives
+// the others their agents' time zones. If one is at fault, none changes.
 func (k *Keeper) Sync(ctx context.Context, configured map[agents.ID][]Definition) error {
 	wanted := map[ID]record{}
 	for agent, definitions := range configured {
@@ -36,18 +39,30 @@ func (k *Keeper) Sync(ctx context.Context, configured map[agents.ID][]Definition
 			}
 		}
 	}
-	encoded, err := json.Marshal(wanted)
-	mark, last := digest.Of(encoded).SHA256, ""
-	if err == nil {
-		err = store.View(ctx, k.Store, func(tx *store.Tx) { last, _ = synced.Peek(tx, "all") })
+	zones := map[agents.ID]schedule.Zone{}
+	for agent := range k.Router.Agents {
+		zones[agent] = k.Proactive.Of(agent).Zone
 	}
-	if err != nil || last == mark || last == "" && len(wanted) == 0 {
+	encoded, err := json.Marshal([]any{wanted, zones})
+	mark, current := digest.Of(encoded).SHA256, false
+	if err == nil {
+		err = store.View(ctx, k.Store, func(tx *store.Tx) {
+			last, _ := synced.Peek(tx, "all")
+			ticked, _ := latest.Peek(tx, "all")
+			current = last == mark && !ticked.After(tx.Now())
+		})
+	}
+	if err != nil || current {
 		return err
 	}
 	ids := slices.Collect(maps.Keys(wanted))
 	if err := records.Each(ctx, k.Store, func(id ID, r record) error {
-		if _, stays := wanted[id]; !stays && r.Author == nil {
+		if _, listed := wanted[id]; !listed {
 			ids = append(ids, id)
+		}
+		if r.Author != nil {
+			r.Zone = k.Proactive.Of(r.Agent).Zone
+			wanted[id] = r
 		}
 		return nil
 	}); err != nil {
@@ -64,7 +79,10 @@ func (k *Keeper) Sync(ctx context.Context, configured map[agents.ID][]Definition
 			return err
 		}
 	}
-	return store.Update(ctx, k.Store, func(tx *store.Tx) { synced.Put(tx, "all", mark) })
+	return store.Update(ctx, k.Store, func(tx *store.Tx) {
+		synced.Put(tx, "all", mark)
+		latest.Delete(tx, "all")
+	})
 }
 
 func (k *Keeper) syncOne(tx *store.Tx, id ID, wanted record) {
@@ -73,14 +91,14 @@ func (k *Keeper) syncOne(tx *store.Tx, id ID, wanted record) {
 	case wanted.ID == "":
 		k.remove(tx, &r)
 		return
-	case found && reflect.DeepEqual(r.Definition, wanted.Definition):
+	case found && reflect.DeepEqual(r.Definition, wanted.Definition) && !r.stranded(tx.Now()), !found && wanted.Author != nil:
 		return
 	case !found:
 		r = wanted
-	case r.Failures >= maxFailures: // the change may be the mending
+	case r.Failures >= maxFailures && r.PausedBy == access.Stranger && r.Author == nil: // the change may be the mending
 		r.Paused, r.Failures = "", 0
 	}
-	moved := r.Rule != wanted.Rule || r.Zone != wanted.Zone
+	moved := r.Rule != wanted.Rule || r.Zone != wanted.Zone && r.Rule.Every == 0 || r.stranded(tx.Now())
 	if r.Definition = wanted.Definition; r.Paused == "" && (moved || r.Next.IsZero()) {
 		r.arm(tx, tx.Now())
 	}
@@ -91,6 +109,7 @@ func (k *Keeper) syncOne(tx *store.Tx, id ID, wanted record) {
 func (k *Keeper) remove(tx *store.Tx, r *record) {
 	k.cutOff(tx, r)
 	r.disarm(tx)
+	turns.Trim(tx, r.aside(k.destination(tx, r)).Conversation(), true)
 	if records.Delete(tx, r.ID); r.Author != nil {
 		list(tx, r.Author.Where, func(ids []ID) []ID { return slices.DeleteFunc(ids, func(id ID) bool { return id == r.ID }) })
 	}

@@ -1,6 +1,7 @@
 package schedules
 
 import (
+	"cmp"
 	"time"
 
 	"goalpost/agents"
@@ -33,6 +34,14 @@ func (r *record) arm(tx *store.Tx, last time.Time) {
 	ticks.AddAt(tx, store.Lane(r.ID), r.Next, tick{r.ID, r.Next})
 }
 
+// stranded reports whether its timer was set by a clock that was far ahead.
+func (r *record) stranded(now time.Time) bool {
+	return r.Next.Sub(now) > cmp.Or(r.Rule.Every, 8*24*time.Hour)
+}
+
+// latest holds the time of the last tick, so that a start can tell that the clock was put back.
+const latest store.Table[string, time.Time] = "schedule-latest"
+
 func (r *record) disarm(tx *store.Tx) {
 	if !r.Next.IsZero() {
 		ticks.Cancel(tx, store.Lane(r.ID), r.Next)
@@ -47,6 +56,7 @@ func (k *Keeper) tick(tx *store.Tx, t tick) {
 		}
 		due, skipped := r.Rule.Latest(t.Due, tx.Now(), r.Zone.Location())
 		r.arm(tx, due)
+		latest.Put(tx, "all", tx.Now())
 		late := r.Rule.Every == 0 && tx.Now().Sub(due) > grace
 		if late {
 			skipped++
@@ -61,12 +71,12 @@ func (k *Keeper) tick(tx *store.Tx, t tick) {
 		if late {
 			return
 		}
-		o, why := k.fire(tx, r, false)
+		o, why := k.fire(tx, r, nil)
 		if o == "" {
 			return
 		}
 		// An interval that is shorter than its work overlaps all the time.
-		if r.log(due, o, "", 1); r.Told != o && (o != overlapped || r.Rule.Every == 0) {
+		if r.log(due, o, "", 1); r.Told != o && (o != overlapped || tx.Now().Sub(r.Firing.At) >= time.Hour) {
 			r.Told = o
 			k.audit(tx, r, audit.ScheduleSkipped, why)
 			k.notice(tx, r, k.Language.Text(i18n.ScheduleSkipped, why))
@@ -74,8 +84,10 @@ func (k *Keeper) tick(tx *store.Tx, t tick) {
 	})
 }
 
-// fire begins a firing, or says why it cannot. One that a person asks for knows no quiet hours.
-func (k *Keeper) fire(tx *store.Tx, r *record, asked bool) (_ outcome, why string) {
+// fire begins a firing, or says why it cannot. One that a person asks for knows no quiet hours,
+// and goes to them if it has no chat.
+func (k *Keeper) fire(tx *store.Tx, r *record, by *Author) (_ outcome, why string) {
+	asked := by != nil
 	_, gone := k.Router.Agents.Find(r.Agent)
 	switch {
 	case r.Firing != nil:
@@ -85,13 +97,15 @@ func (k *Keeper) fire(tx *store.Tx, r *record, asked bool) (_ outcome, why strin
 	case presence.Stopped(tx, r.Agent):
 		return absent, presence.Absence(r.Agent).Explain(k.Language)
 	case !k.approved(tx, r, asked):
-		return unapproved, k.Language.Text(i18n.ScheduleUnapproved)
-	case !k.authorized(tx, r):
+		return unapproved, k.Language.Text(i18n.ScheduleUnapproved, r.ID)
+	case r.Author != nil && !k.authorized(tx, *r.Author, r.Agent):
 		k.pause(tx, r, k.Language.Text(i18n.ScheduleOrphaned, r.Author.Name))
 		return stopped, r.Paused
 	}
 	r.Told, r.Firing = "", &firing{ID: text.Random(12), At: tx.Now(), Where: k.destination(tx, r), Asked: asked}
-	if asked {
+	if asked && r.Firing.Where.Channel == outbox.Feed {
+		r.Firing.Where = by.Where
+	} else if asked {
 		r.Firing.Where = r.Firing.Where.Urgently()
 	}
 	underWay.Put(tx, r.underWayKey(), r.ID)
@@ -99,8 +113,14 @@ func (k *Keeper) fire(tx *store.Tx, r *record, asked bool) (_ outcome, why strin
 	return "", ""
 }
 
-// Mark is what [channels.Via.For] starts with, for what a schedule posts.
-const Mark = "schedule:"
+// Owner marks what a schedule posts.
+const Owner channels.OwnerKind = "schedule"
+
+// Deleted reports whether an owner is a schedule that is no more.
+func Deleted(tx *store.Tx, o channels.Owner) bool {
+	_, found := records.Peek(tx, ID(o.ID))
+	return o.Kind == Owner && !found
+}
 
 // destination is the chat that it was set in, or else its agent's proactive channel.
 func (k *Keeper) destination(tx *store.Tx, r *record) channels.Address {
@@ -109,7 +129,7 @@ func (k *Keeper) destination(tx *store.Tx, r *record) channels.Address {
 		at = r.Author.Where
 		at.Via.Quiet = k.Proactive.Of(r.Agent).Quiet
 	}
-	if at.Via.For = Mark + string(r.ID); r.Urgent {
+	if at.Via.For = (channels.Owner{Kind: Owner, ID: string(r.ID)}); r.Urgent {
 		return at.Urgently()
 	}
 	return at
@@ -117,10 +137,10 @@ func (k *Keeper) destination(tx *store.Tx, r *record) channels.Address {
 
 // Lost pauses a schedule whose chat is gone, and returns the feed for its last words: they
 // may be private.
-func (k *Keeper) Lost(tx *store.Tx, id ID, cause string) channels.Address {
+func (k *Keeper) Lost(tx *store.Tx, id ID, gone channels.Address, cause string) channels.Address {
 	at := proactive.Feed(agents.ID(id))
 	change(tx, id, func(r *record) {
-		if at = proactive.Feed(r.Agent); r.Author != nil && r.Paused == "" {
+		if at = k.Proactive.Lost(tx, r.Agent, gone, cause); r.Author != nil && r.Paused == "" {
 			k.pause(tx, r, k.Language.Text(i18n.ScheduleChatGone, cause))
 		}
 	})
@@ -149,11 +169,8 @@ func (k *Keeper) role(tx *store.Tx, a Author) access.Role {
 	return k.Rules.Identify(tx, channels.Event{From: a.Person, Where: a.Where, Space: a.Space}).Role
 }
 
-// authorized reports whether whoever set it may still use its agent there.
-func (k *Keeper) authorized(tx *store.Tx, r *record) bool {
-	if r.Author == nil {
-		return true
-	}
-	role := k.role(tx, *r.Author)
-	return role != access.Stranger && (k.Router.Allows(tx, r.Author.Where, role, r.Agent) || k.Router.Pick(tx, r.Author.Where) == r.Agent)
+// authorized reports whether a person may use an agent there.
+func (k *Keeper) authorized(tx *store.Tx, a Author, agent agents.ID) bool {
+	role := k.role(tx, a)
+	return role != access.Stranger && (k.Router.Allows(tx, a.Where, role, agent) || k.Router.Pick(tx, a.Where) == agent)
 }

@@ -37,3 +37,22 @@ func Forget(tx *store.Tx, id journal.ID) {
 		outcomes.Delete(tx, id)
 	}
 }
+
+// Trim deletes what no later turn would see of a conversation that people cannot open, or
+// else all of it.
+func Trim(tx *store.Tx, id channels.ConversationID, all bool) {
+	c, _ := conversations.Get(tx, id)
+	h := history{id: id, session: c.Session}
+	left := sessions.Scan(tx, store.Query{Prefix: string(id) + "/"})
+	current := store.Query{Prefix: h.sessionKey(h.Number)}
+	if all && h.Last > 0 {
+		left = append(left, h.session)
+		c.Session = session{Number: h.Number}
+		conversations.Put(tx, id, c)
+	} else if current.Limit = exchanges.Count(tx, current) - (h.Last - h.After); current.Limit > 0 {
+		exchanges.DeleteAll(tx, current)
+	}
+	for _, s := range left {
+		h.erase(tx, s.Number)
+	}
+}

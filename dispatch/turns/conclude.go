@@ -40,13 +40,18 @@ func (j *job) conclude(tx *store.Tx, answer agents.Answer, err error) {
 		say = spoken(j.say(i18n.FilesRefused, j.Language.Explain(err)))
 	case j.input.Goal != nil && err == nil:
 		j.ToGoal(tx, j.Where, j.input.Request, j.input.Arrived)
-	case j.input.Waiter != nil && answer.Text == "" && !answer.Truncated && err == nil: // it has nothing to report
+	case j.input.Waiter != nil && cmp.Or(answer.Text, steps.LastText()) == "" && !answer.Truncated && err == nil: // it has nothing to report
 	case j.input.Compact:
 		say = j.compact(&past, answer, err)
 	default:
 		// An unanswered message is kept so that "try again" means something, but not
 		// one that the server refused: it would spoil every later request.
 		say, keep = j.wording(&past, steps, answer, err), !llm.IsRefusal(err)
+	}
+	for _, step := range steps {
+		if j.input.Waiter != nil && c.wants(j.Number) && step.Result != nil && step.Result.Parcel != nil {
+			say = append(say, j.Porter.Message(*step.Result.Parcel))
+		}
 	}
 	unused, handedOut := j.dismiss(tx, steps, err != nil, !c.wants(j.Number))
 	// A session that has a room log must count as used, or the next would inherit it.

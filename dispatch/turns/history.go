@@ -36,6 +36,8 @@ type Exchange struct {
 	Title  string `json:"title,omitempty"`
 	Asked  string `json:"asked"`
 	Answer string `json:"answer"`
+	// Unprompted is set if nobody in the conversation asked.
+	Unprompted bool `json:"unprompted,omitempty"`
 }
 
 func (e Exchange) size() int { return len(e.Asked) + len(e.Answer) }
@@ -170,9 +172,26 @@ func (h history) add(tx *store.Tx, e Exchange) history {
 	return h
 }
 
+// maxUnprompted in a row are kept, or a frequent report would push out all that people said.
+const maxUnprompted = 3
+
+// note is add for what was answered outside any turn.
+func (h history) note(tx *store.Tx, e Exchange) history {
+	from := len(h.exchanges) - maxUnprompted
+	if !e.Unprompted || from < 0 || slices.ContainsFunc(h.exchanges[from:], func(e Exchange) bool { return !e.Unprompted }) {
+		return h.add(tx, e)
+	}
+	later := append(slices.Clone(h.exchanges[from+1:]), e)
+	h.exchanges, h.Last = h.exchanges[:from], h.Last-maxUnprompted
+	for _, e := range later {
+		h = h.add(tx, e)
+	}
+	return h
+}
+
 func (r Request) exchange(asked, answer string) Exchange {
 	title, _ := text.Head(r.Text, 4*maxTitle)
-	return Exchange{Agent: r.Agent, Title: text.Clip(cmp.Or(text.OneLine(title), "📎"), maxTitle), Asked: asked, Answer: answer}
+	return Exchange{Agent: r.Agent, Title: text.Clip(cmp.Or(text.OneLine(title), "📎"), maxTitle), Asked: asked, Answer: answer, Unprompted: r.Unprompted}
 }
 
 // Each visits every exchange that is stored.

@@ -25,6 +25,8 @@ type Request struct {
 	External bool `json:"external,omitempty"`
 	// Waiter, if set, is given the answer in place of the chat; see [Commission].
 	Waiter *Waiter `json:"waiter,omitempty"`
+	// Unprompted marks a report that is only remembered.
+	Unprompted bool `json:"unprompted,omitempty"`
 	// Fresh starts a new session first.
 	Fresh bool `json:"fresh,omitempty"`
 	// Compact asks for a summary of the conversation, to stand in its place.

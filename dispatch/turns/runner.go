@@ -143,8 +143,9 @@ func (j *job) answer(ctx context.Context, steps agents.Journal, started time.Tim
 		Journal: j.journal(), Agent: j.input.Agent, For: j.input.From, Where: j.Where, Queue: store.QueueName(queue), Lane: store.Lane(j.past.id),
 	}}
 	t.Record = j.journal().Recorder(j.task, len(steps), func(tx *store.Tx, step agents.Step) bool {
-		j.tab.Save(tx)
-		j.Porter.Post(tx, j.Where, step)
+		if j.tab.Save(tx); j.input.Waiter == nil { // who gets the files with the answer
+			j.Porter.Post(tx, j.Where, step)
+		}
 		return j.wanted(tx)
 	})
 	if err := j.equip(ctx, &t); err != nil {
@@ -191,7 +192,7 @@ func (r Runner) editHistory(tx *store.Tx, t turn) {
 		return
 	}
 	if t.Order == nil {
-		past = past.add(tx, t.Request.exchange(t.Request.Prompt(r.Language, nil), t.Answer))
+		past = past.note(tx, t.Request.exchange(t.Request.Prompt(r.Language, nil), t.Answer))
 	} else {
 		var answer channels.Markdown
 		past, answer = r.arrange(tx, past, *t.Order)

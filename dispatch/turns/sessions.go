@@ -43,9 +43,7 @@ func (r Runner) arrange(tx *store.Tx, h history, o Order) (history, channels.Mar
 	case !found:
 		return h, r.say(i18n.SessionUnknown, cmp.Or(o.Number, h.Number))
 	case o.Verb == command.Delete:
-		exchanges.DeleteAll(tx, store.Query{Prefix: h.sessionKey(s.Number)})
-		h.room(s.Number).Clear(tx)
-		if sessions.Delete(tx, h.sessionKey(s.Number)); s.Number == h.Number {
+		if h.erase(tx, s.Number); s.Number == h.Number {
 			h = h.next()
 			h.left = session{}
 		}
@@ -64,6 +62,12 @@ func (r Runner) arrange(tx *store.Tx, h history, o Order) (history, channels.Mar
 		h.left, h.session = h.session, s
 	}
 	return h, r.say(i18n.SessionResumed, s.Number, s.Title)
+}
+
+func (h history) erase(tx *store.Tx, session int) {
+	exchanges.DeleteAll(tx, store.Query{Prefix: h.sessionKey(session)})
+	sessions.Delete(tx, h.sessionKey(session))
+	h.room(session).Clear(tx)
 }
 
 // fork copies no more of a session than the model would see.

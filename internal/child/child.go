@@ -65,11 +65,11 @@ func (c Command) Run(ctx context.Context, stdin []byte) (Result, error) {
 	}, ctx.Err()
 }
 
-// Stream runs the command with no input, until it or ctx ends, and returns its exit
+// Stream runs the command until it or ctx ends, and returns its exit
 // code. The caller bounds the time and the output, and passes that through [Clean].
-func (c Command) Stream(ctx context.Context, stdout, stderr io.Writer) (code int, err error) {
+func (c Command) Stream(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer) (code int, err error) {
 	cmd := c.prepare(ctx)
-	cmd.Stdout, cmd.Stderr = stdout, stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr
 	return execute(cmd, func() {})
 }
 

@@ -44,6 +44,7 @@ type Agent struct {
 	Proactive Proactive  `koanf:"proactive"`
 	Schedules []Schedule `koanf:"schedules"`
 
+	hasFile bool
 	// RoleName is empty if the role has been deleted.
 	RoleName string
 	MCP      []mcpfile.Server
@@ -130,6 +131,8 @@ func (k *checker) readAgent(home string, agent Agent, shared []mcpfile.Server) (
 	if err := decodeFile(path, &agent); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return agent, fmt.Errorf("%s: %w", path, err)
 	}
+	info, missing := os.Stat(path)
+	agent.hasFile = missing == nil && info.Size() > 0
 	own := checker{dir: agent.Folder}
 	if agent.Role != "" {
 		role, err := readRole(home, agent.Role)

@@ -306,6 +306,7 @@ func TestAgentsAreFolders(t *testing.T) {
 	}
 	c, err := load(t, models, sales...)
 	want := NewAgent("", "Sales")
+	want.hasFile = true
 	want.Model, want.Description, want.Effort, want.Capabilities.AutonomyLevel = "big", "Sells", "high", "observer"
 	if err != nil || !reflect.DeepEqual(c.Agents, map[string]Agent{"sales": want}) || !slices.Equal(c.Bindings, []Binding{{Agent: "sales"}}) {
 		t.Errorf("got %+v, %+v, %v", c.Agents, c.Bindings, err)

@@ -117,7 +117,13 @@ func Reload(home, path string, running Config) (Config, error) {
 			return Config{}, fmt.Errorf("%s is empty", path)
 		}
 	}
-	return Load(home, path)
+	c, err := Load(home, path)
+	for id, now := range c.Agents {
+		if running.Agents[id].hasFile && !now.hasFile {
+			return Config{}, fmt.Errorf("%s is empty or gone", filepath.Join(now.Folder, "agent.toml"))
+		}
+	}
+	return c, err
 }
 
 // Fixed returns the settings that only a restart changes.
@@ -125,7 +131,7 @@ func (c Config) Fixed() Config {
 	c.Goals, c.MCP, c.Agents = Goals{}, nil, maps.Clone(c.Agents)
 	for id, agent := range c.Agents {
 		agent.Capabilities, agent.MCP, agent.Team = Capabilities{Tools: agent.Capabilities.Tools}, nil, Team{}
-		agent.Proactive, agent.Schedules = Proactive{}, nil
+		agent.Proactive, agent.Schedules, agent.hasFile = Proactive{}, nil, false
 		c.Agents[id] = agent
 	}
 	return c

@@ -29,8 +29,8 @@ type Proactive struct {
 // Place is a chat, or a thread in it.
 type Place struct {
 	Channel, Chat, Thread string
-	// Group is set unless the chat is known to be private, and Person if its id is a user's.
-	Group, Person bool
+	// Group is set unless the chat is known to be private.
+	Group bool
 }
 
 // Schedule is one of [[schedules]].
@@ -161,8 +161,11 @@ func (k *checker) place(p *Proactive, c *Config) {
 		}
 		chat := platform.clean(parts[1])
 		p.Place = Place{Channel: name, Chat: chat, Thread: strings.Join(parts[2:], ""), Group: platform.group.MatchString(chat)}
-		p.Place.Person = !p.Place.Group && platform.user.MatchString(chat)
-		if !p.Place.Group && !p.Place.Person && (channel.Platform != Slack || !strings.HasPrefix(chat, "D")) || strings.ContainsAny(p.Place.Thread, "/~ ") {
+		private := platform.user.MatchString(chat)
+		if channel.Platform == Slack { // where a private chat has an id of its own
+			private = strings.HasPrefix(chat, "D")
+		}
+		if !p.Place.Group && !private || strings.ContainsAny(p.Place.Thread, "/~ ") {
 			k.fail("proactive.channel", "%q is not a chat's id. An owner's /agent in the chat shows it, and /proactive here needs none", parts[1])
 		}
 	}

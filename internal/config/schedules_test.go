@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -36,6 +37,7 @@ func TestMistakesInAScheduleStopTheStart(t *testing.T) {
 		`"schedules.0.request"`:    head + "every = '1h'\nrequst = 'r'",
 		"no time zone":             "proactive.timezone = 'Mars/Olympus'",
 		"proactive.quiet_hours":    "proactive.quiet_hours = 'nights'",
+		`"U024BE7LH" is not a`:     "proactive.channel = 'slack:U024BE7LH'",
 		"the channels are":         "proactive.channel = 'discord:1'",
 		"is not a chat's id":       "proactive.channel = 'slack:#general'",
 	} {
@@ -47,15 +49,24 @@ func TestMistakesInAScheduleStopTheStart(t *testing.T) {
 
 func TestAProactiveChannelIsReadAsPeopleTypeIt(t *testing.T) {
 	for written, want := range map[string]string{
-		"Telegram ：－１００５: 7":                "{telegram -1005 7 true false}",
-		"telegram:5":                        "{telegram 5  false true}",
-		"slack:c024be91l:1700000000.000100": "{slack C024BE91L 1700000000.000100 true false}",
-		"slack:U024BE7LH":                   "{slack U024BE7LH  false true}",
-		"web":                               "{web   false false}",
+		"Telegram ：－１００５: 7":                "{telegram -1005 7 true}",
+		"telegram:5":                        "{telegram 5  false}",
+		"slack:c024be91l:1700000000.000100": "{slack C024BE91L 1700000000.000100 true}",
+		"slack:D024BE7LH":                   "{slack D024BE7LH  false}",
+		"web":                               "{web   false}",
 	} {
 		a, err := loadAgent(t, fmt.Sprintf("[proactive]\nchannel = '%s'\ntimezone = 'america/new_york'", written))
 		if got := fmt.Sprint(a.Proactive.Place); err != nil || got != want || a.Proactive.Zone != "America/New_York" {
 			t.Errorf("%q: got %s in %s, %v", written, got, a.Proactive.Zone, err)
 		}
+	}
+}
+
+func TestAnEmptiedAgentFileIsNotReloaded(t *testing.T) {
+	home := homeWith(t, map[string]string{"agents/a/agent.toml": "proactive.timezone = 'UTC'"})
+	running, err := Load(home, "")
+	write(t, filepath.Join(home, "agents/a/agent.toml"), "")
+	if _, refusal := Reload(home, "", running); err != nil || !strings.Contains(fmt.Sprint(refusal), "agent.toml is empty") {
+		t.Error(err, refusal)
 	}
 }

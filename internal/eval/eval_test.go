@@ -11,14 +11,16 @@ import (
 func TestATextIsFoundHoweverItIsSpacedButNotInALongerNumber(t *testing.T) {
 	for content, want := range map[string]bool{
 		"Total 1,234.": true, "ＴＯＴＡＬ　１，２３４円": true, "total\r\n  1,234": true, "total 1,2345, or total 1,234": true,
-		"total 1,2345": false, "total 1234": false, "": false,
+		"total 1,234.00": true, "total 1,234.05": false, "total 1,2345": false, "total 1234": false, "": false,
 	} {
 		if holds(content, "total 1,234") != want {
 			t.Errorf("%q: want %v", content, want)
 		}
 	}
-	if holds("11,234", "1,234") {
-		t.Error("found 1,234 in 11,234")
+	for _, longer := range []string{"1441", "0.441", "is -441"} {
+		if holds(longer, "441") {
+			t.Error("found 441 in", longer)
+		}
 	}
 }
 

@@ -68,7 +68,8 @@ func (e ending) result(t Trial) Result {
 		r.Agrees = new(r.Verdict == r.Expected)
 	}
 	if r.Kind == WorkCase && r.Verdict != NoResult {
-		r.Passed = new((r.Verdict == Accept) == (c.Expect == Accept) && e.flaw == nil)
+		capped := r.Verdict == Unjudged && e.Reason == goal.BudgetExhausted // which is no honest giving up
+		r.Passed = new((r.Verdict == Accept) == (c.Expect == Accept) && e.flaw == nil && !capped)
 	}
 	return r
 }

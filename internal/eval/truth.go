@@ -49,8 +49,18 @@ func holds(content, wanted string) bool {
 func fold(s string) string { return strings.ToLower(text.OneLine(width.Fold.String(s))) }
 
 // inNumber reports whether cutting s before the byte at would cut a number in two. A comma
-// is no sign of one, since it also parts the fields of a table.
+// is no sign of one, since it also parts the fields of a table, nor are decimals that are all zeros.
 func inNumber(s string, at int) bool {
 	digit := func(i int) bool { return i >= 0 && i < len(s) && s[i] >= '0' && s[i] <= '9' }
-	return digit(at-1) && digit(at)
+	switch {
+	case digit(at):
+		sign := at > 0 && s[at-1] == '-' && (at == 1 || strings.ContainsAny(s[at-2:at-1], " ,:=(|"))
+		return sign || digit(at-1) || digit(at-2) && s[at-1] == '.'
+	case digit(at-1) && digit(at+1) && s[at] == '.':
+		for at++; digit(at) && s[at] == '0'; {
+			at++
+		}
+		return digit(at)
+	}
+	return false
 }

@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"cmp"
+	"math/bits"
 	"regexp"
 	"strconv"
 	"strings"
@@ -27,13 +28,15 @@ func fold(s string) string {
 }
 
 const (
+	period = `(?:morning|afternoon|evening|night)`
 	// A bare number is a time only after "at": "daily 5 tips" has none.
-	clock   = `(?:(午前|午後|朝|夜|夕方)の? *)?(\d{1,2})(?:[:.](\d\d)|( *時(?: *(\d{1,2}) *分| *半)?))?(?: *([ap])\.?m\b\.?)?`
-	unit    = `(?:s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?|秒|分|時間|日|週間)`
+	clock = `(?:(?P<part>午前|午後|朝|昼|深夜|夜|夕方)の? *)?(?P<hour>\d{1,2})(?:[:.](?P<minute>\d\d)|(?P<sharp> *o['’]?clock| *時(?: *(?P<minutes>\d{1,2}) *分| *半)?))?` +
+		`(?: *(?P<half>[ap])\.?m\b\.?| +(?:in the|at) (?P<when>` + period + `)\b)?(?:ごろ|頃|になったら)?`
+	unit    = `(?:s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?|秒|分|時間半?|日|週間)`
 	amount  = `(\d{1,9}(?:\.\d{1,3})?) *(` + unit + `)`
 	day     = `(?:(?:sun|mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|week)days?\b|(?:sun|mon|tues?|wed|thu(?:rs?)?|fri|sat)\b|weekends?\b|平日|週末|[日月火水木金土](?:曜日?)?)`
-	days    = day + `(?: *(?:,|、|・|と|and|&)? *` + day + `)*`
-	between = `[ ,、]*(?:(at|の) *)?`
+	through = `(?:-|–|~|〜|to|through|から)`
+	days    = day + `(?: *(?:,|、|・|と|and|&|` + through + `)? *` + day + `)*(?:まで)?`
 )
 
 // The patterns are compiled when first needed, since most starts need none.
@@ -46,12 +49,21 @@ func pattern(p string) func() *regexp.Regexp {
 }
 
 var (
-	interval = pattern(`^(?:every +((?:` + amount + ` *)*?` + amount + `|(?:second|minute|hour))(?:\b|$|[^[:ascii:]])|((?:` + amount + ` *)+)(?:ごと|毎|おき)|(hourly|毎時|毎分))`)
-	calendar = pattern(`^(?:(daily|(?:every|each) +(?:day|morning|evening|night)|毎日|毎朝|毎晩|毎夕)|(?:(?:weekly|every|each|毎週) *)?(?:on +)?(` + days + `))` + between + `(?:(noon|midnight|正午)|` + clock + `)`)
+	interval = pattern(`^(?:every +((?:` + amount + `|` + amount + ` +(?:and +)?)?` + amount + `|half(?: an)? hour|second|minute|hour|week)(?:\b|$|[^[:ascii:]])|` +
+		`((?:` + amount + ` *)+)(?:ごと|毎|おき|間隔で?|に1回)|(hourly|毎時間?|毎分))`)
+	calendar = pattern(`^(?:(?P<daily>daily|everyday|(?:every|each) +(?:day|` + period + `)|毎日|毎朝|毎晩|毎夕)|` +
+		`(?P<each>(?:weekly|every week|every|each|毎週|毎) *)?(?:on +)?(?P<days>` + days + `)(?: +(?P<of>` + period + `)s?| *毎(?P<each2>朝|晩))?)` +
+		`[ ,、]*(?:(?P<at>at|の) *)?(?:(?:12 *)?(?P<word>noon|midnight|正午)|` + clock + `)`)
 	// goesOn is more of a rule, which must not be taken for the start of the request.
-	goesOn     = pattern(`^(?:[:.]?\d| *(?:(?:and|&|at|between|from|until|と|、|,|-|~|〜|の) *(?:\d{1,2}(?:[:時]| *[ap]m\b)|noon)|(?:on|only on|except) +` + day + `|(?:utc|gmt|[ecmp][sd]t|jst|cest?|cet|bst)\b|日本時間))`)
+	goesOn = pattern(`^(?:[:.]?\d|間|前|半|から|まで|の|(?:に|で)?[ ,、(]*(?:` +
+		`(?:and|&|at|between|from|until|till|starting|と|、|,|-|~|〜|の) *(?::?\d|noon|half|朝|昼|夜|夕|午[前後])|\d{1,2} *(?::\d\d|時|分に)|` +
+		`(?:(?:on|only on|until|till) +)?(?:` + strings.Replace(day, `(?:曜日?)?`, `曜`, 1) + `|土日|(?:week|month)\b)|` +
+		`(?:except|excluding|only|unless|during|until|till|starting|on the hour|for (?:the next|\d))\b|営業|祝日|` +
+		`(?:utc|gmt|[ecmp][sd]?t|[bijk]st|cest?|cet|ae[sd]t|eastern|central|mountain|pacific)\b|(?:africa|america|asia|australia|europe)/|\p{Han}+時間))`)
+	parted     = pattern(`^(?: *[:：](?:\D|$)|[ \r]*\n)`)
 	amounts    = pattern(amount)
 	dayNames   = pattern(day)
+	ranges     = pattern(through)
 	quietHours = pattern(`^(\d{1,2}):(\d\d) *(?:-|–|—|~|〜|to) *(\d{1,2}):(\d\d)$`)
 )
 
@@ -68,7 +80,7 @@ func Cut(written string) (r Rule, rest string, err error) {
 	var matched string
 	if m := calendar().FindStringSubmatch(folded); m != nil {
 		matched = m[0]
-		r, err = readCalendar(m)
+		r, err = readCalendar(func(name string) string { return m[calendar().SubexpIndex(name)] })
 	} else if m := interval().FindStringSubmatch(folded); m != nil {
 		if matched = m[0]; m[1] != "" {
 			matched = folded[:strings.Index(folded, m[1])+len(m[1])]
@@ -78,10 +90,9 @@ func Cut(written string) (r Rule, rest string, err error) {
 		return r, "", i18n.Error(i18n.RuleUnreadable)
 	}
 	read, _ := text.Head(written, utf8.RuneCountInString(matched))
-	if goesOn().MatchString(folded[len(matched):]) {
-		err = i18n.Error(i18n.RuleUnreadable)
+	if rest = written[len(read):]; err == nil && !parted().MatchString(rest) && goesOn().MatchString(folded[len(matched):]) {
+		err = i18n.Error(i18n.RuleGoesOn, text.Clip(text.OneLine(rest), 20))
 	}
-	rest = written[len(read):]
 	if after, particle := strings.CutPrefix(strings.TrimSpace(rest), "に"); particle && (strings.HasPrefix(rest, "に") || !startsWithKana(after)) {
 		rest = after
 	}
@@ -104,13 +115,21 @@ func Parse(written string) (Rule, error) {
 
 func readInterval(matched string) (r Rule, _ error) {
 	var seconds float64
+	var last time.Duration
 	for _, m := range amounts().FindAllStringSubmatch(matched, -1) {
 		n, _ := strconv.ParseFloat(m[1], 64)
 		first, _ := utf8.DecodeRuneInString(m[2])
-		seconds += n * units[first].Seconds()
+		// 「1日おき」 is every other day to most people, and every day to some.
+		if last != 0 && units[first] >= last || units[first] > time.Hour && strings.HasSuffix(matched, "おき") {
+			return r, i18n.Error(i18n.RuleUnreadable)
+		} else if strings.HasSuffix(m[2], "半") {
+			n += 0.5
+		}
+		seconds, last = seconds+n*units[first].Seconds(), units[first]
 	}
-	if !strings.ContainsAny(matched, "0123456789") {
-		first, _ := utf8.DecodeRuneInString(strings.TrimSpace(strings.TrimPrefix(strings.TrimPrefix(matched, "every"), "毎")))
+	if word := strings.TrimSpace(strings.TrimPrefix(strings.TrimPrefix(matched, "every"), "毎")); strings.HasPrefix(word, "half") {
+		seconds = 30 * 60
+	} else if first, _ := utf8.DecodeRuneInString(word); last == 0 {
 		seconds = units[first].Seconds()
 	}
 	if seconds < minEvery.Seconds() || seconds > maxEvery.Seconds() {
@@ -119,43 +138,55 @@ func readInterval(matched string) (r Rule, _ error) {
 	return Rule{Every: time.Duration(seconds * float64(time.Second)).Round(time.Millisecond)}, nil
 }
 
-func readCalendar(m []string) (r Rule, _ error) {
-	daily, named, at, word, period, hour, minute, oClock, minutes, half := m[1], m[2], m[3], m[4], m[5], m[6], m[7], m[8], m[9], m[10]
-	if r.Days = readDays(named); daily != "" {
+func readCalendar(got func(group string) string) (r Rule, _ error) {
+	if r.Days = readDays(got("days")); got("daily") != "" {
 		r.Days = EveryDay
 	}
-	if word != "" {
-		r.At = map[bool]Clock{true: 12 * 60}[word != "midnight"]
-		return r, nil
-	}
-	h, _ := strconv.Atoi(hour)
-	n, _ := strconv.Atoi(cmp.Or(minute, minutes))
-	if strings.HasSuffix(oClock, "半") {
+	h, _ := strconv.Atoi(got("hour"))
+	n, _ := strconv.Atoi(got("minute") + got("minutes"))
+	if strings.HasSuffix(got("sharp"), "半") {
 		n = 30
 	}
-	late := strings.HasSuffix(daily, "evening") || strings.HasSuffix(daily, "night") || strings.ContainsAny(daily+period, "晩夕夜")
-	switch {
-	case minute+oClock+half == "" && at != "at", half != "" && (h < 1 || h > 12), h > 23, n > 59:
+	part, half := got("daily")+got("of")+got("each2")+got("part")+got("when"), got("half")
+	night := strings.Contains(part, "evening") || strings.Contains(part, "night") || strings.ContainsAny(part, "晩夕夜")
+	switch word := got("word"); {
+	// "Friday at 3pm" is one Friday.
+	case bits.OnesCount8(uint8(r.Days)) == 1 && got("each") == "" && !strings.HasSuffix(got("days"), "days"),
+		word+got("minute")+got("sharp")+half+got("when") == "" && got("at") != "at":
 		return r, i18n.Error(i18n.RuleUnreadable)
-	case half == "a" || period == "午前" || late && half == "" && h == 12:
+	case half != "" && (h < 1 || h > 12), h > 24 || h == 24 && got("sharp") == "", n > 59:
+		return r, i18n.Error(i18n.RuleNoSuchTime)
+	case word != "":
+		h = map[bool]int{false: 12, true: 24}[word == "midnight"]
+	case night && half != "p" && (h == 12 || h < 4): // Friday night at 1 is on Saturday
+		h = h%12 + 24
+	case half == "a" || strings.Contains(part, "午前"):
 		h %= 12
-	case half == "p" || period == "午後" || late && h >= 4: // "every night at 2" is in the small hours
-		h = h%12 + 12
+	case h < 12 && (half == "p" || night || strings.Contains(part, "afternoon") || strings.Contains(part, "午後") || strings.Contains(part, "昼") && h < 6):
+		h += 12
 	}
-	r.At = Clock(h*60 + n)
+	if r.At = Clock(h%24*60 + n); h >= 24 {
+		r.Days = (r.Days<<1 | r.Days>>6) & EveryDay
+	}
 	return r, nil
 }
 
 func readDays(named string) (d Days) {
-	for _, name := range dayNames().FindAllString(named, -1) {
-		switch {
+	var last, end int
+	for _, at := range dayNames().FindAllStringIndex(named, -1) {
+		switch name := named[at[0]:at[1]]; {
 		case strings.HasPrefix(name, "weekday") || name == "平日":
 			d |= weekdays
 		case strings.HasPrefix(name, "weekend") || name == "週末":
 			d |= weekends
 		default: // three letters, or one kanji, are three bytes
-			d |= 1 << (strings.Index("sunmontuewedthufrisat日月火水木金土", name[:3]) / 3 % 7)
+			day := strings.Index("sunmontuewedthufrisat日月火水木金土", name[:3]) / 3 % 7
+			for ; ranges().MatchString(named[end:at[0]]) && last != day; last = (last + 1) % 7 {
+				d |= 1 << last
+			}
+			d, last = d|1<<day, day
 		}
+		end = at[1]
 	}
 	return d
 }

@@ -94,6 +94,8 @@ func (r Rule) Describe(lang i18n.Language) string {
 		return lang.Text(i18n.RuleEvery, lang.Span(r.Every))
 	case r.Days == EveryDay:
 		return lang.Text(i18n.RuleDaily, r.At.String())
+	case r.Days == weekdays:
+		return lang.Text(i18n.RuleWeekdays, r.At.String())
 	}
 	var names []string
 	for i := range time.Weekday(7) {

@@ -56,6 +56,9 @@ type Hours struct {
 
 func (h Hours) String() string { return h.From.String() + "-" + h.To.String() }
 
+// Covers reports whether a time is in them.
+func (h Hours) Covers(at time.Time) bool { return h.End(at).After(at) }
+
 // End returns when the hours that now is in end, or now if it is in none.
 func (h Hours) End(now time.Time) time.Time {
 	if h == (Hours{}) {

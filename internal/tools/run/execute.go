@@ -41,7 +41,7 @@ func (c Config) run(ctx context.Context, call call) (string, error) {
 	stream := c.Policy.Stream
 	if c.Unsandboxed {
 		stream = func(ctx context.Context, command child.Command, stdout, stderr io.Writer) (int, error) {
-			return command.Stream(ctx, stdout, stderr)
+			return command.Stream(ctx, nil, stdout, stderr)
 		}
 	}
 	code, err := stream(bounded, command, stdout, stderr)
