@@ -189,11 +189,12 @@ func (k *Keeper) line(r *record) channels.Markdown {
 
 func (k *Keeper) summary(tx *store.Tx, r *record) channels.Markdown {
 	lines := []channels.Markdown{k.line(r)}
-	if r.Paused != "" {
+	switch {
+	case r.Paused != "":
 		lines = append(lines, k.say(i18n.ScheduleIsPaused, r.Paused))
-	} else if r.unapproved(tx) {
+	case r.unapproved(tx):
 		lines = append(lines, k.say(i18n.ScheduleIsPaused, k.Language.Text(i18n.ScheduleUnapproved, r.ID)))
-	} else {
+	default:
 		lines = append(lines, k.upcoming(r.Definition, r.Next))
 	}
 	if k.destination(tx, r).Channel == outbox.Feed {
