@@ -242,9 +242,10 @@ func TestEveryChannelPostsADeletedBoardAgain(t *testing.T) {
 		if !r.threads {
 			return
 		}
-		r.model.SetScript(stuck())
+		r.model.SetScript(after(5*time.Second, stuck()))
 		u := r.owner.In(group, 0)
 		u.Say("/goal more || done")
+		r.pass(time.Second) // for its thread to open
 		u.Delete(u.Await("· working"))
 		r.pass(time.Minute)
 		thread := u.Under(u.Await("needs a person"))
