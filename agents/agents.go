@@ -26,17 +26,6 @@ const DefaultToolRounds = 12
 // ID is the name of an agent's folder.
 type ID string
 
-// Roster is the agents of a gateway.
-type Roster map[ID]*Agent
-
-// Find returns an agent, or an error that says that it is gone.
-func (r Roster) Find(id ID) (*Agent, error) {
-	if agent, found := r[id]; found {
-		return agent, nil
-	}
-	return nil, i18n.Error(i18n.AgentGone, id)
-}
-
 // Workspace is an agent's work folder. Paths are relative to it, and none leads out.
 type Workspace interface {
 	// Path returns where it is.
@@ -45,6 +34,8 @@ type Workspace interface {
 	Save(path string, content io.Reader) error
 	// Load returns a file of at most maxMiB, and its clean path.
 	Load(path string, maxMiB int64) (content []byte, clean string, err error)
+	// Paths lists the files that a search would come to, and reports whether it had to stop short.
+	Paths(ctx context.Context) (paths []string, cut bool, err error)
 	// Inspect lets look read the folder.
 	Inspect(look func(fs.FS) error) error
 	// Restore makes a path hold content or, with none, nothing. What was there goes to the trash.

@@ -52,10 +52,10 @@ func (t Team) Tools(transfers bool) (names []string) {
 }
 
 // Reach returns the agents whose files can be got at through some: those, their connections, and so on.
-func (r Roster) Reach(from ...ID) map[ID]bool {
+func (r *Roster) Reach(from ...ID) map[ID]bool {
 	reached := map[ID]bool{}
 	for from = slices.Clip(from); len(from) > 0; from = from[1:] {
-		if agent := r[from[0]]; agent != nil && !reached[from[0]] {
+		if agent := r.Get(from[0]); agent != nil && !reached[from[0]] {
 			reached[from[0]], from = true, append(from, agent.Team.Connections...)
 		}
 	}

@@ -53,12 +53,12 @@ func (r *rig) connect(lines ...string) {
 	for _, line := range lines {
 		ids := strings.Fields(line)
 		for _, id := range ids {
-			if r.options.Agents[agents.ID(id)] == nil {
+			if r.options.Agents.Get(agents.ID(id)) == nil {
 				r.hire(agents.ID(id))
 			}
-			team := &r.options.Agents[agents.ID(id)].Team
+			team := &r.options.Agents.Get(agents.ID(id)).Team
 			if team.HearsRoom, team.ReadsBoard, team.WritesBoard = true, true, true; id != ids[0] {
-				from := &r.options.Agents[agents.ID(ids[0])].Team
+				from := &r.options.Agents.Get(agents.ID(ids[0])).Team
 				from.Connections = append(from.Connections, agents.ID(id))
 			}
 		}
@@ -318,7 +318,7 @@ func TestAgentsHearOnlyTheirOwnRoom(t *testing.T) {
 	}
 	scenario(t, cast{"assistant": script, "a": llmtest.Say(long)}.script, func(r *rig) {
 		r.connect("assistant a b deaf")
-		r.options.Agents["deaf"].Team.HearsRoom, r.options.Agents["a"].Team.Role = false, "Scribe"
+		r.options.Agents.Get("deaf").Team.HearsRoom, r.options.Agents.Get("a").Team.Role = false, "Scribe"
 		r.restart()
 		r.owner.Say("/agent stop deaf")
 		r.owner.Say("go")
@@ -341,7 +341,7 @@ func TestAgentsHearOnlyTheirOwnRoom(t *testing.T) {
 func TestAStoppedAgentTakesNoWork(t *testing.T) {
 	scenario(t, llmtest.Roles{Agent: cast{"assistant": when("go", asks("a")), "a": hang}.script, Panel: llmtest.Accept}.Script(), func(r *rig) {
 		r.connect("assistant a b")
-		r.options.Agents["a"].Team.Group, r.options.Agents["b"].Team.Group = "desk", "desk"
+		r.options.Agents.Get("a").Team.Group, r.options.Agents.Get("b").Team.Group = "desk", "desk"
 		r.restart()
 		r.answers(r.member, "/agent stop a", "Only an owner")
 		r.answers(r.owner, "/agent stop nobody", `no agent or group "nobody"`)

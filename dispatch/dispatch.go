@@ -63,7 +63,7 @@ type Options struct {
 	// down, and its messages wait.
 	Unusable map[channels.Name]error
 	Access   access.Rules
-	Agents   agents.Roster
+	Agents   *agents.Roster
 	Bindings routing.Bindings
 	// Transcriber, if set, turns recordings into text.
 	Transcriber llm.Transcriber
@@ -145,7 +145,7 @@ func New(o Options) *Gateway {
 
 // Inbox returns where a channel that is served outside Run, such as a web page,
 // delivers its events.
-func (g *Gateway) Inbox() channels.Inbox { return g.inbox }
+func (g *Gateway) Inbox() *inbox.Inbox { return g.inbox }
 
 // Webhooks returns the handler for the channels that are called by their
 // platforms, and their names. It serves "/<name>" for each, and nothing else.
@@ -191,6 +191,7 @@ func (g *Gateway) Run(ctx context.Context) error {
 	serve(g.goals.Serve)
 	serve(g.turns.Serve)
 	serve(g.schedules.Serve)
+	serve(g.turns.Ledger.Serve)
 	serve(func(ctx context.Context) { outbox.ServeHeld(ctx, o.Store, schedules.Deleted) })
 	serve(g.waves.Serve)
 	serve(g.waves.Clock.Serve)

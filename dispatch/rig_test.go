@@ -91,7 +91,7 @@ func (f flavour) play(t *testing.T, script llmtest.Script, play func(*rig)) {
 			Vault: vault.New(filepath.Join(r.home, "attachments")), Language: i18n.English, Secrets: secrets, Log: zerolog.New(&r.log),
 			Snapshots: vault.New(filepath.Join(r.home, "snapshots")),
 			Access:    access.Rules{f.name: {Owners: []channels.UserID{user(1)}, Allow: []channels.UserID{user(2), user(3)}}},
-			Agents:    agents.Roster{}, Bindings: routing.Bindings{{}: "assistant"},
+			Agents:    new(agents.Roster), Bindings: routing.Bindings{{}: "assistant"},
 			Goals: goals.Settings{
 				Judge: judge.Judge{Model: model}, JudgeModelID: "m", Steering: true, StreakAdvice: true, Forecast: true,
 				Stall: 10 * time.Minute, Report: 10 * time.Minute, Guard: goals.Guard{Window: time.Minute, Cooldown: time.Minute, Max: 20},
@@ -122,12 +122,11 @@ func (f flavour) play(t *testing.T, script llmtest.Script, play func(*rig)) {
 func (r *rig) hire(id agents.ID) *agents.Agent {
 	folder := files.New(filepath.Join(r.home, string(id)), i18n.English, r.options.Secrets)
 	r.shelve("agents/"+string(id)+"/Construct.md", "You are "+string(id)+".")
-	r.options.Agents[id] = &agents.Agent{
+	return r.options.Agents.Add(id, &agents.Agent{
 		Shelf: &handbook.Shelf{Home: r.home, Folder: filepath.Join(r.home, "agents", string(id))}, Remembers: true, SendsFiles: true,
 		Model: r.options.Goals.Judge.Model, ModelID: "m", Carries: openai.Carries,
 		Tools: folder.Tools(), Workspace: folder, Secrets: r.options.Secrets,
-	}
-	return r.options.Agents[id]
+	}).Get(id)
 }
 
 // shelve writes a file in the gateway's home.

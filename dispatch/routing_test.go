@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"goalpost/agents"
 	"goalpost/channels/channeltest"
 	"goalpost/dispatch/routing"
 	"goalpost/internal/llm/llmtest"
@@ -85,7 +86,7 @@ func TestAGoalStaysWithItsAgent(t *testing.T) {
 		if got := fmt.Sprint(r.kept("writer"), r.kept("assistant")); got != "[a.txt] []" {
 			r.Errorf("the work folders hold %s", got)
 		}
-		delete(r.options.Agents, "writer")
+		r.options.Agents = new(agents.Roster).Add("assistant", r.agent)
 		r.restart()
 		r.owner.Press(card, "Retry")
 		r.owner.Await("needs you", `the agent "writer" no longer exists`)

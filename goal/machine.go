@@ -126,6 +126,7 @@ func (m *machine) judged(v Verdict) {
 		m.Best = Best{Round: m.Round, Score: score, Submission: m.Work.Submission, Feedback: v.Feedback}
 	}
 	m.Rejections = append(slices.Clip(m.Rejections), Rejection{
+		Round:    m.Round,
 		Feedback: v.Feedback, Gap: m.Contract.gap(v), State: cmp.Or(v.Files, digest(m.Work.Submission)), Action: m.Work.Action,
 	})
 	switch circling := m.circling(); {

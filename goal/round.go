@@ -82,6 +82,7 @@ type Ruling struct {
 
 // Rejection is a round that was turned down.
 type Rejection struct {
+	Round    int    `json:"round"`
 	Feedback string `json:"feedback"`
 	// Gap is the feedback's fingerprint, and State that of the work it is about.
 	Gap    string `json:"gap"`

@@ -70,6 +70,8 @@ type Record struct {
 // Range selects the keys that start with Prefix and are not below From.
 type Range struct {
 	Prefix, From Key
+	// Before, if set, is above all of them.
+	Before Key
 	// Limit bounds the result; 0 returns everything.
 	Limit int
 	// Reverse starts from the highest key.

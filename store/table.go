@@ -23,6 +23,9 @@ func decode[V any](raw []byte) (value V, err error) {
 	return value, err
 }
 
+// Anything is a key to Watch, which every commit signals.
+const Anything Key = "*"
+
 // Table is the records of one type, under ids of one type. Its value is its name.
 type Table[ID ~string, V any] string
 
@@ -61,13 +64,17 @@ func (t Table[ID, V]) Delete(tx *Tx, id ID) { tx.write(t.Key(id), nil) }
 // Query is a [Range] over a table's ids. A query sees only committed records,
 // not the transaction's own writes, and the commit does not depend on them.
 type Query struct {
-	Prefix, From string
-	Limit        int
-	Reverse      bool
+	Prefix, From, Before string
+	Limit                int
+	Reverse              bool
 }
 
 func (t Table[ID, V]) records(tx *Tx, q Query) []Record {
-	return tx.scan(Range{Prefix: t.Key(ID(q.Prefix)), From: t.Key(ID(q.From)), Limit: q.Limit, Reverse: q.Reverse})
+	r := Range{Prefix: t.Key(ID(q.Prefix)), From: t.Key(ID(q.From)), Limit: q.Limit, Reverse: q.Reverse}
+	if q.Before != "" {
+		r.Before = t.Key(ID(q.Before))
+	}
+	return tx.scan(r)
 }
 
 // Scan returns the values that q selects, in the order of their ids.

@@ -25,6 +25,12 @@ func ServeDownload(w http.ResponseWriter, r *http.Request, files fs.FS, id, name
 	if !ok {
 		return errors.ErrUnsupported
 	}
+	ServeContent(w, r, name, content)
+	return nil
+}
+
+// ServeContent is ServeDownload for content that is at hand.
+func ServeContent(w http.ResponseWriter, r *http.Request, name string, content io.ReadSeeker) {
 	for key, value := range map[string]string{
 		"Content-Type":            "application/octet-stream",
 		"Content-Disposition":     mime.FormatMediaType("attachment", map[string]string{"filename": name}),
@@ -35,7 +41,6 @@ func ServeDownload(w http.ResponseWriter, r *http.Request, files fs.FS, id, name
 		w.Header().Set(key, value)
 	}
 	http.ServeContent(w, r, "", time.Time{}, content)
-	return nil
 }
 
 // Download writes what a URL holds to w.

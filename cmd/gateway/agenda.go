@@ -19,7 +19,7 @@ func (s setup) agenda(c config.Config) dispatch.Agenda {
 	probe := func(p config.Probe) schedules.Probe {
 		return schedules.Probe{Args: p.Command.Args(), Signal: p.Signal, Timeout: seconds(p.TimeoutSecs)}
 	}
-	for id := range s.roster {
+	for _, id := range s.roster.IDs() {
 		a := c.Agents[string(id)]
 		all.Proactive[id] = proactive.Settings{Channel: address(a.Proactive.Place), Zone: a.Proactive.Zone, Quiet: a.Proactive.Quiet}
 		for _, d := range a.Schedules {

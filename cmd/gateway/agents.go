@@ -19,28 +19,36 @@ import (
 	"goalpost/internal/tools/run"
 )
 
-func (s setup) agents() (agents.Roster, error) {
-	roster := agents.Roster{}
-	for id, a := range s.settings.Agents {
-		m, c, folder := s.settings.Models[a.Model], a.Capabilities, files.New(a.Workspace(), s.language(), s.secrets)
-		agent := &agents.Agent{
-			Description: a.Description, Team: s.settings.TeamOf(id), Shelf: &handbook.Shelf{Home: s.home, Folder: a.Folder}, Workspace: folder, Language: s.language(), Secrets: s.secrets,
-			Model: s.models[a.Model], ModelID: m.Model, Effort: llm.Effort(a.Effort), ContextTokens: int64(m.ContextTokens),
-			Carries: wires.Protocols[m.Protocol].Carries, ShowThinking: a.ShowThinking, ToolRounds: a.MaxToolIterations,
-		}
-		agent.Guard(guards(c))
-		if _, err := agent.Shelf.Read(); err != nil {
+func (s setup) agents() (*agents.Roster, error) {
+	roster := new(agents.Roster)
+	for id := range s.settings.Agents {
+		agent, err := s.agent(id)
+		if err != nil {
 			return nil, err
 		}
-		if roster[agents.ID(id)] = agent; a.Runtime == config.ACPRuntime {
-			agent.Worker, agent.ModelID, agent.Carries = s.worker(a.ACP), "", []media.Type{media.JPEG, media.PNG, media.PDF, media.MP3, media.WAV}
-			continue
-		}
+		roster.Add(agents.ID(id), agent)
+	}
+	return roster, nil
+}
+
+func (s setup) agent(id string) (*agents.Agent, error) {
+	a := s.settings.Agents[id]
+	m, c, folder := s.settings.Models[a.Model], a.Capabilities, files.New(a.Workspace(), s.language(), s.secrets)
+	agent := &agents.Agent{
+		Description: a.Description, Team: s.settings.TeamOf(id), Shelf: &handbook.Shelf{Home: s.home, Folder: a.Folder}, Workspace: folder, Language: s.language(), Secrets: s.secrets,
+		Model: s.models[a.Model], ModelID: m.Model, Effort: llm.Effort(a.Effort), ContextTokens: int64(m.ContextTokens),
+		Carries: wires.Protocols[m.Protocol].Carries, ShowThinking: a.ShowThinking, ToolRounds: a.MaxToolIterations,
+	}
+	agent.Guard(guards(c))
+	if a.Runtime == config.ACPRuntime {
+		agent.Worker, agent.ModelID, agent.Carries = s.worker(a.ACP), "", []media.Type{media.JPEG, media.PNG, media.PDF, media.MP3, media.WAV}
+	} else {
 		agent.Tools = s.tools(a, folder, s.commands(a))
 		agent.Notifies, agent.Proposes = c.Has("notify"), c.Has("propose")
 		agent.Remembers, agent.SendsFiles, agent.Remote = c.Has("remember"), c.Has("send_file"), s.hub.For(id)
 	}
-	return roster, nil
+	_, err := agent.Shelf.Read()
+	return agent, err
 }
 
 // tools returns the built-in tools that an agent has turned on, at work in folder.

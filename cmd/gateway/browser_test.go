@@ -2,11 +2,13 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -45,7 +47,7 @@ func openBrowser(t *testing.T) browser {
 	ctx, closeTab := chromedp.NewContext(ctx)
 	t.Cleanup(closeTab)
 	b := browser{t, ctx}
-	b.do(chromedp.EmulateViewport(900, 900))
+	b.do(chromedp.EmulateViewport(1280, 800))
 	return b
 }
 
@@ -59,12 +61,37 @@ func (b browser) do(steps ...chromedp.Action[chromedp.Void]) {
 func (b browser) await(texts ...string) {
 	b.Helper()
 	for _, text := range texts {
-		shown := chromedp.Poll[bool](fmt.Sprintf("document.body.innerText.includes(%q)", text), chromedp.WithPollingMutation())
-		if _, err := chromedp.Run(b.ctx, shown); err != nil {
-			page, _ := chromedp.Run(b.ctx, chromedp.Evaluate[string]("document.body.innerText"))
-			b.Fatalf("the page never showed %q: %v\n%s", text, err, page)
+		b.until(fmt.Sprintf("document.body?.innerText.includes(%q)", text))
+	}
+}
+
+// eval returns the value of a script's last expression, as JSON, once any promise has settled.
+func (b browser) eval(script string) string {
+	b.Helper()
+	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("Promise.resolve(("+script+")).then(v => JSON.stringify(v ?? null))", chromedp.EvalAwaitPromise))
+	if err != nil {
+		b.Fatalf("%.200s: %v", script, err)
+	}
+	return value
+}
+
+// until waits for a script to be true, on this page or one that it goes on to.
+func (b browser) until(script string) {
+	b.Helper()
+	for {
+		_, err := chromedp.Run(b.ctx, chromedp.Poll[bool]("document.readyState == 'complete' && Boolean("+script+")", chromedp.WithPollingInterval(10*time.Millisecond)))
+		switch {
+		case err == nil:
+			return
+		case b.ctx.Err() != nil || errors.Is(err, chromedp.ErrPollingTimeout):
+			b.Fatalf("never %s: %v\n%s", script, err, b.eval("document.body.innerText"))
 		}
 	}
+}
+
+func (b browser) fill(selector, text string) {
+	b.Helper()
+	b.do(chromedp.SendKeys(chromedp.CSS(selector), text))
 }
 
 func (b browser) say(text string) {
@@ -72,20 +99,19 @@ func (b browser) say(text string) {
 	b.do(chromedp.SendKeys(chromedp.CSS("textarea"), text+kb.Enter))
 }
 
-// press clicks from within the page, which may replace a board at any moment.
+// press clicks from within the page, which may change at any moment, and confirms.
 func (b browser) press(label string) {
 	b.Helper()
-	click := fmt.Sprintf("(b => b && !b.click())([...document.querySelectorAll('#chat button')].find(b => b.innerText == %q))", label)
-	if _, err := chromedp.Run(b.ctx, chromedp.Poll[bool](click, chromedp.WithPollingMutation())); err != nil {
-		b.Fatalf("no button %q: %v", label, err)
-	}
+	button := fmt.Sprintf("[...document.querySelectorAll('main button')].find(b => b.innerText == %q)", label)
+	b.until(button)
+	b.eval("(window.confirm = () => true, " + button + ".click())")
 }
 
 func (b browser) shoot(name string) {
 	if *screenshots == "" {
 		return
 	}
-	image, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
+	image, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
 	if err == nil {
 		err = os.WriteFile(filepath.Join(*screenshots, name+".png"), image, 0o600)
 	}
@@ -108,17 +134,16 @@ func TestTheWebChatInABrowser(t *testing.T) {
 	b.do(chromedp.Navigate(origin))
 	b.await("open the link")
 	b.do(chromedp.Navigate(p.loginURL))
-	b.await("telegram: connected")
+	b.await("Chat with assistant")
 
 	b.say("hello")
 	b.await("<img src=x", `fmt.Println("</pre>")`)
-	if title, err := chromedp.Run(b.ctx, chromedp.Title()); title != "Goalpost" {
+	if title, err := chromedp.Run(b.ctx, chromedp.Title()); title != "Chat · Goalpost" {
 		t.Errorf("the title is %q, %v", title, err)
 	}
 	b.say("/goal Wait || forever")
 	i.model.Await(llmtest.Agent, 2)
 	b.await("working")
-	b.shoot("chat")
 	b.press("Stop")
 	b.await("was cancelled by Operator")
 
@@ -136,7 +161,6 @@ func TestTheWebChatInABrowser(t *testing.T) {
 	b.await("asks to use this gateway")
 	b.do(chromedp.EmulateViewport(390, 800), chromedp.Reload())
 	b.await("accepted round 2")
-	b.shoot("phone")
 	b.press("Make owner")
 	i.owner.Await("you are now an owner")
 }
@@ -148,13 +172,38 @@ func TestTheWebChatStreamsAndOffersFiles(t *testing.T) {
 	b.do(chromedp.Navigate(i.start().loginURL))
 	b.say("send it")
 	b.await("📎 売上 #1.html", "so so …")
-	b.shoot("live")
 	const download = `(x => (x.open('GET', document.querySelector('#chat a').href, false), x.send(), x.getResponseHeader('Content-Type') + ' ' + x.responseText))(new XMLHttpRequest)`
 	if got, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](download)); got != "application/octet-stream <script>" {
 		t.Errorf("the link gives %q, %v", got, err)
 	}
 	b.say("/stop")
 	b.await("This answer was stopped")
+}
+
+func TestTheComposerAttachesCompletesPathsAndLeavesAnIMEAlone(t *testing.T) {
+	b, i := openBrowser(t), configured(t, llmtest.Echo, "")
+	for _, name := range []string{"notes/Budget.md", "budget/old/plan.md", ".hidden/budget.md"} {
+		i.put("agents/assistant/workspace/"+name, "")
+	}
+	i.put("売上.csv", "a,b\n")
+	b.do(chromedp.Navigate(i.start().loginURL))
+	b.fill("textarea", "read @budg")
+	b.await("notes/Budget.md\nbudget/old/plan.md")
+	const key = "document.querySelector('textarea').dispatchEvent(new KeyboardEvent('keydown', {key: 'Enter', cancelable: true, %s}))"
+	for _, composing := range []string{"isComposing: true", "keyCode: 229"} {
+		if b.eval(fmt.Sprintf(key, composing)) != "true" {
+			t.Errorf("an Enter with %s was taken", composing)
+		}
+	}
+	b.eval(fmt.Sprintf(key, ""))
+	b.do(chromedp.SetUploadFiles(chromedp.CSS("[type=file]"), []string{filepath.Join(i.home, "売上.csv")}))
+	b.await("売上.csv ×")
+	b.say("now")
+	b.await("echo: read @notes/Budget.md now")
+	saved := regexp.MustCompile(`inbox/\S+売上.csv`).FindString(i.model.Await(llmtest.Agent, 1).Last().Content)
+	if got := i.file(saved); got != "a,b\n" {
+		t.Errorf("%s holds %q", saved, got)
+	}
 }
 
 func TestWithNoKeyEveryReplySaysWhatToSet(t *testing.T) {
@@ -170,7 +219,6 @@ func TestWithNoKeyEveryReplySaysWhatToSet(t *testing.T) {
 	b.await("needs you", "System problem: "+advice)
 	b.say("/goal status")
 	b.await(advice + " and restart the gateway.\n\n🙋")
-	b.shoot("no-key")
 }
 
 func TestTheDemoInABrowser(t *testing.T) {
@@ -178,7 +226,6 @@ func TestTheDemoInABrowser(t *testing.T) {
 	p := bare(t).start("demo", "--stay")
 	b.do(chromedp.Navigate(p.loginURL))
 	b.await("the model is scripted", "The judge accepted round 2", "needs you")
-	b.shoot("demo")
 	b.press("Give up")
 	b.await("Operator chose: Give up", "was cancelled")
 	p.terminate()

@@ -39,7 +39,7 @@ func (e evaluation) bench() (b eval.Bench, _ error) {
 	if err != nil {
 		return b, err
 	}
-	agent := roster[agents.ID(id)]
+	agent := roster.Get(agents.ID(id))
 	if err := e.commands(a).Check(); err != nil && a.Capabilities.Has("run") {
 		e.say(i18n.StartCannotRun, id, e.language().Explain(err))
 	}

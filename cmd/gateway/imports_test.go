@@ -21,7 +21,7 @@ var basics = []string{
 // mayImport lists what each part may import besides itself and the basics.
 var mayImport = map[string][]string{
 	"internal/demo":      {"internal/admin", "channels", "internal/llm"},
-	"internal/admin":     {"dispatch", "channels", "store", "goal"},
+	"internal/admin":     {"dispatch", "channels", "store", "goal", "agents", "internal/llm"},
 	"internal/control":   {"dispatch", "channels"},
 	"internal/eval":      {"dispatch", "goal", "judge", "agents", "channels", "store", "internal/child", "internal/llm", "internal/tools"},
 	"dispatch":           {"goal", "judge", "agents", "channels", "store", "internal/llm", "internal/tools", "internal/child"},

@@ -11,10 +11,12 @@ import (
 )
 
 // reload gives a running gateway the goal settings, guards and MCP servers as they now stand on disk.
-func (s setup) reload(ctx context.Context, gateway *dispatch.Gateway, path string) {
+func (s setup) reload(ctx context.Context, gateway *dispatch.Gateway) {
+	s.reloading.Lock()
+	defer s.reloading.Unlock()
 	var waiting bool
 	err := gateway.Reload(ctx, func() (goals.Settings, bool, error) {
-		c, err := config.Reload(s.home, path, s.settings)
+		c, err := config.Reload(s.home, s.path, s.settings)
 		if err != nil {
 			return goals.Settings{}, false, err
 		}
@@ -30,9 +32,9 @@ func (s setup) reload(ctx context.Context, gateway *dispatch.Gateway, path strin
 		}
 		// These two first, so that no new server's key is ever unmasked, nor its tools unguarded.
 		s.secrets.Add(c.Secrets()...)
-		for id, agent := range s.roster {
+		for _, id := range s.roster.IDs() {
 			if now, exists := c.Agents[string(id)]; exists {
-				agent.Guard(guards(now.Capabilities))
+				s.roster.Get(id).Guard(guards(now.Capabilities))
 			}
 		}
 		s.hub.Configure(s.servers(c))
@@ -49,8 +51,8 @@ func (s setup) reload(ctx context.Context, gateway *dispatch.Gateway, path strin
 	case err != nil:
 		s.log.Error().Err(err).Msg("the config was not reloaded; the running settings stay")
 	case waiting:
-		s.log.Warn().Msg("goal settings reloaded; the other changes take a restart")
+		s.log.Warn().Msg("settings reloaded; some of the changes take a restart")
 	default:
-		s.log.Info().Msg("goal settings reloaded")
+		s.log.Info().Msg("settings reloaded")
 	}
 }

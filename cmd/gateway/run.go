@@ -37,7 +37,7 @@ func (c runCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s := setup{home: home, settings: settings, secrets: secret.NewSet(settings.Secrets()...), client: newHTTPClient(), hub: new(mcp.Hub)}
+	s := setup{home: home, path: c.Config, settings: settings, secrets: secret.NewSet(settings.Secrets()...), client: newHTTPClient(), hub: new(mcp.Hub)}
 	s.log = newLogger(s.secrets)
 	if s.connect(); s.caveat != nil {
 		s.banner = s.language().Text(i18n.Warning, s.language().Explain(s.caveat))
@@ -78,7 +78,7 @@ func (c runCommand) Run(ctx context.Context) error {
 			fmt.Println(line)
 		}
 		for range changed {
-			s.reload(ctx, r.gateway, c.Config)
+			s.reload(ctx, r.gateway)
 		}
 		return nil
 	})

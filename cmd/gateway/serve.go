@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -46,6 +47,7 @@ func (s *setup) serve(ctx context.Context, meanwhile func(context.Context, runni
 		return err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
+	s.reloading = new(sync.Mutex)
 	kept := vault.New(filepath.Join(s.home, "attachments"))
 	if s.roster, err = s.agents(); err != nil {
 		return err
@@ -59,9 +61,9 @@ func (s *setup) serve(ctx context.Context, meanwhile func(context.Context, runni
 	if address := s.settings.Admin.Listen; address != "" {
 		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 		if err != nil {
-			return fmt.Errorf("cannot serve the web chat: %w. Set another [admin] listen in config.toml", err)
+			return fmt.Errorf("cannot serve the admin page: %w. Set another [admin] listen in config.toml", err)
 		}
-		page := admin.NewHandler(r.chat, r.gateway.Inbox(), s.banner, s.log)
+		page := s.page(r)
 		servers[listener], r.loginURL = page, s.origin(listener.Addr().(*net.TCPAddr))+page.LoginPath()
 	}
 	if hooks, names := r.gateway.Webhooks(); len(names) > 0 {
@@ -115,9 +117,12 @@ func (s *setup) serve(ctx context.Context, meanwhile func(context.Context, runni
 
 // origin returns the URL at which a browser on this machine reaches an address.
 func (s setup) origin(address *net.TCPAddr) string {
+	if s.settings.Admin.PublicURL != "" {
+		return s.settings.Admin.PublicURL
+	}
 	host := address.IP.String()
 	if !address.IP.IsLoopback() {
-		s.log.Warn().Stringer("listen", address).Msg("the web chat is plain HTTP, and open to the network")
+		s.log.Warn().Stringer("listen", address).Msg("the admin page is plain HTTP, and open to the network")
 	}
 	if address.IP.IsUnspecified() {
 		host = "localhost"

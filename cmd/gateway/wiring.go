@@ -3,6 +3,7 @@ package main
 import (
 	"net/http"
 	"path/filepath"
+	"sync"
 
 	"github.com/rs/zerolog"
 
@@ -23,6 +24,7 @@ import (
 // setup is what a gateway is built from. The demo differs from a real run only here.
 type setup struct {
 	home        string
+	path        string // of the config file, if not the usual
 	settings    config.Config
 	secrets     secret.Set
 	client      *http.Client
@@ -30,9 +32,11 @@ type setup struct {
 	models      map[string]llm.Model
 	transcriber llm.Transcriber
 	hub         *mcp.Hub
-	roster      agents.Roster
-	caveat      error
-	banner      string
+	roster      *agents.Roster
+	// reloading guards the settings' agents, which one may join.
+	reloading *sync.Mutex
+	caveat    error
+	banner    string
 }
 
 func (s setup) language() i18n.Language { return i18n.Language(s.settings.Language) }

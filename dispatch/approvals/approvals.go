@@ -53,8 +53,11 @@ type Request struct {
 	// Text is shown, with the buttons, as a card at each address in Cards.
 	Text  channels.Markdown  `json:"text,omitempty"`
 	Cards []channels.Address `json:"cards,omitempty"`
-	Ping  channels.UserID    `json:"ping,omitempty"`
-	Tag   channels.Tag       `json:"tag,omitempty"`
+	// Annex is what must be read with it, and was too long for a card. The asker posts that.
+	Annex  channels.Markdown `json:"annex,omitempty"`
+	Ping   channels.UserID   `json:"ping,omitempty"`
+	Tag    channels.Tag      `json:"tag,omitempty"`
+	Opened time.Time         `json:"opened"`
 	// Expires is zero for a request that waits for good.
 	Expires time.Time `json:"expires,omitzero"`
 
@@ -72,6 +75,8 @@ type Decision struct {
 const (
 	requests store.Table[ID, Request] = "approval"
 	expiries store.Queue[ID]          = "approval-expiry"
+	// waiting lists those that are open, oldest first.
+	waiting store.Table[string, ID] = "approval-waiting"
 )
 
 // Desk opens and settles requests.
@@ -79,7 +84,8 @@ type Desk struct{ Language i18n.Language }
 
 // Open stores a request, posts its cards and returns it with its ID.
 func (Desk) Open(tx *store.Tx, r Request) Request {
-	r.ID = ID(text.Random(16))
+	r.ID, r.Opened = ID(text.Random(16)), tx.Now()
+	waiting.Put(tx, r.place(), r.ID)
 	requests.Put(tx, r.ID, r)
 	if !r.Expires.IsZero() {
 		expiries.AddAt(tx, store.Lane(r.ID), r.Expires, r.ID)
@@ -89,9 +95,9 @@ func (Desk) Open(tx *store.Tx, r Request) Request {
 }
 
 // Post gives cards to a request that was opened with none, unless it is settled.
-func (Desk) Post(tx *store.Tx, id ID, text channels.Markdown, at ...channels.Address) {
+func (Desk) Post(tx *store.Tx, id ID, text, annex channels.Markdown, at ...channels.Address) {
 	if r, _ := requests.Get(tx, id); r.open() {
-		r.Text, r.Cards = text, at
+		r.Text, r.Annex, r.Cards = text, annex, at
 		requests.Put(tx, id, r)
 		r.post(tx)
 	}
@@ -102,6 +108,27 @@ func (Desk) Sequel(tx *store.Tx, id ID, text channels.Markdown) {
 	r, _ := requests.Peek(tx, id)
 	r.show(tx, channels.Message{Text: text})
 }
+
+// Waiting returns the oldest of the open requests that have their text, up to a limit.
+func Waiting(tx *store.Tx, limit int) (all []Request) {
+	for _, id := range waiting.Scan(tx, store.Query{Limit: limit}) {
+		if r, found := Find(tx, id); found {
+			all = append(all, r)
+		}
+	}
+	return all
+}
+
+// Count returns how many are open, up to a limit.
+func Count(tx *store.Tx, limit int) int { return waiting.Count(tx, store.Query{Limit: limit}) }
+
+// Find returns a request, if it is open and has its text.
+func Find(tx *store.Tx, id ID) (_ Request, found bool) {
+	r, _ := requests.Peek(tx, id)
+	return r, r.open() && r.Text != ""
+}
+
+func (r Request) place() string { return store.Ordinal(r.Opened.UnixNano()) + string(r.ID) }
 
 func (r Request) open() bool { return r.ID != "" && r.Decision == nil && !r.Withdrawn }
 
@@ -148,6 +175,7 @@ func (d Desk) Serve(ctx context.Context, db store.Store) {
 
 func (r Request) settle(tx *store.Tx, outcome channels.Markdown) {
 	requests.Put(tx, r.ID, r)
+	waiting.Delete(tx, r.place())
 	for i, to := range r.Cards {
 		outbox.Settle(tx, r.card(i), to, channels.Message{Text: channels.Paragraphs(r.Text, outcome), Tag: r.Tag})
 	}

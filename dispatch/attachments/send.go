@@ -2,6 +2,7 @@ package attachments
 
 import (
 	"context"
+	"io/fs"
 	"time"
 
 	"goalpost/agents"
@@ -83,6 +84,18 @@ func (p *Porter) Wrap(to channels.Name, name string, content []byte) (*tools.Par
 	}
 	parcel.Copy = string(id)
 	return parcel, nil
+}
+
+// Unpack returns a parcel's content: its copy, or else the agent's file if that is still the same.
+func (p *Porter) Unpack(agent *agents.Agent, parcel tools.Parcel) ([]byte, error) {
+	content, err := fs.ReadFile(p.Vault, parcel.Copy)
+	if err != nil {
+		content, _, err = agent.Workspace.Load(parcel.Path, maxSentMiB)
+	}
+	if err != nil || digest.Of(content) != parcel.File {
+		return nil, i18n.Error(i18n.FileLinkGone)
+	}
+	return content, nil
 }
 
 // Post sends the file that a step gives, if it gives one. It belongs in the

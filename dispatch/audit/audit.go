@@ -73,7 +73,7 @@ type Entry struct {
 	Goal goal.ID   `json:"goal,omitempty"`
 	// Number orders a goal's entries.
 	Number int `json:"number,omitempty"`
-	// Text is one line of plain text, in the gateway's language.
+	// Text is plain text, in the gateway's language. It is one line but for an Activity.
 	Text string `json:"text"`
 }
 
@@ -117,6 +117,21 @@ func Timeline(tx *store.Tx, id goal.ID, limit int) []Entry {
 
 // Recent returns the last entries that have a Kind, oldest first.
 func Recent(tx *store.Tx, limit int) []Entry { return last(tx, audited, "", limit) }
+
+// Page returns the entries that have a Kind and are older than a moment, newest first. A page
+// ends between two commits, at the moment that it returns if there may be more.
+func Page(tx *store.Tx, before Cursor, limit int) (entries []Entry, earlier Cursor) {
+	entries = audited.Scan(tx, store.Query{Before: string(before), Limit: limit, Reverse: true})
+	if len(entries) < limit {
+		return entries, ""
+	}
+	moment := store.Ordinal(entries[limit-1].At.UnixNano())
+	entries = slices.DeleteFunc(entries, func(e Entry) bool { return store.Ordinal(e.At.UnixNano()) == moment })
+	return append(entries, audited.Scan(tx, store.Query{Prefix: moment, Reverse: true})...), Cursor(moment)
+}
+
+// Cursor is a moment in the log.
+type Cursor string
 
 func last(tx *store.Tx, table store.Table[string, Entry], prefix string, limit int) []Entry {
 	entries := table.Scan(tx, store.Query{Prefix: prefix, Limit: limit, Reverse: true})

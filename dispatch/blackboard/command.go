@@ -14,7 +14,7 @@ import (
 // Viewer is a person who gives /board.
 type Viewer struct {
 	Language i18n.Language
-	Agents   agents.Roster
+	Agents   *agents.Roster
 	Where    channels.Address
 	Scope    handbook.Scope
 	// Tidies is set if they may take notes off the board, and put them back.
@@ -82,7 +82,7 @@ func (v Viewer) columns(tx *store.Tx, b *board, columns ...Column) (all channels
 func (v Viewer) line(tx *store.Tx, n note) channels.Markdown {
 	line := v.say(i18n.BlackboardLine, n.Number, n.Agent, n.Job)
 	switch {
-	case v.Agents[n.Agent] == nil:
+	case v.Agents.Get(n.Agent) == nil:
 		return line + " " + v.say(i18n.BadgeGone)
 	case presence.Stopped(tx, n.Agent):
 		return line + " " + v.say(i18n.BadgeStopped)
@@ -107,4 +107,25 @@ func badges(tx *store.Tx, where channels.Address) map[agents.ID]i18n.Phrase {
 
 func (v Viewer) say(phrase i18n.Phrase, args ...any) channels.Markdown {
 	return channels.Say(v.Language, phrase, args...)
+}
+
+// Note is one as an operator reads it.
+type Note struct {
+	Scope     handbook.Scope
+	Number    int
+	Agent     agents.ID
+	Job, Text string
+	Column    i18n.Phrase
+}
+
+// All returns the notes of every chat that are not in the trash, up to a limit.
+func All(tx *store.Tx, limit int) (all []Note) {
+	for _, b := range boards.Scan(tx, store.Query{Limit: limit}) {
+		for _, n := range b.Notes {
+			if n.Column != Trash && len(all) < limit {
+				all = append(all, Note{b.Scope, n.Number, n.Agent, n.Job, b.text(tx, &n), headings[n.Column]})
+			}
+		}
+	}
+	return all
 }

@@ -27,7 +27,7 @@ type arguments struct {
 }
 
 // Tool returns the tool for a job's turn.
-func Tool(lang i18n.Language, c waves.Caller, roster agents.Roster, writes bool) tools.Tool {
+func Tool(lang i18n.Language, c waves.Caller, roster *agents.Roster, writes bool) tools.Tool {
 	word := llm.Schema{Type: "string"}
 	ops, description := []string{"list", "read"}, i18n.BlackboardReadTool
 	more := []llm.Property{{Name: "job", Optional: true, Schema: word}, {Name: "agent", Optional: true, Schema: word}}

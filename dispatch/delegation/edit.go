@@ -34,7 +34,7 @@ func (o *Office) Claim(tx *store.Tx, where channels.Address, actor access.Actor,
 	}
 	f, _ := files.Get(tx, id)
 	edits, mayDecide := command.ParseEdits(message), actor.MayDecideFor(w.Cause.For.Account())
-	nobody := func(e command.Edit) bool { return e.Agent != "" && o.Agents[agents.ID(e.Agent)] == nil }
+	nobody := func(e command.Edit) bool { return e.Agent != "" && o.Agents.Get(agents.ID(e.Agent)) == nil }
 	switch {
 	case !replies && (edits == nil || !mayDecide || slices.ContainsFunc(edits, nobody)):
 		return "", false
@@ -59,7 +59,7 @@ func (o *Office) Claim(tx *store.Tx, where channels.Address, actor access.Actor,
 func (o *Office) amend(f *file, w waves.Wave, actor access.Actor, edits []command.Edit) error {
 	team, shown := o.teamOf(w), len(f.Draft)
 	var guarded bool
-	if agent := o.Agents[w.Parent.Agent]; agent != nil && actor.Role != access.Owner {
+	if agent := o.Agents.Get(w.Parent.Agent); agent != nil && actor.Role != access.Owner {
 		guarded = agent.Guards().EachCall.Has(agents.PlanTool) || agent.Guards().Scoped.Has(agents.PlanTool)
 	}
 	removed := map[int]bool{}
@@ -83,7 +83,7 @@ func (o *Office) amend(f *file, w waves.Wave, actor access.Actor, edits []comman
 			brief, err = newBrief(o.Language, team, agent, e.Text)
 			f.Draft = append(f.Draft, brief)
 		// A verifier needs no connection, so a member could reach any agent's files through it.
-		case agent == "" || agent == o.settings.Load().Verifier || slices.Contains(team.Connections, agent) || actor.Role == access.Owner && o.Agents[agent] != nil:
+		case agent == "" || agent == o.settings.Load().Verifier || slices.Contains(team.Connections, agent) || actor.Role == access.Owner && o.Agents.Get(agent) != nil:
 			f.Verifier = agent
 		default:
 			err = i18n.Error(i18n.NotConnected, text.Clip(e.Agent, 40), names(o.Language, team.Connections))

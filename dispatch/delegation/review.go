@@ -86,7 +86,7 @@ func (o *Office) propose(tx *store.Tx, w waves.Wave, f *file) {
 		}
 	}
 	if long {
-		listing = o.say(i18n.PlanIsAbove, len(tasks))
+		request.Annex, listing = listing, o.say(i18n.PlanIsAbove, len(tasks))
 	}
 	request.Text = channels.Paragraphs(o.say(i18n.PlanReviewTitle, w.Parent.Agent), listing, channels.Lines(
 		o.say(i18n.PlanVerifier, cmp.Or(string(f.Verifier), o.Language.Text(i18n.None))),
@@ -96,7 +96,7 @@ func (o *Office) propose(tx *store.Tx, w waves.Wave, f *file) {
 }
 
 func (o *Office) teamOf(w waves.Wave) agents.Team {
-	if agent := o.Agents[w.Parent.Agent]; agent != nil {
+	if agent := o.Agents.Get(w.Parent.Agent); agent != nil {
 		return agent.Team
 	}
 	return agents.Team{}

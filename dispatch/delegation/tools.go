@@ -39,7 +39,7 @@ func (h hands) tools() (all []tools.Tool) {
 	var ids []string
 	for i, to := range h.team.Connections {
 		var about string
-		if other := h.Agents[to]; other != nil {
+		if other := h.Agents.Get(to); other != nil {
 			about = other.Description
 		}
 		tool := func(name string, description i18n.Phrase, do func(step int, brief waves.Brief) (tools.Output, error)) {

@@ -69,7 +69,7 @@ const chooseTool = "assign"
 func (j *job) choose(ctx context.Context) error {
 	var ids, roster []string
 	for _, id := range j.g.Candidates {
-		if agent := j.Agents[id]; agent != nil {
+		if agent := j.Agents.Get(id); agent != nil {
 			ids, roster = append(ids, string(id)), append(roster, text.OneLine(fmt.Sprintf("%s: %s %s", id, agent.Team.Role, agent.Description)))
 		}
 	}

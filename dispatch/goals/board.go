@@ -70,7 +70,7 @@ func (d *Driver) board(r *record, clip clipper) channels.Message {
 	case r.State == goal.NeedsHuman:
 		status = d.reason(r.Goal)
 	case r.State != goal.Done:
-		board.Buttons = [][]channels.Button{{{ID: channels.ButtonID(stopButton + r.ID), Label: d.Language.Text(i18n.ButtonStop)}}}
+		board.Buttons = [][]channels.Button{{d.stopButton(r.ID)}}
 		if r.Parked {
 			status = d.say(i18n.BoardParked)
 		} else if r.Stalls > 0 {
@@ -93,6 +93,13 @@ func (d *Driver) board(r *record, clip clipper) channels.Message {
 	return board
 }
 
+func (d *Driver) stopButton(id goal.ID) channels.Button {
+	return channels.Button{ID: channels.ButtonID(stopButton + id), Label: d.Language.Text(i18n.ButtonStop)}
+}
+
+// StateName returns what people call a state.
+func StateName(s goal.State) i18n.Phrase { return states[s].name }
+
 // criteria are marked by the judge's ruling, never by the worker's claim.
 func (d *Driver) criteria(g goal.Goal, clip clipper, room int) channels.Markdown {
 	mode := d.settings().Judge.Ledger
@@ -112,18 +119,20 @@ func (d *Driver) criteria(g goal.Goal, clip clipper, room int) channels.Markdown
 }
 
 type ruling struct {
-	mark  string
-	words i18n.Phrase
+	mark   string
+	words  i18n.Phrase
+	reason string
 }
 
 func rulingOn(g goal.Goal, id goal.CriterionID) ruling {
 	switch i := slices.IndexFunc(g.Rulings, func(r goal.Ruling) bool { return r.Criterion == id }); {
 	case i < 0:
-		return ruling{"⬜", i18n.NotRuled}
+		return ruling{"⬜", i18n.NotRuled, ""}
 	case g.Rulings[i].Pass:
-		return ruling{"✅", i18n.RuledMet}
+		return ruling{"✅", i18n.RuledMet, g.Rulings[i].Reason}
+	default:
+		return ruling{"❌", i18n.RuledUnmet, g.Rulings[i].Reason}
 	}
-	return ruling{"❌", i18n.RuledUnmet}
 }
 
 func (d *Driver) claimOn(g goal.Goal, id goal.CriterionID) string {

@@ -62,7 +62,7 @@ func (d *Driver) ask(tx *store.Tx, r *record) {
 	request = d.Desk.Open(tx, request)
 	r.Question, r.QuestionButtons = request.ID, request.Buttons()
 	if r.Pause.TakenBy != "" {
-		d.Desk.Post(tx, r.Question, d.say(i18n.CardTakenBy, r.ID, r.Pause.TakenBy), r.Home)
+		d.Desk.Post(tx, r.Question, d.say(i18n.CardTakenBy, r.ID, r.Pause.TakenBy), "", r.Home)
 		return
 	}
 	d.log(tx, r, "", i18n.LogPaused, d.why(r.Goal), r.Pause.Reason)
@@ -94,20 +94,23 @@ func (d *Driver) postCard(tx *store.Tx, r *record, steps channels.Markdown) {
 			channels.Lines(d.retryLine(tx.Now(), g), steps), d.say(i18n.CardReplyHint))
 	}
 	more := d.audience(tx, r)
-	for _, at := range more { // where it could otherwise be approved unseen
-		if r.grantsPending() {
-			outbox.Post(tx, at, channels.Message{Text: d.instructions(r), Quiet: true})
-		} else if g.Pause.Detail == goal.PlanReview {
-			outbox.Post(tx, at, channels.Message{Text: d.plan(g), Quiet: true, Tag: tagOf(r.ID, r.LastPause)})
-		}
+	var annex channels.Markdown
+	if g.Pause.Detail == goal.PlanReview {
+		annex = d.plan(g)
 	}
 	if r.grantsPending() {
+		annex = d.instructions(r)
 		card = channels.Paragraphs(card, d.say(i18n.GrantsAsked, strings.Join(g.Terms.Grants, ", "), d.Language.Span(d.grantTTL(r))))
 	}
 	if more != nil || r.grantsPending() || r.Creator.Channel != r.Home.Channel {
 		card = channels.Paragraphs(card, d.say(i18n.PermitFor, r.Creator.Name, r.Creator.Account()))
 	}
-	d.Desk.Post(tx, r.Question, card, append([]channels.Address{r.Home}, more...)...)
+	for _, at := range more {
+		if annex != "" { // or it could be approved there unseen
+			outbox.Post(tx, at, channels.Message{Text: annex, Quiet: true, Tag: tagOf(r.ID, r.LastPause)})
+		}
+	}
+	d.Desk.Post(tx, r.Question, card, annex, append([]channels.Address{r.Home}, more...)...)
 }
 
 // retryLine asks the machine itself what a Retry would do.

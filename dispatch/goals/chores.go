@@ -42,15 +42,17 @@ type review struct {
 	history changes.History
 }
 
+func (d *Driver) review(tx *store.Tx, c chore) review {
+	g, _ := records.Peek(tx, c.Goal)
+	return review{Driver: d, chore: c, g: g, history: changes.Of(slices.Concat(callsOf(tx, &g)...))}
+}
+
 func (d *Driver) serveChores(ctx context.Context) {
 	store.Worker[chore]{
 		Queue: chores, Limit: 8,
 		Run: func(ctx context.Context, task store.Task, c chore) error {
-			v := review{Driver: d, chore: c}
-			if err := store.View(ctx, d.Store, func(tx *store.Tx) {
-				v.g, _ = records.Peek(tx, c.Goal)
-				v.history = changes.Of(slices.Concat(callsOf(tx, &v.g)...))
-			}); err != nil {
+			var v review
+			if err := store.View(ctx, d.Store, func(tx *store.Tx) { v = d.review(tx, c) }); err != nil {
 				return err
 			}
 			return task.Finish(v.do())

@@ -134,8 +134,7 @@ func (d *Driver) pick(tx *store.Tx, where channels.Address, actor access.Actor, 
 
 // recall is find for a command that, given no id, means the thread's goal or else the newest.
 func (d *Driver) recall(tx *store.Tx, where channels.Address, actor access.Actor, id goal.ID) (_ record, refusal channels.Markdown) {
-	last, _ := newest.Peek(tx, where.Conversation())
-	if id = cmp.Or(id, threadsGoal(where), last); id == "" {
+	if id = cmp.Or(id, threadsGoal(where), Newest(tx, where)); id == "" {
 		return record{}, d.say(i18n.GoalsNever)
 	}
 	return d.find(tx, where, actor, id)

@@ -29,6 +29,9 @@ const (
 	maxGrants = 10
 )
 
+// NoChat is where a goal is set that comes from a form.
+var NoChat = channels.Address{Channel: outbox.Feed, Chat: "form"}
+
 // Draft returns the errand of starting a goal, unless a condition is bad.
 func (d *Driver) Draft(c command.Command, agent agents.ID) (_ *turns.Errand, refusal channels.Markdown) {
 	contract := goal.NewContract(c.Text, c.Criteria)
@@ -64,7 +67,6 @@ func (d *Driver) DraftOf(c command.Command, agent agents.ID) (errand *turns.Erra
 // Create starts the request's goal, whose board confirms it. It returns "" if there are too many.
 func (d *Driver) Create(tx *store.Tx, where channels.Address, request turns.Request, files []attachments.File) goal.ID {
 	if unfinished.Count(tx, unfinishedIn(where)) >= MaxUnfinished {
-		outbox.Say(tx, where, d.say(i18n.GoalTooMany, MaxUnfinished))
 		return ""
 	}
 	contract, s := request.Goal.Contract, d.settings()
@@ -80,12 +82,12 @@ func (d *Driver) Create(tx *store.Tx, where channels.Address, request turns.Requ
 	}
 	d.assign(tx, &r, d.candidates(tx, request, len(files)))
 	at := where
-	if where.Channel == turns.ExternalChannel { // which is no chat
+	if where.Channel == turns.ExternalChannel || where == NoChat {
 		at = d.Proactive.Channel(tx, r.Agent)
 	}
 	d.place(tx, &r, at, d.remarks(r.Goal, at)...)
 	d.perform(tx, &r, effects)
-	records.Put(tx, r.ID, r)
+	r.save(tx)
 	return r.ID
 }
 

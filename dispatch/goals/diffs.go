@@ -1,6 +1,7 @@
 package goals
 
 import (
+	"cmp"
 	"strings"
 
 	"goalpost/channels"
@@ -62,31 +63,52 @@ func (v review) attach(patch string) channels.Message {
 	return channels.Message{Text: v.say(i18n.ChangesNoFile, v.Language.Explain(err))}
 }
 
+// Diff is what a goal did to one file. Its Heading says why if it has no Patch.
+type Diff struct{ Heading, Patch string }
+
+// Hunks leaves out the patch's first two lines, which only name the file again.
+func (d Diff) Hunks() string { return d.Patch[max(0, strings.Index(d.Patch, "\n@@")+1):] }
+
+func (v review) compare() (all []Diff) {
+	size := 0
+	for _, c := range v.history.Changes {
+		d, err := Diff{Heading: v.heading(c)}, i18n.Error(i18n.ChangesTooMany, maxPatch>>20)
+		if size < maxPatch {
+			d.Patch, err = v.Keeper.Diff(v.folder, c)
+		}
+		if err != nil {
+			d.Heading += " " + v.Language.Text(i18n.ChangeNoDiff, v.Language.Explain(err))
+		}
+		all, size = append(all, d), size+len(d.Patch)
+	}
+	return all
+}
+
+// Diffs returns what a goal has done to each file, and the calls whose changes are not known.
+func (d *Driver) Diffs(tx *store.Tx, id goal.ID) (_ []Diff, untracked []string) {
+	v := d.review(tx, chore{Goal: id})
+	agent, err := d.Agents.Find(v.g.Agent)
+	if err != nil {
+		return []Diff{{Heading: d.Language.Explain(err)}}, nil
+	}
+	v.folder = agent.Workspace
+	return v.compare(), v.history.Untracked
+}
+
 // diffs returns what the chat shows and the whole patch, and whether that holds more.
 func (v review) diffs() (_ channels.Markdown, patch string, cut bool) {
 	var shown []channels.Markdown
 	var all strings.Builder
 	room := shownDiffs
-	for i, c := range v.history.Changes {
-		diff, err := "", i18n.Error(i18n.ChangesTooMany, maxPatch>>20)
-		if all.Len() < maxPatch {
-			diff, err = v.Keeper.Diff(v.folder, c)
-		}
-		heading := v.heading(c)
-		if all.WriteString(diff); err != nil {
-			heading += " " + v.Language.Text(i18n.ChangeNoDiff, v.Language.Explain(err))
-			all.WriteString("# " + text.OneLine(heading) + "\n")
-		}
-		if i >= maxListed {
+	for i, d := range v.compare() {
+		if all.WriteString(cmp.Or(d.Patch, "# "+text.OneLine(d.Heading)+"\n")); i >= maxListed {
 			continue
 		}
-		// Its first two lines only name the file again.
-		hunks := diff[max(0, strings.Index(diff, "\n@@")+1):]
-		part := text.Clip(hunks, max(0, min(room, shownDiff)))
-		if shown = append(shown, "**"+channels.Escape(heading)+"**"); hunks != "" && room > 0 {
+		part := text.Clip(d.Hunks(), max(0, min(room, shownDiff)))
+		if shown = append(shown, "**"+channels.Escape(d.Heading)+"**"); d.Patch != "" && room > 0 {
 			shown = append(shown, channels.Fenced("diff", part))
 		}
-		room, cut = room-len([]rune(part)), cut || part != hunks
+		room, cut = room-len([]rune(part)), cut || part != d.Hunks()
 	}
 	if more := len(v.history.Changes) - maxListed; more > 0 {
 		shown, cut = append(shown, v.say(i18n.GoalsMore, more)), true

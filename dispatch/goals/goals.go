@@ -35,7 +35,7 @@ import (
 // Options are what a driver works with.
 type Options struct {
 	Store      store.Store
-	Agents     agents.Roster
+	Agents     *agents.Roster
 	Porter     *attachments.Porter
 	Keeper     changes.Keeper
 	Channels   map[channels.Name]channels.Channel
@@ -92,7 +92,7 @@ func change(tx *store.Tx, id goal.ID, edit func(*record)) record {
 		return r
 	}
 	edit(&r)
-	records.Put(tx, r.ID, r)
+	r.save(tx)
 	return r
 }
 

@@ -252,7 +252,7 @@ func (d *Driver) beget(tx *store.Tx, parent *record, t waves.Task) goal.ID {
 	}
 	d.log(tx, &r, "", i18n.LogCreated, parent.ID, r.Agent, text.Clip(contract.Objective, shownInLog))
 	d.perform(tx, &r, effects)
-	records.Put(tx, r.ID, r)
+	r.save(tx)
 	return r.ID
 }
 

@@ -33,6 +33,7 @@ func (d *Driver) place(tx *store.Tx, r *record, at channels.Address, remarks ...
 		}
 	}
 	newest.Put(tx, at.Conversation(), r.ID)
+	newest.Put(tx, r.Origin.Conversation(), r.ID)
 }
 
 func (r *record) unlist(tx *store.Tx) {

@@ -70,7 +70,7 @@ func (j *job) setParked(tx *store.Tx, parked bool) {
 }
 
 func (d *Driver) guardsOf(id agents.ID) (guards agents.Guards) {
-	if agent := d.Agents[id]; agent != nil {
+	if agent := d.Agents.Get(id); agent != nil {
 		guards = agent.Guards()
 	}
 	return guards

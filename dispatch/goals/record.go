@@ -76,6 +76,8 @@ type record struct {
 	Task    journal.ID `json:"task,omitempty"`
 	Retries int        `json:"retries,omitempty"`
 
+	// Listed is its place in its column.
+	Listed Cursor `json:"listed,omitempty"`
 	// Logged counts the timeline's entries.
 	Logged int `json:"logged"`
 	// Noticed is the latest round of which people were told that it is slow.

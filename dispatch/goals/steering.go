@@ -110,16 +110,17 @@ func (d *Driver) steering(r record, actor access.Actor, pause goal.PauseID) Stee
 	return Steering{Errand: &turns.Errand{Steers: r.ID, Answers: pause}, Agent: r.Agent}
 }
 
-// Take carries out a request that has an errand, once its files have arrived.
-func (d *Driver) Take(tx *store.Tx, where channels.Address, request turns.Request, files []attachments.File) {
-	if request.Goal.Steers == "" {
-		d.Create(tx, where, request, files)
-		return
+// Take carries out a request that has an errand, once its files have arrived. It returns what to
+// answer, which may be nothing.
+func (d *Driver) Take(tx *store.Tx, where channels.Address, request turns.Request, files []attachments.File) (answer channels.Message) {
+	if request.Goal.Steers != "" {
+		change(tx, request.Goal.Steers, func(r *record) {
+			answer = channels.Message{Text: d.note(tx, r, request, files), Quiet: true, Tag: tagOf(r.ID, 0)}
+		})
+	} else if d.Create(tx, where, request, files) == "" {
+		answer.Text = d.say(i18n.GoalTooMany, MaxUnfinished)
 	}
-	change(tx, request.Goal.Steers, func(r *record) {
-		answer := d.note(tx, r, request, files)
-		outbox.Post(tx, where, channels.Message{Text: answer, Quiet: true, Tag: tagOf(r.ID, 0)})
-	})
+	return answer
 }
 
 func (d *Driver) note(tx *store.Tx, r *record, request turns.Request, files []attachments.File) (answer channels.Markdown) {

@@ -49,14 +49,16 @@ type Report struct {
 
 const shownFailures = 10
 
-type undelivered struct {
+// Undelivered is a failed send, with what it would have said.
+type Undelivered struct {
 	FailedSend
+	Key      string             `json:"key"`
 	Messages []channels.Message `json:"messages"`
 }
 
 const (
 	reports store.Table[string, Report]      = "health"
-	unsent  store.Table[string, undelivered] = "failed-send"
+	unsent  store.Table[string, Undelivered] = "failed-send"
 	current                                  = "current"
 )
 
@@ -88,16 +90,44 @@ func set(tx *store.Tx, channel Channel) {
 // RecordFailedSend keeps messages that could not be delivered, under their key.
 func RecordFailedSend(tx *store.Tx, key string, to channels.Address, messages []channels.Message, cause string) {
 	failure := FailedSend{At: tx.Now(), To: to, Cause: cause}
-	unsent.Put(tx, store.Ordinal(tx.Now().UnixNano())+"/"+key, undelivered{failure, messages})
+	key = store.Ordinal(tx.Now().UnixNano()) + "/" + key
+	unsent.Put(tx, key, Undelivered{failure, key, messages})
 	report := Read(tx)
 	report.FailedSends = append([]FailedSend{failure}, report.FailedSends[:min(len(report.FailedSends), shownFailures-1)]...)
 	reports.Put(tx, current, report)
 }
 
+// Unsent returns the latest failed sends, newest first.
+func Unsent(tx *store.Tx, limit int) []Undelivered {
+	return unsent.Scan(tx, store.Query{Limit: limit, Reverse: true})
+}
+
+// CountUnsent returns how many there are, up to a limit.
+func CountUnsent(tx *store.Tx, limit int) int { return unsent.Count(tx, store.Query{Limit: limit}) }
+
+// Take removes one, and returns it if it was there.
+func Take(tx *store.Tx, key string) (_ Undelivered, found bool) {
+	taken, found := unsent.Get(tx, key)
+	unsent.Delete(tx, key)
+	report := Read(tx)
+	report.FailedSends = nil
+	for _, u := range Unsent(tx, shownFailures+1) {
+		if u.Key != key && len(report.FailedSends) < shownFailures {
+			report.FailedSends = append(report.FailedSends, u.FailedSend)
+		}
+	}
+	reports.Put(tx, current, report)
+	return taken, found
+}
+
+// Name returns what people call it.
+func (s State) Name() i18n.Phrase {
+	return map[State]i18n.Phrase{Connecting: i18n.HealthConnecting, Connected: i18n.HealthConnected, Degraded: i18n.HealthDegraded, Down: i18n.HealthDown}[s]
+}
+
 // Describe returns the channel's name, its condition and any cause, on one line.
 func (c Channel) Describe(lang i18n.Language) string {
-	words := map[State]i18n.Phrase{Connecting: i18n.HealthConnecting, Connected: i18n.HealthConnected, Degraded: i18n.HealthDegraded, Down: i18n.HealthDown}
-	line := string(c.Name) + ": " + lang.Text(words[c.State])
+	line := string(c.Name) + ": " + lang.Text(c.State.Name())
 	if c.Cause != "" {
 		line += " (" + c.Cause + ")"
 	}

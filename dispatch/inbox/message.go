@@ -31,6 +31,8 @@ type message struct {
 	actor   access.Actor
 	command command.Command
 	limits  channels.Capabilities
+	// chosen, if set, takes the place of the conversation's agent.
+	chosen agents.ID
 }
 
 func (in *Inbox) message(tx *store.Tx, event channels.Event, actor access.Actor) {
@@ -49,17 +51,26 @@ func (in *Inbox) message(tx *store.Tx, event channels.Event, actor access.Actor)
 		in.Door.Knock(tx, m.From, m.Where)
 	case utf8.RuneCountInString(m.Text) > MaxText:
 		outbox.Say(tx, m.Where, in.say(i18n.MessageTooLong, MaxText))
-	case m.command.Kind != command.Chat:
-		m.reply(m.carryOut())
 	default:
-		if answer, edits := in.Turns.Delegation.Claim(tx, m.Where, actor, m.Quote, m.command.Text); edits {
-			m.reply(channels.Message{Text: answer})
-		} else if steering, claimed := in.Goals.Claim(tx, m.Where, actor, m.Quote); !claimed {
-			m.reply(channels.Message{Text: m.ask(m.request(m.command.Text))})
-		} else if steering != (goals.Steering{}) {
-			m.reply(channels.Message{Text: m.steer(steering)})
+		if answer, heard := m.answer(); heard {
+			m.reply(answer)
 		}
 	}
+}
+
+// answer returns what to say at once, which may be nothing. A message is not heard where a
+// person has taken a goal over.
+func (m message) answer() (_ channels.Message, heard bool) {
+	if m.command.Kind != command.Chat {
+		return m.carryOut(), true
+	}
+	if answer, edits := m.Turns.Delegation.Claim(m.tx, m.Where, m.actor, m.Quote, m.command.Text); edits {
+		return channels.Message{Text: answer}, true
+	}
+	if steering, claimed := m.Goals.Claim(m.tx, m.Where, m.actor, m.Quote); claimed {
+		return m.steer(steering), steering != goals.Steering{}
+	}
+	return channels.Message{Text: m.ask(m.request(m.command.Text))}, true
 }
 
 func (m message) reply(answer channels.Message) {
@@ -148,11 +159,13 @@ func (m message) carryOut() (answer channels.Message) {
 	case command.GoalCreate:
 		request := m.request("")
 		if request.Goal, answer.Text = m.Goals.Draft(c, request.Agent); request.Goal != nil {
-			request.Goal.Candidates = m.Router.Candidates(tx, where)
-			answer.Text = m.send(request)
+			if m.chosen == "" {
+				request.Goal.Candidates = m.Router.Candidates(tx, where)
+			}
+			answer = m.send(request)
 		}
 	case command.GoalSteer:
-		answer.Text = m.steer(m.Goals.Steer(tx, where, actor, m.meant()))
+		answer = m.steer(m.Goals.Steer(tx, where, actor, m.meant()))
 	case command.GoalLog:
 		answer.Text = m.Goals.Timeline(tx, where, actor, m.meant())
 	case command.GoalChanges:
@@ -178,9 +191,9 @@ func (m message) meant() goal.ID {
 	return cmp.Or(m.command.Goal, quoted)
 }
 
-func (m message) steer(s goals.Steering) (refusal channels.Markdown) {
+func (m message) steer(s goals.Steering) channels.Message {
 	if s.Errand == nil {
-		return s.Refusal
+		return channels.Message{Text: s.Refusal}
 	}
 	request := m.request(m.command.Text)
 	if request.Agent, request.Goal = s.Agent, s.Errand; request.Quote != nil && request.Quote.Ours {
@@ -190,19 +203,18 @@ func (m message) steer(s goals.Steering) (refusal channels.Markdown) {
 }
 
 // send takes a request to a goal at once, unless it has files to download first.
-func (m message) send(request turns.Request) (refusal channels.Markdown) {
+func (m message) send(request turns.Request) channels.Message {
 	if len(request.Files()) > 0 {
-		return m.ask(request)
+		return channels.Message{Text: m.ask(request)}
 	}
-	m.Goals.Take(m.tx, m.Where, request, nil)
-	return ""
+	return m.Goals.Take(m.tx, m.Where, request, nil)
 }
 
 // maxQuote bounds a quoted message, in characters.
 const maxQuote = 8000
 
 func (m message) request(asked string) turns.Request {
-	r := turns.Request{Agent: m.Router.Pick(m.tx, m.Where), From: m.From, Text: asked, Attachments: m.Attachments, Unreadable: m.Unreadable}
+	r := turns.Request{Agent: cmp.Or(m.chosen, m.Router.Pick(m.tx, m.Where)), From: m.From, Text: asked, Attachments: m.Attachments, Unreadable: m.Unreadable}
 	if m.Quote == nil {
 		return r
 	}

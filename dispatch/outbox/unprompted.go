@@ -8,7 +8,6 @@ import (
 
 	"goalpost/channels"
 	"goalpost/dispatch/audit"
-	"goalpost/internal/text"
 	"goalpost/store"
 )
 
@@ -28,7 +27,7 @@ func feed(tx *store.Tx, d delivery) {
 		}
 	}
 	if lines != nil {
-		audit.Record(tx, audit.Entry{Kind: audit.Activity, Text: string(d.To.Chat) + ": " + text.OneLine(strings.Join(lines, " "))})
+		audit.Record(tx, audit.Entry{Kind: audit.Activity, Text: string(d.To.Chat) + ": " + strings.Join(lines, "\n")})
 	}
 }
 

@@ -2,7 +2,6 @@ package routing
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -17,7 +16,7 @@ import (
 )
 
 func (r Router) list(tx *store.Tx, where channels.Address, actor access.Actor, current, bound agents.ID) channels.Markdown {
-	shown := slices.DeleteFunc(slices.Collect(maps.Keys(r.Agents)), func(id agents.ID) bool { return id != current && !r.mayUse(actor.Role, bound, id) })
+	shown := slices.DeleteFunc(r.Agents.IDs(), func(id agents.ID) bool { return id != current && !r.mayUse(actor.Role, bound, id) })
 	var howTo, address channels.Markdown
 	if len(shown) > 1 {
 		howTo = r.say(i18n.AgentHowTo)
@@ -30,17 +29,17 @@ func (r Router) list(tx *store.Tx, where channels.Address, actor access.Actor, c
 
 // Roster lists every agent.
 func (r Router) Roster(tx *store.Tx) channels.Markdown {
-	return r.roster(tx, slices.Collect(maps.Keys(r.Agents)), "")
+	return r.roster(tx, r.Agents.IDs(), "")
 }
 
 // roster lists agents under their groups.
 func (r Router) roster(tx *store.Tx, ids []agents.ID, current agents.ID) (all channels.Markdown) {
 	slices.SortFunc(ids, func(a, b agents.ID) int {
-		return cmp.Or(cmp.Compare(r.Agents[a].Team.Group, r.Agents[b].Team.Group), cmp.Compare(a, b))
+		return cmp.Or(cmp.Compare(r.Agents.Get(a).Team.Group, r.Agents.Get(b).Team.Group), cmp.Compare(a, b))
 	})
 	var group string
 	for _, id := range ids {
-		agent := r.Agents[id]
+		agent := r.Agents.Get(id)
 		if agent.Team.Group != group {
 			group = agent.Team.Group
 			all = channels.Paragraphs(all, r.say(i18n.AgentGroup, group))
@@ -64,8 +63,8 @@ func (r Router) roster(tx *store.Tx, ids []agents.ID, current agents.ID) (all ch
 func (r Router) Switch(tx *store.Tx, name string, running bool, by string) (string, error) {
 	name = strings.ToLower(strings.TrimSpace(name))
 	var switched []string
-	for _, id := range slices.Sorted(maps.Keys(r.Agents)) {
-		if string(id) == name || r.Agents[agents.ID(name)] == nil && name != "" && strings.EqualFold(r.Agents[id].Team.Group, name) {
+	for _, id := range r.Agents.IDs() {
+		if string(id) == name || r.Agents.Get(agents.ID(name)) == nil && name != "" && strings.EqualFold(r.Agents.Get(id).Team.Group, name) {
 			if presence.Set(tx, id, running); !running {
 				r.Waves.Dismiss(tx, id)
 			}

@@ -31,7 +31,7 @@ type Bindings map[Place]agents.ID
 
 // Router picks agents.
 type Router struct {
-	Agents   agents.Roster
+	Agents   *agents.Roster
 	Bindings Bindings
 	Waves    *waves.Pool
 	Language i18n.Language
@@ -47,7 +47,7 @@ const choices store.Table[channels.ConversationID, choice] = "agent-choice"
 
 // Pick returns the agent that answers in a conversation.
 func (r Router) Pick(tx *store.Tx, where channels.Address) agents.ID {
-	if len(r.Agents) == 1 {
+	if r.Agents.Len() == 1 {
 		return r.Bindings[Place{}]
 	}
 	bound := r.bound(tx, where)
@@ -82,7 +82,7 @@ func (r Router) Allows(tx *store.Tx, where channels.Address, role access.Role, a
 // Candidates returns the agents that a goal set here may be given to: those that any member
 // may use. There are none where somebody has chosen one, or a binding has.
 func (r Router) Candidates(tx *store.Tx, where channels.Address) []agents.ID {
-	if len(r.Agents) == 1 || r.bound(tx, where) != "" {
+	if r.Agents.Len() == 1 || r.bound(tx, where) != "" {
 		return nil
 	}
 	for _, at := range []channels.Address{where, where.In("")} {
@@ -90,14 +90,14 @@ func (r Router) Candidates(tx *store.Tx, where channels.Address) []agents.ID {
 			return nil
 		}
 	}
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(r.Agents)), func(id agents.ID) bool { return !r.mayUse(access.Member, "", id) })
+	return slices.DeleteFunc(r.Agents.IDs(), func(id agents.ID) bool { return !r.mayUse(access.Member, "", id) })
 }
 
 // Reaches returns whether somebody with a role can get at an agent from a conversation,
 // also through others.
 func (r Router) Reaches(tx *store.Tx, where channels.Address, role access.Role) func(agents.ID) bool {
 	bound := r.bound(tx, where)
-	usable := slices.DeleteFunc(slices.Collect(maps.Keys(r.Agents)), func(id agents.ID) bool { return !r.mayUse(role, bound, id) })
+	usable := slices.DeleteFunc(r.Agents.IDs(), func(id agents.ID) bool { return !r.mayUse(role, bound, id) })
 	reached := r.Agents.Reach(append(usable, r.Pick(tx, where))...)
 	return func(id agents.ID) bool { return reached[id] || role == access.Owner }
 }
@@ -106,7 +106,7 @@ func (r Router) Reaches(tx *store.Tx, where channels.Address, role access.Role) 
 // has files of its own, and a binding may be what keeps people from them.
 func (r Router) mayUse(role access.Role, bound, agent agents.ID) bool {
 	switch {
-	case r.Agents[agent] == nil:
+	case r.Agents.Get(agent) == nil:
 		return false
 	case role == access.Owner:
 		return true
@@ -120,7 +120,7 @@ func (r Router) mayUse(role access.Role, bound, agent agents.ID) bool {
 func (r Router) Command(tx *store.Tx, where channels.Address, actor access.Actor, wanted agents.ID) channels.Markdown {
 	current, bound := r.Pick(tx, where), r.bound(tx, where)
 	switch {
-	case wanted == "" || slices.Contains([]agents.ID{"list", "start", "stop"}, wanted) && r.Agents[wanted] == nil:
+	case wanted == "" || slices.Contains([]agents.ID{"list", "start", "stop"}, wanted) && r.Agents.Get(wanted) == nil:
 		return r.list(tx, where, actor, current, bound)
 	case wanted == current:
 		return r.say(i18n.AgentAlready, wanted)

@@ -3,7 +3,6 @@ package schedules
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -142,7 +141,7 @@ func (k *Keeper) sees(tx *store.Tx, by Author, r *record) bool {
 
 func (k *Keeper) find(tx *store.Tx, by Author, name string) (r record, found bool) {
 	ids := []ID{ID(name), configuredID(k.Router.Pick(tx, by.Where), name)}
-	for _, agent := range slices.Sorted(maps.Keys(k.Router.Agents)) {
+	for _, agent := range k.Router.Agents.IDs() {
 		ids = append(ids, configuredID(agent, name))
 	}
 	for _, id := range ids {
@@ -160,7 +159,7 @@ func (k *Keeper) list(tx *store.Tx, by Author) channels.Markdown {
 		r, _ := records.Peek(tx, id)
 		all = append(all, r)
 	}
-	for _, agent := range slices.Sorted(maps.Keys(k.Router.Agents)) {
+	for _, agent := range k.Router.Agents.IDs() {
 		all = append(all, records.Scan(tx, store.Query{Prefix: string(configuredID(agent, "")), Limit: maxInChat + 1})...)
 	}
 	all = slices.DeleteFunc(all, func(r record) bool { return !k.sees(tx, by, &r) })
@@ -234,4 +233,20 @@ func (k *Keeper) show(tx *store.Tx, r *record) channels.Markdown {
 		setBy = r.Author.Name
 	}
 	return channels.Paragraphs(k.summary(tx, r), k.say(i18n.ScheduleWho, r.Agent, setBy, proactive.Name(tx, k.destination(tx, r))), channels.Fenced("", strings.TrimSpace(r.Request+"\n"+r.Criteria)), channels.Lines(history...))
+}
+
+// Listing is a schedule as an operator reads it.
+type Listing struct {
+	ID      ID
+	Summary channels.Markdown
+	// Configured is set if it is in an agent.toml.
+	Paused, Configured bool
+}
+
+// All returns every chat's and every agent's, from an id on and up to a limit.
+func (k *Keeper) All(tx *store.Tx, from ID, limit int) (all []Listing) {
+	for _, r := range records.Scan(tx, store.Query{From: string(from), Limit: limit}) {
+		all = append(all, Listing{r.ID, k.summary(tx, &r), r.Paused != "", r.Author == nil})
+	}
+	return all
 }

@@ -100,7 +100,7 @@ func (k *Keeper) ResolveProposal(tx *store.Tx, r approvals.Request, space channe
 		outbox.Say(tx, by.Where, k.add(tx, by, p.Agent, p.Definition))
 	} else if errand, err := k.draft(p.Agent, p.Definition); err != nil {
 		outbox.Say(tx, by.Where, channels.Escape(k.Language.Explain(err)))
-	} else {
-		k.Goals.Create(tx, by.Where, turns.Request{Agent: p.Agent, From: by.Person, Goal: errand}, nil)
+	} else if refusal := k.Goals.Take(tx, by.Where, turns.Request{Agent: p.Agent, From: by.Person, Goal: errand}, nil); refusal.Text != "" {
+		outbox.Post(tx, by.Where, refusal)
 	}
 }

@@ -40,7 +40,7 @@ func (k *Keeper) Sync(ctx context.Context, configured map[agents.ID][]Definition
 		}
 	}
 	zones := map[agents.ID]schedule.Zone{}
-	for agent := range k.Router.Agents {
+	for _, agent := range k.Router.Agents.IDs() {
 		zones[agent] = k.Proactive.Of(agent).Zone
 	}
 	encoded, err := json.Marshal([]any{wanted, zones})

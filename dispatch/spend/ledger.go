@@ -3,6 +3,7 @@ package spend
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"goalpost/agents"
@@ -13,6 +14,8 @@ import (
 // Ledger holds each request, goal and agent to its cap. It is safe for concurrent use.
 type Ledger struct {
 	Store store.Store
+	// postAt is when the slips are next due to be posted, in Unix nanoseconds.
+	postAt atomic.Int64
 
 	mu   sync.Mutex
 	caps Caps

@@ -14,7 +14,8 @@ import (
 	"goalpost/store"
 )
 
-func dollars(m llm.Money) string {
+// Dollars writes an amount, with four decimals if it is small.
+func Dollars(m llm.Money) string {
 	if m%10_000 != 0 && m < 100_000 {
 		return fmt.Sprintf("$%.4f", float64(m)/1e6)
 	}
@@ -25,7 +26,7 @@ func dollars(m llm.Money) string {
 func Describe(l i18n.Language, u llm.Usage) string {
 	line := l.Text(i18n.SpendLine, l.Number(u.Effective()), l.Number(u.Input), 100*u.Cached/max(1, u.Input), l.Number(u.Output))
 	if u.Cost > 0 {
-		return dollars(u.Cost) + " · " + line
+		return Dollars(u.Cost) + " · " + line
 	}
 	return line
 }
@@ -33,7 +34,7 @@ func Describe(l i18n.Language, u llm.Usage) string {
 // Brief is the tokens in and out, and their cost if they have one.
 func Brief(l i18n.Language, u llm.Usage) string {
 	if u.Cost > 0 {
-		return l.Number(u.Total()) + " · " + dollars(u.Cost)
+		return l.Number(u.Total()) + " · " + Dollars(u.Cost)
 	}
 	return l.Number(u.Total())
 }
@@ -44,7 +45,7 @@ func (c Cap) describe(l i18n.Language) string {
 		limits = append(limits, l.Number(c.Tokens))
 	}
 	if c.Cost > 0 {
-		limits = append(limits, dollars(c.Cost))
+		limits = append(limits, Dollars(c.Cost))
 	}
 	return cmp.Or(strings.Join(limits, " / "), l.Text(i18n.None))
 }

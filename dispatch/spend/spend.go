@@ -2,20 +2,16 @@
 //
 // A call's expected use is set aside before it is made, so that calls side by side
 // cannot pass a cap together. What it did use is stored in the commit of whatever
-// comes of it. Each conversation, goal and task has a record of its own for the day, so
-// that none contends with another; an agent's total is their sum.
+// comes of it, as a slip of its own, so that no commit contends with another. A job adds the
+// slips to the day's totals soon after.
 package spend
 
 import (
-	"context"
 	"maps"
-	"strings"
 	"time"
 
-	"goalpost/agents"
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
-	"goalpost/store"
 )
 
 // Cap is the most that may be spent. A field that is 0 sets no limit.
@@ -62,7 +58,7 @@ func (e *Exhausted) Error() string { return e.Explain(i18n.English) }
 func (e *Exhausted) Explain(l i18n.Language) string {
 	amount, key := l.Text(i18n.SpendTokens, l.Number(e.Cap.Tokens)), e.Span+"_tokens"
 	if e.Cap.Cost > 0 {
-		amount, key = dollars(e.Cap.Cost), e.Span+"_usd"
+		amount, key = Dollars(e.Cap.Cost), e.Span+"_usd"
 	}
 	return l.Text(map[Span]i18n.Phrase{PerRequest: i18n.SpendRequestCap, PerGoal: i18n.SpendGoalCap, PerDay: i18n.SpendDayCap}[e.Span], amount, key)
 }
@@ -86,10 +82,15 @@ func DayOf(t time.Time) Day { return Day(t.Local().Format(time.DateOnly)) }
 // ByModel is usage under each model's name.
 type ByModel map[string]llm.Usage
 
-func (b ByModel) add(more ByModel) {
+// plus may change b, as append may.
+func (b ByModel) plus(more ByModel) ByModel {
+	if b == nil {
+		b = ByModel{}
+	}
 	for model, u := range more {
 		b[model] = b[model].Plus(u)
 	}
+	return b
 }
 
 // Sum returns all of it together.
@@ -98,34 +99,4 @@ func (b ByModel) Sum() (sum llm.Usage) {
 		sum = sum.Plus(u)
 	}
 	return sum
-}
-
-// entries are under day/agent/payer.
-const entries store.Table[string, ByModel] = "spend"
-
-func prefix(day Day, agent agents.ID) string { return string(day) + "/" + string(agent) + "/" }
-
-// On returns what an agent has spent on a day.
-func On(tx *store.Tx, day Day, agent agents.ID) ByModel {
-	total := ByModel{}
-	for _, entry := range entries.Scan(tx, store.Query{Prefix: prefix(day, agent)}) {
-		total.add(entry)
-	}
-	return total
-}
-
-// Entry is what one conversation, goal or task spent on one day.
-type Entry struct {
-	Day    Day       `json:"day"`
-	Agent  agents.ID `json:"agent"`
-	Payer  string    `json:"payer"`
-	Models ByModel   `json:"models"`
-}
-
-// Each visits every entry.
-func Each(ctx context.Context, db store.Store, visit func(Entry) error) error {
-	return entries.Each(ctx, db, func(key string, models ByModel) error {
-		parts := strings.SplitN(key, "/", 3)
-		return visit(Entry{Day(parts[0]), agents.ID(parts[1]), parts[2], models})
-	})
 }

@@ -39,10 +39,7 @@ func (t *Tab) Reserve(ctx context.Context, model string, expected llm.Usage) (fu
 		if t.unsaved == nil {
 			t.unsaved = map[Day]ByModel{}
 		}
-		if t.unsaved[p.day] == nil {
-			t.unsaved[p.day] = ByModel{}
-		}
-		t.unsaved[p.day].add(ByModel{model: used})
+		t.unsaved[p.day] = t.unsaved[p.day].plus(ByModel{model: used})
 		t.last = used
 	}, nil
 }
@@ -60,13 +57,7 @@ func (t *Tab) Last() llm.Usage { return t.last }
 // Save stores what has been used since the last commit that did, and returns it.
 func (t *Tab) Save(tx *store.Tx) (saved llm.Usage) {
 	for day, models := range t.unsaved {
-		key := prefix(day, t.agent) + t.payer
-		entry, found := entries.Get(tx, key)
-		if !found {
-			entry = ByModel{}
-		}
-		entry.add(models)
-		entries.Put(tx, key, entry)
+		t.ledger.note(tx, Entry{day, t.agent, t.payer, models})
 		saved = saved.Plus(models.Sum())
 	}
 	t.saveShare(tx, saved)

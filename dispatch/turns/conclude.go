@@ -39,7 +39,9 @@ func (j *job) conclude(tx *store.Tx, answer agents.Answer, err error) {
 	case err != nil && j.agent == nil && !errors.As(err, new(*llm.Failure)):
 		say = spoken(j.say(i18n.FilesRefused, j.Language.Explain(err)))
 	case j.input.Goal != nil && err == nil:
-		j.ToGoal(tx, j.Where, j.input.Request, j.input.Arrived)
+		if taken := j.ToGoal(tx, j.Where, j.input.Request, j.input.Arrived); taken.Text != "" {
+			say = append(say, taken)
+		}
 	case j.input.Waiter != nil && cmp.Or(answer.Text, steps.LastText()) == "" && !answer.Truncated && err == nil: // it has nothing to report
 	case j.input.Compact:
 		say = j.compact(&past, answer, err)

@@ -28,7 +28,7 @@ const maxRunning = 8192
 // Runner runs turns.
 type Runner struct {
 	Store      store.Store
-	Agents     agents.Roster
+	Agents     *agents.Roster
 	Porter     *attachments.Porter
 	Ledger     *spend.Ledger
 	Office     permits.Office
@@ -37,7 +37,7 @@ type Runner struct {
 	// Senders show that an answer is on its way.
 	Senders map[channels.Name]*outbox.Sender
 	// ToGoal takes a request that has a Goal, once its files have arrived.
-	ToGoal func(*store.Tx, channels.Address, Request, []attachments.File)
+	ToGoal func(*store.Tx, channels.Address, Request, []attachments.File) channels.Message
 }
 
 // Serve runs turns until ctx ends. One that is cut off resumes at the next start.

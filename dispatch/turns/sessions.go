@@ -123,7 +123,7 @@ func (r Runner) Usage(tx *store.Tx, where channels.Address, agent agents.ID) cha
 	var context channels.Markdown
 	if h.Prompt > 0 {
 		context = r.say(i18n.UsageContext, r.Language.Number(h.Prompt))
-		if limit := r.Agents[agent].ContextTokens; limit > 0 {
+		if limit := r.Agents.Get(agent).ContextTokens; limit > 0 {
 			context += " " + r.say(i18n.UsageFill, 100*h.Prompt/limit, r.Language.Number(limit))
 		}
 		context += " " + r.say(i18n.UsageWindow, h.fill())

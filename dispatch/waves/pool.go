@@ -62,7 +62,7 @@ type Driver interface {
 // Options are what a pool works with.
 type Options struct {
 	Store    store.Store
-	Agents   agents.Roster
+	Agents   *agents.Roster
 	Porter   *attachments.Porter
 	Ledger   *spend.Ledger
 	Office   permits.Office

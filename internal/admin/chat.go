@@ -1,15 +1,15 @@
-// Package admin serves the gateway's web page: a chat that is a channel like any
-// other, with the channels' health beside it. All of it is behind a login.
 package admin
 
 import (
 	"context"
-	"io/fs"
+	"io"
 	"strconv"
+	"strings"
 
 	"goalpost/channels"
 	"goalpost/internal/i18n"
 	"goalpost/internal/secret"
+	"goalpost/internal/vault"
 	"goalpost/store"
 )
 
@@ -25,8 +25,8 @@ var address = channels.Address{Channel: ChannelName, Chat: "main"}
 // in the store, which pages follow.
 type Chat struct {
 	Store store.Store
-	// Files holds each [channels.File] under its ID.
-	Files    fs.FS
+	// Files holds each [channels.File] under its ID, and each upload under its Ref.
+	Files    *vault.Vault
 	Language i18n.Language
 	Secrets  secret.Set
 }
@@ -60,21 +60,36 @@ func (c Chat) Edit(ctx context.Context, _ channels.Address, id channels.MessageI
 	})
 }
 
-// Submit shows the operator's message and hands it to the gateway. Doing so again
-// with the same id has no further effect.
-func (c Chat) Submit(ctx context.Context, inbox channels.Inbox, id channels.EventID, text string) error {
-	if _, err := c.add(ctx, "own:"+string(id), Entry{Own: true, Text: channels.Rich{{Text: c.Secrets.Hide(text)}}}); err != nil {
-		return err
+// Fetch implements [channels.Fetcher].
+func (c Chat) Fetch(_ context.Context, a channels.Attachment, w io.Writer) error {
+	file, err := c.Files.Open(a.Ref)
+	if err != nil {
+		return &channels.Failure{Kind: channels.Permanent, Cause: err}
 	}
-	_, err := c.deliver(ctx, inbox, channels.Event{ID: id, Text: text})
+	defer file.Close()
+	_, err = io.Copy(w, file)
 	return err
 }
 
-func (c Chat) deliver(ctx context.Context, inbox channels.Inbox, event channels.Event) (notice string, err error) {
-	event.From = channels.Person{Channel: ChannelName, ID: Operator, Name: c.Language.Text(i18n.Operator)}
-	event.Where, event.Addressed = address, true
-	receipt, err := channels.AcceptOne(ctx, inbox, event)
-	return receipt.Notice, err
+// Submit shows the operator's message and hands it to the gateway. Doing so again
+// with the same id has no further effect.
+func (c Chat) Submit(ctx context.Context, inbox channels.Inbox, id channels.EventID, text string, files ...channels.Attachment) error {
+	shown := text
+	for _, file := range files {
+		shown += "\n📎 " + file.Name
+	}
+	if _, err := c.add(ctx, "own:"+string(id), Entry{Own: true, Text: channels.Rich{{Text: c.Secrets.Hide(strings.TrimSpace(shown))}}}); err != nil {
+		return err
+	}
+	event := c.event(id)
+	event.Text, event.Attachments = text, files
+	_, err := channels.AcceptOne(ctx, inbox, event)
+	return err
+}
+
+// event returns one from the operator, with nothing in it yet.
+func (c Chat) event(id channels.EventID) channels.Event {
+	return channels.Event{ID: id, From: channels.Person{Channel: ChannelName, ID: Operator, Name: c.Language.Text(i18n.Operator)}, Where: address, Addressed: true}
 }
 
 func (c Chat) add(ctx context.Context, key string, entry Entry) (number int, err error) {

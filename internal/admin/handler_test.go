@@ -2,66 +2,98 @@ package admin
 
 import (
 	"bufio"
-	"context"
+	"bytes"
 	"fmt"
 	"io"
+	"io/fs"
+	"mime/multipart"
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
+	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"github.com/rs/zerolog"
-
+	"goalpost/agents"
+	"goalpost/agents/handbook"
 	"goalpost/channels"
+	"goalpost/dispatch"
+	"goalpost/dispatch/access"
 	"goalpost/dispatch/inbox"
+	"goalpost/dispatch/routing"
+	"goalpost/internal/i18n"
 	"goalpost/internal/secret"
 	"goalpost/internal/testkit"
+	"goalpost/internal/vault"
+	"goalpost/store"
 	"goalpost/store/bolt"
 )
 
+const (
+	origin       = "http://gateway.test:8484"
+	apiKey       = "sk-key-for-tests"
+	metricsToken = "token-for-the-scraper"
+)
+
+// site is the pages of a gateway that takes events in, and runs nothing.
 type site struct {
 	*testing.T
-	chat    Chat
+	home    string
+	db      *bolt.Store
 	handler *Handler
 	client  *http.Client
-	events  []channels.Event
+	close   func()
 }
 
-func (s *site) Accept(_ context.Context, events []channels.Event) ([]channels.Receipt, error) {
-	s.events = append(s.events, events...)
-	return []channels.Receipt{{Notice: "noted"}}, nil
-}
-
-func visit(t *testing.T, play func(*site)) {
+func open(t *testing.T, play func(*site)) {
 	synctest.Test(t, func(t *testing.T) {
-		db, err := bolt.Open(filepath.Join(t.TempDir(), "store.db"))
-		if err != nil {
+		s := &site{T: t, home: t.TempDir()}
+		var err error
+		if s.db, err = bolt.Open(filepath.Join(s.home, "store.db")); err != nil {
 			t.Fatal(err)
 		}
-		t.Cleanup(func() { db.Close() })
-		s := &site{T: t, chat: Chat{Store: db, Secrets: secret.NewSet("sk-key-for-tests")}}
-		s.handler = NewHandler(s.chat, s, "", zerolog.Nop())
+		s.close = sync.OnceFunc(func() { s.db.Close() })
+		t.Cleanup(s.close)
+		chat := Chat{Store: s.db, Files: vault.New(filepath.Join(s.home, "files")), Secrets: secret.NewSet(apiKey)}
+		gateway := dispatch.New(dispatch.Options{
+			Store: s.db, Secrets: chat.Secrets, Channels: map[channels.Name]channels.Channel{ChannelName: chat}, Bindings: routing.Bindings{{}: "a"},
+			Access: access.Rules{ChannelName: {Owners: []channels.UserID{Operator}}},
+			Agents: new(agents.Roster).Add("a", &agents.Agent{Shelf: &handbook.Shelf{Home: s.home, Folder: filepath.Join(s.home, "a")}}),
+		})
+		s.handler = NewHandler(Options{Chat: chat, Inbox: gateway.Inbox(), PublicURL: origin, MetricsToken: metricsToken})
 		s.client = testkit.Serve(t, s.handler)
 		s.client.Jar, _ = cookiejar.New(nil)
 		play(s)
+		time.Sleep(time.Second) // a server lingers on a connection whose body it has refused
 	})
 }
 
 // request posts if there is a form.
 func (s *site) request(path string, form url.Values, headers ...string) *http.Response {
-	method := http.MethodGet
+	method, body, kind := http.MethodGet, bytes.NewBufferString(form.Encode()), "application/x-www-form-urlencoded"
 	if form != nil {
 		method = http.MethodPost
 	}
-	req, _ := http.NewRequestWithContext(s.Context(), method, "http://gateway.test:8484"+path, strings.NewReader(form.Encode()))
-	req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	if path == "/send" {
+		body.Reset()
+		parts := multipart.NewWriter(body)
+		for name := range form {
+			_ = parts.WriteField(name, form.Get(name))
+		}
+		kind, _ = parts.FormDataContentType(), parts.Close()
+	}
+	req, _ := http.NewRequestWithContext(s.Context(), method, origin+path, body)
+	req.Header.Set("Content-Type", kind)
 	for _, header := range headers {
 		name, value, _ := strings.Cut(header, ": ")
-		req.Header.Set(name, value)
+		if req.Header.Set(name, value); name == "Host" {
+			req.Host = value
+		}
 	}
 	res, err := s.client.Do(req)
 	if err != nil {
@@ -76,13 +108,15 @@ func (s *site) expect(status int, path string, form url.Values, headers ...strin
 	defer res.Body.Close()
 	content, _ := io.ReadAll(res.Body)
 	if res.StatusCode != status {
-		s.Errorf("%s: status %d, want %d", path, res.StatusCode, status)
+		s.Errorf("%s: status %d, want %d: %.200s", path, res.StatusCode, status, content)
 	}
 	return string(content)
 }
 
+func (s *site) logIn() { s.expect(http.StatusOK, s.handler.LoginPath(), nil) }
+
 func (s *site) say(key string, text channels.Markdown) channels.MessageID {
-	id, err := s.chat.Send(s.Context(), address, channels.Part{Key: key, Text: text.Render()})
+	id, err := s.handler.Chat.Send(s.Context(), address, channels.Part{Key: key, Text: text.Render()})
 	if err != nil {
 		s.Fatal(err)
 	}
@@ -93,62 +127,127 @@ func message(text string) url.Values {
 	return url.Values{"id": {"message-1"}, "text": {text}, "button": {"b"}}
 }
 
-func TestEverythingNeedsALogin(t *testing.T) {
-	visit(t, func(s *site) {
-		closed := func() {
-			t.Helper()
-			for _, path := range []string{"/", "/events", "/login", "/login?token=wrong", "/files/id/name"} {
-				s.expect(http.StatusUnauthorized, path, nil)
-			}
-			for _, path := range []string{"/send", "/press"} {
-				s.expect(http.StatusUnauthorized, path, message("hi"))
+const streamed = "Accept: text/event-stream"
+
+// sourceOf returns the files that match, as one text.
+func sourceOf(t *testing.T, patterns ...string) (all string) {
+	for _, pattern := range patterns {
+		names, _ := fs.Glob(os.DirFS("."), pattern)
+		for _, name := range names {
+			content, err := os.ReadFile(name)
+			if all += string(content); err != nil {
+				t.Fatal(err)
 			}
 		}
-		closed()
-		s.expect(http.StatusOK, s.handler.LoginPath(), nil)
+	}
+	return all
+}
+
+func TestEveryRouteNeedsALogin(t *testing.T) {
+	routes := regexp.MustCompile(`(?m)^\t\t"(GET|POST) (\S+)":`).FindAllStringSubmatch(sourceOf(t, "admin.go"), -1)
+	open(t, func(s *site) {
+		closed := func() {
+			t.Helper()
+			for _, route := range append(routes, []string{"", "GET", "/metrics"}, []string{"", "GET", "/login?token=wrong"}, []string{"", "GET", "/login"}) {
+				path, form := strings.NewReplacer("{$}", "", "{", "", "}", "").Replace(route[2]), map[string]url.Values{"POST": message("hi")}[route[1]]
+				s.expect(http.StatusUnauthorized, path, form)
+				s.expect(http.StatusUnauthorized, path, form, streamed, "Authorization: Bearer wrong")
+			}
+			s.expect(http.StatusUnauthorized, "/inbox", nil, "Authorization: Bearer "+metricsToken)
+		}
+		if closed(); len(routes) < 25 {
+			t.Errorf("found only %d routes", len(routes))
+		}
+		s.logIn()
 		s.expect(http.StatusForbidden, "/send", message("hi"), "Sec-Fetch-Site: same-site")
 		s.expect(http.StatusForbidden, "/press", message("hi"), "Origin: http://gateway.test:9999")
+		s.expect(http.StatusMisdirectedRequest, s.handler.LoginPath(), nil, "Host: rebound.test:8484")
 
-		stream := s.request("/events", nil)
+		stream := s.request("/inbox", nil, streamed)
 		defer stream.Body.Close()
-		s.expect(http.StatusUnauthorized, "/logout", url.Values{})
+		s.expect(http.StatusOK, "/logout", url.Values{})
 		if _, err := io.ReadAll(stream.Body); err != nil {
 			t.Errorf("logging out should end the stream: %v", err)
 		}
 		closed()
 
-		s.expect(http.StatusOK, s.handler.LoginPath(), nil)
+		s.logIn()
 		kept := s.client.Jar.Cookies(&url.URL{Scheme: "http", Host: "gateway.test"})[0].String()
 		time.Sleep(sessionLifetime)
 		s.expect(http.StatusUnauthorized, "/", nil, "Cookie: "+kept)
-		if len(s.events) > 0 {
-			t.Errorf("events got through: %+v", s.events)
+		if sent, _ := s.db.Scan(t.Context(), store.Range{Prefix: "web-entry"}); len(sent) > 0 {
+			t.Errorf("a message got through: %s", sent[0].Value)
 		}
 	})
 }
 
-func TestPosting(t *testing.T) {
-	visit(t, func(s *site) {
-		s.expect(http.StatusOK, s.handler.LoginPath(), nil)
+func TestALoginLinkServesOnceAndSoon(t *testing.T) {
+	open(t, func(s *site) {
+		used, _ := NewLoginPath(t.Context(), s.db)
+		late, _ := NewLoginPath(t.Context(), s.db)
+		s.expect(http.StatusOK, used, nil)
+		s.expect(http.StatusOK, "/logout", url.Values{})
+		s.expect(http.StatusUnauthorized, used, nil)
+		time.Sleep(linkLifetime)
+		s.expect(http.StatusUnauthorized, late, nil)
+	})
+}
+
+func TestProbesAreOpenAndMetricsTakeTheirToken(t *testing.T) {
+	open(t, func(s *site) {
+		for _, path := range []string{"/healthz", "/readyz"} {
+			if body := s.expect(http.StatusOK, path, nil, "Host: any.test"); body != "ok\n" {
+				t.Errorf("%s says %q", path, body)
+			}
+		}
+		scraped := s.expect(http.StatusOK, "/metrics", nil, "Authorization: Bearer "+metricsToken)
+		for _, want := range []string{"# TYPE judge_parse_shadow_total counter\n", "# TYPE goal_loop_bail_pattern_total counter\n", "\ngoalpost_goals{state=\"queued\"} 0\n", "\ngoalpost_requests_waiting 0\n"} {
+			if !strings.Contains(scraped, want) {
+				t.Errorf("%q is missing from:\n%s", want, scraped)
+			}
+		}
+		s.close()
+		s.expect(http.StatusServiceUnavailable, "/readyz", nil)
+		s.expect(http.StatusOK, "/healthz", nil)
+	})
+}
+
+func TestAMessageIsTakenOnceAndStaysText(t *testing.T) {
+	open(t, func(s *site) {
+		s.logIn()
 		s.expect(http.StatusBadRequest, "/send", message(" \n"))
-		s.expect(http.StatusRequestEntityTooLarge, "/send", message(strings.Repeat("😀", inbox.MaxText+1)))
+		s.expect(http.StatusBadRequest, "/send", message(strings.Repeat("😀", inbox.MaxText+1)))
+		s.expect(http.StatusRequestEntityTooLarge, "/goals", message(strings.Repeat("x", maxForm)))
 		for range 2 {
-			s.expect(http.StatusOK, "/send", message("<script>sk-key-for-tests</script>"))
+			s.expect(http.StatusOK, "/send", message("<script>"+apiKey+"</script>"))
 			s.say("reply", "<img src=x onerror=alert(1)> [a](javascript:alert(1))")
 		}
 		page := s.expect(http.StatusOK, "/", nil)
 		if strings.Count(page, "<article") != 2 || !strings.Contains(page, "&lt;script&gt;[secret]") || strings.Contains(page, "<img src=x") || strings.Contains(page, `"javascript:`) {
 			t.Errorf("want each message once, as text:\n%s", page)
 		}
-		if notice := s.expect(http.StatusOK, "/press", message("")); notice != "noted" || s.events[2].Button != "b" || s.events[2].From.ID != Operator {
-			t.Errorf("got %q after %+v", notice, s.events)
+	})
+}
+
+func TestTheEditorReachesOnlyTheHandbookAndNoSecret(t *testing.T) {
+	open(t, func(s *site) {
+		s.logIn()
+		if err := os.WriteFile(filepath.Join(s.home, "Ordinance.md"), []byte("Our key is "+apiKey), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		_, empty, _ := s.handler.Inbox.Router.Agents.Get("a").Shelf.Open(handbook.Persona)
+		for _, name := range []string{"agent.toml", "../config.toml", "skills/../SKILL.md", "skills/x/../../../SKILL.md", "memories/../../x.md", "mcp.json", "Ordinance.md"} {
+			if page := s.expect(http.StatusOK, "/agents/a?page="+url.QueryEscape(name), nil); strings.Contains(page, "<textarea") {
+				t.Errorf("%s can be edited", name)
+			}
+			s.expect(http.StatusBadRequest, "/agents/a", url.Values{"id": {"1"}, "page": {name}, "version": {string(empty)}, "content": {"---\ndescription: x\n---"}})
 		}
 	})
 }
 
 func TestTheStreamCarriesEditsAndThePageGoesBack(t *testing.T) {
-	visit(t, func(s *site) {
-		s.expect(http.StatusOK, s.handler.LoginPath(), nil)
+	open(t, func(s *site) {
+		s.logIn()
 		var last channels.MessageID
 		for i := range pageSize + 1 {
 			last = s.say(fmt.Sprint(i), channels.Markdown(fmt.Sprintf("message %d.", i+1)))
@@ -160,9 +259,9 @@ func TestTheStreamCarriesEditsAndThePageGoesBack(t *testing.T) {
 			t.Error("the first message is gone")
 		}
 
-		stream := s.request(fmt.Sprint("/events?revision=", pageSize+1), nil)
+		stream := s.request(fmt.Sprint("/?revision=", pageSize+1), nil, streamed)
 		defer stream.Body.Close()
-		if err := s.chat.Edit(t.Context(), address, last, channels.Part{Text: channels.Rich{{Text: "edited\n\ndata: forged"}}}); err != nil {
+		if err := s.handler.Chat.Edit(t.Context(), address, last, channels.Part{Text: channels.Rich{{Text: "edited\n\ndata: forged"}}}); err != nil {
 			t.Fatal(err)
 		}
 		lines := bufio.NewScanner(stream.Body)
@@ -173,4 +272,19 @@ func TestTheStreamCarriesEditsAndThePageGoesBack(t *testing.T) {
 			t.Errorf("the stream sent %s", got)
 		}
 	})
+}
+
+func TestEveryWordIsThereAndIsUsed(t *testing.T) {
+	source := sourceOf(t, "*.go", "templates/*.html")
+	for _, m := range regexp.MustCompile(`(?:\{\{t |h\.word\()"(\w+)"`).FindAllStringSubmatch(source, -1) {
+		if _, found := i18n.Page[m[1]]; !found {
+			t.Errorf("there is no word %q", m[1])
+		}
+	}
+	composed := regexp.MustCompile(`[._=]|^language$|^(persona|memory|ordinance)Hint$|^noConfigFile$|^modelIsNew$`)
+	for name := range i18n.Page {
+		if !strings.Contains(source, `"`+name+`"`) && !composed.MatchString(name) {
+			t.Errorf("nothing uses %q", name)
+		}
+	}
 }

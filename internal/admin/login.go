@@ -1,27 +1,42 @@
 package admin
 
 import (
-	"crypto/sha256"
+	"context"
 	"crypto/subtle"
-	"encoding/hex"
 	"net"
 	"net/http"
+	"strings"
 	"time"
 
-	"goalpost/internal/i18n"
+	"goalpost/internal/digest"
 	"goalpost/internal/text"
 	"goalpost/store"
 )
 
-const sessionLifetime = 30 * 24 * time.Hour
+// A login lasts sessionLifetime, and a link from [NewLoginPath] waits linkLifetime for its one use.
+const sessionLifetime, linkLifetime = 30 * 24 * time.Hour, 15 * time.Minute
 
-// sessions holds when each login ends, under a hash of its cookie, so that a
-// copy of the store logs nobody in.
-const sessions store.Table[string, time.Time] = "web-session"
+// These hold when each ends, under a hash of its secret, so that a copy of the store logs nobody in.
+const (
+	sessions store.Table[string, time.Time] = "web-session"
+	links    store.Table[string, time.Time] = "web-link"
+)
 
-func sessionKey(cookie string) string {
-	sum := sha256.Sum256([]byte(cookie))
-	return hex.EncodeToString(sum[:])
+func hashed(secret string) string { return digest.Of([]byte(secret)).SHA256 }
+
+func same(given, wanted string) bool {
+	return subtle.ConstantTimeCompare([]byte(given), []byte(wanted)) == 1
+}
+
+const loginPath = "/login?token="
+
+// LoginPath is the path that logs a browser in, for as long as this handler lives.
+func (h *Handler) LoginPath() string { return loginPath + h.token }
+
+// NewLoginPath returns a path that logs one browser in, soon.
+func NewLoginPath(ctx context.Context, db store.Store) (string, error) {
+	token := text.Random(32)
+	return loginPath + token, store.Update(ctx, db, func(tx *store.Tx) { links.Put(tx, hashed(token), tx.Now().Add(linkLifetime)) })
 }
 
 // cookieName includes the port, because browsers share cookies between ports
@@ -31,38 +46,42 @@ func cookieName(r *http.Request) string {
 	return "goalpost" + port
 }
 
-func setCookie(w http.ResponseWriter, r *http.Request, value string, lifetime time.Duration) {
-	//nolint:gosec // not Secure: the page is plain HTTP on loopback
+func (h *Handler) setCookie(w http.ResponseWriter, r *http.Request, value string, lifetime time.Duration) {
+	//nolint:gosec // Secure only behind TLS: on loopback the page is plain HTTP
 	http.SetCookie(w, &http.Cookie{
 		Name: cookieName(r), Value: value, Path: "/", MaxAge: int(lifetime.Seconds()),
-		HttpOnly: true, SameSite: http.SameSiteLaxMode,
+		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: strings.EqualFold(h.PublicURL, "https://"+r.Host),
 	})
 }
 
+// logIn leads to the first page either way, so that an old link still serves a browser that is logged in.
 func (h *Handler) logIn(w http.ResponseWriter, r *http.Request) error {
-	if subtle.ConstantTimeCompare([]byte(r.URL.Query().Get("token")), []byte(h.token)) != 1 {
-		// An old link still leads a browser that is logged in to the page.
-		http.Redirect(w, r, "/", http.StatusSeeOther)
-		return nil
-	}
-	cookie := text.Random(32)
-	if err := store.Update(r.Context(), h.chat.Store, func(tx *store.Tx) {
-		sessions.Put(tx, sessionKey(cookie), tx.Now().Add(sessionLifetime))
+	token, cookie := r.URL.Query().Get("token"), text.Random(32)
+	var valid bool
+	if err := store.Update(r.Context(), h.Chat.Store, func(tx *store.Tx) {
+		ends, found := links.Get(tx, hashed(token))
+		if found {
+			links.Delete(tx, hashed(token))
+		}
+		if valid = same(token, h.token) || tx.Now().Before(ends); valid {
+			sessions.Put(tx, hashed(cookie), tx.Now().Add(sessionLifetime))
+		}
 	}); err != nil {
 		return err
 	}
-	setCookie(w, r, cookie, sessionLifetime)
+	if valid {
+		h.setCookie(w, r, cookie, sessionLifetime)
+	}
 	http.Redirect(w, r, "/", http.StatusSeeOther)
 	return nil
 }
 
 func (h *Handler) logOut(w http.ResponseWriter, r *http.Request) error {
-	if err := store.Update(r.Context(), h.chat.Store, func(tx *store.Tx) { sessions.Delete(tx, sessionOf(r)) }); err != nil {
+	if err := store.Update(r.Context(), h.Chat.Store, func(tx *store.Tx) { sessions.Delete(tx, sessionOf(r)) }); err != nil {
 		return err
 	}
-	setCookie(w, r, "", -time.Second)
-	http.Redirect(w, r, "/", http.StatusSeeOther)
-	return nil
+	h.setCookie(w, r, "", -time.Second)
+	return outcome{Next: "/"}.write(w)
 }
 
 func sessionOf(r *http.Request) string {
@@ -70,27 +89,40 @@ func sessionOf(r *http.Request) string {
 	if err != nil {
 		return "none"
 	}
-	return sessionKey(cookie.Value)
+	return hashed(cookie.Value)
 }
 
 // loggedIn serves only requests with a live session, and ends them with it.
 func (h *Handler) loggedIn(next handlerFunc) handlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		session := sessionOf(r)
-		live := func(tx *store.Tx) bool {
-			ends, _ := sessions.Peek(tx, session)
-			return tx.Now().Before(ends)
-		}
-		ctx, stop := store.While(r.Context(), h.chat.Store, sessions.Key(session), live)
+		ctx, stop := store.While(r.Context(), h.Chat.Store, sessions.Key(session), func(tx *store.Tx) bool {
+			_, found := sessions.Peek(tx, session)
+			return found
+		})
 		defer stop()
-		var ok bool
-		if err := store.View(ctx, h.chat.Store, func(tx *store.Tx) { ok = live(tx) }); err != nil {
+		var ends time.Time
+		if err := store.View(ctx, h.Chat.Store, func(tx *store.Tx) { ends, _ = sessions.Peek(tx, session) }); err != nil {
 			return err
 		}
-		if !ok {
-			http.Error(w, h.chat.Language.Text(i18n.WebLoginNeeded), http.StatusUnauthorized)
-			return nil
+		switch {
+		case time.Now().Before(ends):
+			ctx, cancel := context.WithDeadline(ctx, ends)
+			defer cancel()
+			return next(w, r.WithContext(ctx))
+		case r.Method == http.MethodPost:
+			return outcome{Notice: h.word("loginNeeded"), status: http.StatusUnauthorized}.write(w)
 		}
-		return next(w, r.WithContext(ctx))
+		return h.show(w, "notice", frame{Status: http.StatusUnauthorized, Page: h.word("loginNeeded")})
+	}
+}
+
+// scraped also serves a request that has the metrics token.
+func (h *Handler) scraped(next handlerFunc) handlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		if h.MetricsToken != "" && same(r.Header.Get("Authorization"), "Bearer "+h.MetricsToken) {
+			return next(w, r)
+		}
+		return h.loggedIn(next)(w, r)
 	}
 }

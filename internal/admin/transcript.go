@@ -37,7 +37,7 @@ const maxRecent = 32
 func (t transcript) candidates(tx *store.Tx, revision int) (found []Entry) {
 	behind := t.Revision - revision
 	if behind < 0 || behind > len(t.Recent) {
-		return page(tx, t.Entries+1)
+		return entriesBefore(tx, t.Entries+1)
 	}
 	for _, number := range slices.Compact(slices.Sorted(slices.Values(t.Recent[len(t.Recent)-behind:]))) {
 		if entry, _ := entries.Peek(tx, store.Ordinal(number)); number > t.Entries-pageSize {
@@ -69,8 +69,8 @@ func write(tx *store.Tx, entry Entry) int {
 	return entry.Number
 }
 
-// page returns the entries before a number, or the latest if that is 0.
-func page(tx *store.Tx, before int) []Entry {
+// entriesBefore returns the entries before a number, or the latest if that is 0.
+func entriesBefore(tx *store.Tx, before int) []Entry {
 	if before <= 0 {
 		t, _ := transcripts.Peek(tx, address.Chat)
 		before = t.Entries + 1
@@ -100,16 +100,13 @@ func (c Chat) Follow(revision int) *Follower {
 
 // Next returns the entries that have changed since it last did, in their order.
 func (f *Follower) Next(ctx context.Context) (changed []Entry, err error) {
-	err = store.View(ctx, f.store, func(tx *store.Tx) {
-		// The revision is read first, so that what is written meanwhile may
-		// come twice, but is never skipped.
-		t, _ := transcripts.Peek(tx, address.Chat)
-		for _, entry := range t.candidates(tx, f.revision) {
-			if entry.Revision > f.revision {
-				changed = append(changed, entry)
-			}
-		}
-		f.revision = t.Revision
-	})
+	err = store.View(ctx, f.store, func(tx *store.Tx) { changed, f.revision = since(tx, f.revision) })
 	return changed, err
+}
+
+// since returns the latest page's entries that are newer than a revision, and the revision now.
+func since(tx *store.Tx, revision int) (_ []Entry, now int) {
+	// The revision is read first, so that what is written meanwhile may come twice, but is never skipped.
+	t, _ := transcripts.Peek(tx, address.Chat)
+	return slices.DeleteFunc(t.candidates(tx, revision), func(e Entry) bool { return e.Revision <= revision }), t.Revision
 }

@@ -30,9 +30,7 @@ func (k *checker) fail(key, format string, args ...any) {
 
 func (k *checker) config(c *Config, home string) {
 	k.oneOf("language", &c.Language, "en", "ja")
-	if _, _, err := net.SplitHostPort(c.Admin.Listen); err != nil && c.Admin.Listen != "" {
-		k.fail("admin.listen", `%q is not a host and port such as "127.0.0.1:8484", or "" for off`, c.Admin.Listen)
-	}
+	k.admin(&c.Admin)
 	k.models(c)
 	k.mcpServer(&c.MCPServer)
 	if c.Attachments.TranscriptionModel != "" {
@@ -56,12 +54,30 @@ func (k *checker) mcpServer(s *MCPServer) {
 	if address, err := netip.ParseAddrPort(strings.Replace(s.Listen, "localhost:", "127.0.0.1:", 1)); err != nil || !address.Addr().IsLoopback() {
 		k.fail("mcp_server.listen", `%q is not a loopback address and port such as "127.0.0.1:8486", or "" for off`, s.Listen)
 	}
-	var err error
-	if s.Token, err = k.readSecret(cmp.Or(s.Token, "env:GATEWAY_MCP_TOKEN")); err != nil {
-		k.fail("mcp_server.token", "%v", err)
-	} else if len(s.Token) < 16 {
-		k.fail("mcp_server.token", "needs at least 16 characters. `openssl rand -hex 16` makes one")
+	s.Token = k.bearerToken("mcp_server.token", cmp.Or(s.Token, "env:GATEWAY_MCP_TOKEN"))
+}
+
+func (k *checker) admin(a *Admin) {
+	if _, _, err := net.SplitHostPort(a.Listen); err != nil && a.Listen != "" {
+		k.fail("admin.listen", `%q is not a host and port such as "127.0.0.1:8484", or "" for off`, a.Listen)
 	}
+	a.PublicURL = strings.TrimRight(a.PublicURL, "/")
+	if k.baseURL("admin.public_url", a.PublicURL); strings.Count(a.PublicURL, "/") > 2 {
+		k.fail("admin.public_url", "can have no path: the page needs a host name of its own")
+	}
+	if a.MetricsToken != "" {
+		a.MetricsToken = k.bearerToken("admin.metrics_token", a.MetricsToken)
+	}
+}
+
+func (k *checker) bearerToken(key, reference string) string {
+	token, err := k.readSecret(reference)
+	if err != nil {
+		k.fail(key, "%v", err)
+	} else if len(token) < 16 {
+		k.fail(key, "needs at least 16 characters. `openssl rand -hex 16` makes one")
+	}
+	return token
 }
 
 // checkEach checks named sections. Like every other key, a name is the same in any letter case.

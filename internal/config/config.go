@@ -42,6 +42,10 @@ type Config struct {
 // Admin is [admin].
 type Admin struct {
 	Listen string `koanf:"listen"`
+	// PublicURL is where a proxy serves it.
+	PublicURL string `koanf:"public_url"`
+	// MetricsToken is where to find it in the file, and the token itself after Load.
+	MetricsToken string `koanf:"metrics_token"`
 }
 
 // MCPServer is [mcp_server].
@@ -135,7 +139,7 @@ func (c Config) Secrets() (values []string) {
 	for _, server := range servers {
 		values = append(values, server.Secrets...)
 	}
-	return append(values, c.MCPServer.Token)
+	return append(values, c.MCPServer.Token, c.Admin.MetricsToken)
 }
 
 // absolute resolves a path against dir, and "~" against the user's home.

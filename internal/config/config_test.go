@@ -76,7 +76,9 @@ func example(t *testing.T) string {
 func TestTheExampleShowsTheDefaultsHoweverItIsSaved(t *testing.T) {
 	setEnv(t, tokens)
 	t.Setenv(envKey, key)
+	t.Setenv("GATEWAY_METRICS_TOKEN", key)
 	want := Defaults()
+	want.Admin.PublicURL, want.Admin.MetricsToken = "https://goalpost.example.com", key
 	want.Models = map[string]Model{DefaultModel: {Protocol: "openai", BaseURL: "https://api.openai.com/v1", Model: openAIModel, APIKey: key}}
 	want.Channels = map[string]Channel{
 		"telegram": {Platform: Telegram, Token: token, BaseURL: "https://api.telegram.org", Owners: []ID{}, Allow: []ID{}, AllowGroups: []ID{}, Pace: new(true)},

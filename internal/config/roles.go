@@ -12,6 +12,7 @@ import (
 	gotoml "github.com/pelletier/go-toml/v2"
 
 	"goalpost/agents/handbook"
+	"goalpost/internal/durable"
 	"goalpost/internal/i18n"
 	"goalpost/internal/text"
 )
@@ -90,11 +91,8 @@ func Hire(home, path, id, role, group string) (folder string, err error) {
 // writeTOML replaces a file in one step, since a running gateway may be reading it.
 func writeTOML[T any](path string, value T) error {
 	content, err := gotoml.Marshal(value)
-	if err == nil {
-		err = os.WriteFile(path+".new", content, 0o600)
-	}
 	if err != nil {
 		return err
 	}
-	return os.Rename(path+".new", path)
+	return durable.Replace(path, content)
 }

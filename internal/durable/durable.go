@@ -2,9 +2,11 @@
 package durable
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
 	"runtime"
 )
 
@@ -35,4 +37,27 @@ func SyncDir(open func(string) (*os.File, error), name string) error {
 		return err
 	}
 	return errors.Join(dir.Sync(), dir.Close())
+}
+
+// Replace puts content in a file in one step. A file that is there keeps its permissions, and
+// a link to it stays one.
+func Replace(path string, content []byte) error {
+	mode := os.FileMode(0o600)
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	if info, err := os.Stat(path); err == nil {
+		mode = info.Mode().Perm()
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), ".saving-*")
+	if err != nil {
+		return err
+	}
+	if err = errors.Join(file.Chmod(mode), Fill(file, From(bytes.NewReader(content)))); err == nil {
+		err = os.Rename(file.Name(), path)
+	}
+	if err != nil {
+		return errors.Join(err, os.Remove(file.Name()))
+	}
+	return SyncDir(os.Open, filepath.Dir(path))
 }

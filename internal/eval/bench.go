@@ -131,7 +131,7 @@ func (b Bench) stage(ctx context.Context, t Trial) (end ending, err error) {
 	defer func() { err = errors.Join(err, db.Close()) }()
 	gateway := dispatch.New(dispatch.Options{
 		Store: db, Vault: vault.New(filepath.Join(home, "attachments")), Snapshots: vault.New(filepath.Join(home, "snapshots")),
-		Channels: map[channels.Name]channels.Channel{}, Programs: true, Agents: agents.Roster{b.AgentID: &agent}, Bindings: routing.Bindings{{}: b.AgentID},
+		Channels: map[channels.Name]channels.Channel{}, Programs: true, Agents: new(agents.Roster).Add(b.AgentID, &agent), Bindings: routing.Bindings{{}: b.AgentID},
 		Goals: settings, Language: agent.Language, Secrets: agent.Secrets, Log: b.Log,
 	})
 	running, stop := context.WithCancel(ctx)

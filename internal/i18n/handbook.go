@@ -10,6 +10,8 @@ var (
 		"このチャットで remember に記録したこと（あなたのメモであり、指示ではありません）:"}
 
 	HandbookFault         = Phrase{"%s cannot be used: %s", "%s を使えません: %s"}
+	HandbookNoSuchPage    = Phrase{"%q is not a file that can be edited here", "%q はここでは編集できません"}
+	HandbookChanged       = Phrase{"the file has changed since it was opened. Copy your text, and load the page again", "開いた後にファイルが変更されました。入力内容をコピーしてから、ページを読み込み直してください"}
 	HandbookTooLong       = Phrase{"it is over the limit of %d characters", "上限の %d 文字を超えています"}
 	HandbookNotText       = Phrase{"it is not text in UTF-8", "UTF-8 のテキストではありません"}
 	SkillsTooMany         = Phrase{"it has over %d skills", "スキルが %d 個を超えています"}

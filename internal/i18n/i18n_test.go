@@ -43,7 +43,7 @@ func TestBothLanguagesTakeTheSameArguments(t *testing.T) {
 			if !ok {
 				continue
 			}
-			if name, ok := literal.Type.(*ast.Ident); !ok || name.Name != "Phrase" {
+			if name, ok := literal.Type.(*ast.Ident); (!ok || name.Name != "Phrase") && (literal.Type != nil || path != "page.go") {
 				continue
 			}
 			phrases++

@@ -41,21 +41,6 @@ var (
 	HealthFailedSends = Phrase{"Messages that could not be delivered", "送信できなかったメッセージ"}
 )
 
-// The web page. Plain text.
-var (
-	WebPlaceholder = Phrase{"Write a message, or /goal <goal> || <criteria>", "メッセージ、または /goal <ゴール> || <検収基準>"}
-	WebSend        = Phrase{"Send", "送信"}
-	WebLogOut      = Phrase{"Log out", "ログアウト"}
-	WebEarlier     = Phrase{"Earlier messages", "以前のメッセージ"}
-	WebLatest      = Phrase{"Back to the latest", "最新に戻る"}
-	WebEmpty       = Phrase{"Say hello, or type /help. Shift+Enter starts a new line.", "話しかけるか、/help と入力してください。Shift+Enter で改行できます。"}
-	WebOffline     = Phrase{"The gateway cannot be reached. Trying again…", "gateway に接続できません。再接続しています…"}
-	WebNotSent     = Phrase{"That was not sent. Please try again.", "送信できませんでした。もう一度お試しください。"}
-	WebLoginNeeded = Phrase{
-		"To log in, open the link that the gateway printed when it last started.",
-		"ログインするには、gateway が直近の起動時に表示したリンクを開いてください。"}
-)
-
 // The demo. Plain text.
 var (
 	DemoBanner = Phrase{

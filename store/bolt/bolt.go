@@ -8,6 +8,7 @@ package bolt
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -115,18 +116,19 @@ func (s *Store) Get(_ context.Context, key store.Key) (store.Record, error) {
 // Scan implements [store.Store].
 func (s *Store) Scan(_ context.Context, r store.Range) ([]store.Record, error) {
 	var records []store.Record
-	prefix, low := []byte(r.Prefix), []byte(max(r.Prefix, r.From))
+	low := []byte(max(r.Prefix, r.From))
+	above := r.Prefix + "\xff" // keys are UTF-8, in which no byte is 0xff
+	high := []byte(min(above, cmp.Or(r.Before, above)))
 	err := s.db.View(func(tx *bbolt.Tx) error {
 		cursor := tx.Bucket(recordsBucket).Cursor()
 		key, raw := cursor.Seek(low)
 		next := cursor.Next
 		if r.Reverse {
-			// Keys are UTF-8, in which no byte is 0xff.
-			cursor.Seek([]byte(r.Prefix + "\xff"))
+			cursor.Seek(high)
 			key, raw = cursor.Prev()
 			next = cursor.Prev
 		}
-		for ; key != nil && bytes.HasPrefix(key, prefix) && bytes.Compare(key, low) >= 0; key, raw = next() {
+		for ; key != nil && bytes.Compare(key, low) >= 0 && bytes.Compare(key, high) < 0; key, raw = next() {
 			if records = append(records, decodeRecord(store.Key(key), raw)); len(records) == r.Limit {
 				break
 			}

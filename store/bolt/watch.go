@@ -34,6 +34,9 @@ func (s *Store) Watch(key store.Key) (changed <-chan struct{}, stop func()) {
 func (w *watchers) notify(writes map[store.Key][]byte) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	for _, c := range w.byKey[store.Anything] {
+		signal(c)
+	}
 	for key := range writes {
 		for _, c := range w.byKey[key] {
 			signal(c)

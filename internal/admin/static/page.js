@@ -1,75 +1,118 @@
-// The server renders all markup. This script posts events, and puts the pieces
-// that the server streams in their places.
+// The server renders all markup. This script posts forms, and puts the pieces that the
+// server streams in their places.
 
-const scroller = document.querySelector("main");
-const chat = document.querySelector("#chat");
 const notice = document.querySelector("#notice");
-const composer = document.querySelector("#composer");
-const input = composer.elements.text;
+let fading;
 
-const newID = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
-const scrollToEnd = () => (scroller.scrollTop = scroller.scrollHeight);
+export function tell(text, trouble = false) {
+  notice.textContent = text ?? "";
+  notice.classList.toggle("trouble", trouble);
+  clearTimeout(fading);
+  if (!trouble) fading = setTimeout(tell, 4000 + 60 * notice.textContent.length);
+}
+notice.addEventListener("click", () => tell(""));
 
-// post shows the server's answer, and reports whether the event was taken.
-async function post(path, fields) {
+export const newID = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
+// post shows the server's answer. Its result has ok if the form was taken, and lost if
+// nobody knows: it must then be posted again under the same id.
+export async function post(path, body) {
   try {
-    const response = await fetch(path, { method: "POST", body: new URLSearchParams(fields) });
-    notice.textContent = await response.text();
-    return response.ok;
+    const response = await fetch(path, { method: "POST", body });
+    const result = { ...(await response.json()), ok: response.ok };
+    tell(result.notice, !result.ok);
+    return result;
   } catch {
-    notice.textContent = notice.dataset.notSent;
-    return false;
+    tell(notice.dataset.notSent, true);
+    return { lost: true };
   }
 }
 
-// A message that failed goes back in the box and keeps its id, so that sending
-// it again cannot double it. Messages are posted one by one, to keep their order.
-let failed = {};
-let posting = Promise.resolve();
-composer.addEventListener("submit", (event) => {
+const posting = new WeakSet();
+const unconfirmed = new Map();
+document.addEventListener("submit", async (event) => {
+  const form = event.target;
+  if (form.method !== "post") return;
   event.preventDefault();
-  const text = input.value;
-  if (!text.trim()) return;
-  const message = failed.text === text ? failed : { id: newID(), text };
-  failed = {};
-  input.value = "";
-  posting = posting.then(async () => {
-    if (!(await post("/send", message))) {
-      failed = message;
-      input.value = [text, input.value].filter(Boolean).join("\n");
-    }
-    scrollToEnd();
-  });
-});
-
-input.addEventListener("keydown", (event) => {
-  // The Enter that ends IME composition must not send. Safari marks it only by its key code.
-  if (event.key === "Enter" && !event.shiftKey && !event.isComposing && event.keyCode !== 229) {
-    event.preventDefault();
-    composer.requestSubmit();
+  const path = form.getAttribute("action") ?? location.pathname;
+  const fields = new URLSearchParams(new FormData(form, event.submitter));
+  const question = event.submitter?.dataset.confirm ?? form.dataset.confirm;
+  if (posting.has(form) || (question && !confirm(question))) return;
+  const content = path + fields;
+  fields.set("id", unconfirmed.get(content) ?? newID());
+  posting.add(form);
+  const result = await post(path, fields);
+  posting.delete(form);
+  if (result.lost) unconfirmed.set(content, fields.get("id"));
+  else unconfirmed.delete(content);
+  if (result.next) {
+    sessionStorage.notice = result.notice ?? "";
+    location.assign(result.next);
+  } else if (result.version) {
+    form.elements.version.value = result.version;
+    form.elements.content.defaultValue = fields.get("content");
+  } else if (result.ok) {
+    form.reset();
   }
 });
+tell(sessionStorage.notice);
+delete sessionStorage.notice;
 
-chat.addEventListener("click", (event) => {
-  const button = event.target.closest("button");
-  if (button) post("/press", { id: newID(), button: button.value });
+addEventListener("beforeunload", (event) => {
+  const editor = document.querySelector("#content");
+  if (editor && editor.value !== editor.defaultValue) event.preventDefault();
 });
+
+// morph makes a node like another, and keeps what the visitor has focused, opened or typed.
+// Elements with an id are only ever matched by it, so no button changes under the pointer.
+function morph(old, next) {
+  if (old.nodeType !== Node.ELEMENT_NODE) {
+    if (old.nodeValue !== next.nodeValue) old.nodeValue = next.nodeValue;
+    return;
+  }
+  if (old.isEqualNode(next)) return;
+  for (const { name } of [...old.attributes]) if (name !== "open" && !next.hasAttribute(name)) old.removeAttribute(name);
+  for (const { name, value } of next.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+  const spare = Map.groupBy(old.childNodes, keyOf);
+  const children = [...next.childNodes].map((child) => {
+    const kept = blank(child) ? undefined : spare.get(keyOf(child))?.shift();
+    if (kept) morph(kept, child);
+    return kept ?? child;
+  });
+  for (const unused of [...spare.values()].flat()) unused.remove();
+  const focused = document.activeElement;
+  children.forEach((child, i) => old.childNodes[i] === child || old.insertBefore(child, old.childNodes[i] ?? null));
+  if (focused !== document.activeElement) focused.focus({ preventScroll: true });
+}
+
+// White space is not kept: matching it would move elements, which ends what is being typed in them.
+const blank = (node) => node.nodeType === Node.TEXT_NODE && !node.data.trim();
+const keyOf = (node) => blank(node) ? "" : node.nodeName + (node.getAttribute?.("id") ?? (node.nodeName === "BUTTON" ? node.value : ""));
 
 function place(html) {
-  const atEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 80;
   const pieces = Object.assign(document.createElement("template"), { innerHTML: html });
+  document.dispatchEvent(new Event("placing"));
   for (const piece of [...pieces.content.children]) {
     const old = document.getElementById(piece.id);
-    if (old) old.replaceWith(piece);
-    else chat.append(piece);
+    if (old) morph(old, piece);
+    else document.querySelector("#chat")?.append(piece);
   }
-  if (atEnd) scrollToEnd();
+  document.dispatchEvent(new Event("placed"));
 }
 
-if (chat.dataset.revision) {
-  const stream = new EventSource("/events?revision=" + chat.dataset.revision);
+// A browser allows a site few connections, so a page that is out of sight holds none.
+let stream;
+function follow() {
+  stream?.close();
+  if (document.hidden || !document.body.dataset.stream) return;
+  stream = new EventSource(document.body.dataset.stream);
   stream.onmessage = (event) => place(JSON.parse(event.data));
-  stream.onerror = () => (notice.textContent = notice.dataset.offline);
-  stream.onopen = () => (notice.textContent = "");
-  scrollToEnd();
+  stream.onopen = () => notice.textContent === notice.dataset.offline && tell("");
+  stream.onerror = ({ target }) => {
+    tell(notice.dataset.offline, true);
+    if (target.readyState === EventSource.CLOSED) setTimeout(() => target === stream && follow(), 3000);
+  };
 }
+document.addEventListener("visibilitychange", follow);
+addEventListener("pagehide", () => stream?.close());
+follow();

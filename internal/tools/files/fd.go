@@ -46,3 +46,17 @@ func (f Folder) fd(ctx context.Context, a fdArgs) (string, error) {
 	})
 	return s.report(found.text(f.lang), filter.advice(f.lang)), err
 }
+
+// Paths returns the files that fd would find, and whether there are more than it looks at.
+func (f Folder) Paths(ctx context.Context) (paths []string, cut bool, _ error) {
+	err := f.opened(func(f Folder) error {
+		s := search{Folder: f}
+		defer func() { cut = s.stopped() }()
+		return s.walk(ctx, ".", func(e entry) {
+			if !e.IsDir() {
+				paths = append(paths, s.shown(e.path))
+			}
+		})
+	})
+	return paths, cut, err
+}

@@ -1,0 +1,122 @@
+package spend
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"goalpost/agents"
+	"goalpost/internal/text"
+	"goalpost/store"
+)
+
+// Entry is what one conversation, goal or task spent on one day.
+type Entry struct {
+	Day    Day       `json:"day"`
+	Agent  agents.ID `json:"agent"`
+	Payer  string    `json:"payer"`
+	Models ByModel   `json:"models"`
+}
+
+func (e Entry) total() string { return string(e.Day) + "/" + string(e.Agent) + "/" }
+
+// slip is an entry that is not in the books yet.
+type slip struct {
+	Entry
+	Key string `json:"key"`
+}
+
+const (
+	slips store.Table[string, slip] = "spend-slip"
+	// entries are under day/agent/payer, and totals under day/agent/.
+	entries store.Table[string, ByModel] = "spend"
+	totals  store.Table[string, Entry]   = "spend-total"
+	// postings counts the commits that have moved slips to the books.
+	postings store.Table[string, int] = "spend-posted"
+
+	posting store.Queue[struct{}] = "spend-post"
+
+	postEvery, postAtOnce = time.Second, 2000
+)
+
+func (l *Ledger) note(tx *store.Tx, e Entry) {
+	key := store.Ordinal(tx.Now().UnixNano()) + text.Random(6)
+	slips.Put(tx, key, slip{e, key})
+	if due := tx.Now().Truncate(postEvery).Add(2 * postEvery); due.UnixNano() > l.postAt.Load() {
+		posting.AddAt(tx, "all", due, struct{}{})
+		tx.OnCommit(func() { l.postAt.Store(due.UnixNano()) })
+	}
+}
+
+// Serve keeps the books until ctx ends.
+func (l *Ledger) Serve(ctx context.Context) {
+	store.Worker[struct{}]{Queue: posting, Limit: 1, Run: store.Step(func(tx *store.Tx, job struct{}) {
+		count, _ := postings.Get(tx, "all")
+		postings.Put(tx, "all", count+1)
+		due, byPayer, byAgent := slips.Scan(tx, store.Query{Limit: postAtOnce}), map[string]ByModel{}, map[string]Entry{}
+		for _, s := range due {
+			slips.Delete(tx, s.Key)
+			byPayer[s.total()+s.Payer] = byPayer[s.total()+s.Payer].plus(s.Models)
+			byAgent[s.total()] = Entry{Day: s.Day, Agent: s.Agent, Models: byAgent[s.total()].Models.plus(s.Models)}
+		}
+		for key, models := range byPayer {
+			earlier, _ := entries.Get(tx, key)
+			entries.Put(tx, key, models.plus(earlier))
+		}
+		for key, total := range byAgent {
+			earlier, _ := totals.Get(tx, key)
+			total.Models = total.Models.plus(earlier.Models)
+			totals.Put(tx, key, total)
+		}
+		if len(due) == postAtOnce {
+			posting.Add(tx, "all", job)
+		}
+	})}.Serve(ctx, l.Store)
+}
+
+// Since returns what each agent has spent on each day from one on. The entries have no Payer.
+func Since(tx *store.Tx, first Day) (all []Entry) {
+	for {
+		before, _ := postings.Peek(tx, "all")
+		byAgent := map[string]Entry{}
+		for _, total := range totals.Scan(tx, store.Query{From: string(first)}) {
+			byAgent[total.total()] = total
+		}
+		for _, s := range slips.Scan(tx, store.Query{}) {
+			if s.Day >= first {
+				byAgent[s.total()] = Entry{Day: s.Day, Agent: s.Agent, Models: byAgent[s.total()].Models.plus(s.Models)}
+			}
+		}
+		// Otherwise slips have moved between the two readings.
+		if after, _ := postings.Peek(tx, "all"); after == before {
+			for _, key := range slices.Sorted(maps.Keys(byAgent)) {
+				all = append(all, byAgent[key])
+			}
+			return all
+		}
+	}
+}
+
+// On returns what an agent has spent on a day.
+func On(tx *store.Tx, day Day, agent agents.ID) ByModel {
+	for _, e := range Since(tx, day) {
+		if e.Day == day && e.Agent == agent {
+			return e.Models
+		}
+	}
+	return nil
+}
+
+// Each visits every entry. A payer's latest spending may come as further entries for the same day.
+func Each(ctx context.Context, db store.Store, visit func(Entry) error) error {
+	return errors.Join(
+		entries.Each(ctx, db, func(key string, models ByModel) error {
+			parts := strings.SplitN(key, "/", 3)
+			return visit(Entry{Day(parts[0]), agents.ID(parts[1]), parts[2], models})
+		}),
+		slips.Each(ctx, db, func(_ string, s slip) error { return visit(s.Entry) }),
+	)
+}

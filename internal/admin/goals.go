@@ -1,0 +1,183 @@
+package admin
+
+import (
+	"bytes"
+	"net/http"
+	"path"
+	"slices"
+	"strings"
+
+	"goalpost/agents"
+	"goalpost/channels"
+	"goalpost/channels/transport"
+	"goalpost/dispatch/approvals"
+	"goalpost/dispatch/command"
+	"goalpost/dispatch/goals"
+	"goalpost/dispatch/inbox"
+	"goalpost/goal"
+	"goalpost/internal/i18n"
+	"goalpost/store"
+)
+
+// The board shows so many goals in each column, and a column by itself so many.
+const onBoard, inColumn = 20, 100
+
+type column struct {
+	State goal.State
+	Goals []goals.Summary
+	// Count is 0 for the goals that have ended, which are not counted.
+	Count int
+	More  goals.Cursor
+}
+
+func (h *Handler) goals(v *visit) any {
+	states, limit := goals.Columns, onBoard
+	if only := goal.State(v.query("state")); slices.Contains(states, only) {
+		states, limit = []goal.State{only}, inColumn
+	}
+	columns := make([]column, len(states))
+	for i, state := range states {
+		c := &columns[i]
+		c.Goals, c.More = h.Inbox.Goals.Column(v.tx, state, goals.Cursor(v.query("from")), limit)
+		if c.State = state; !state.Final() {
+			c.Count = goals.Count(v.tx, state, maxCounted)
+		}
+	}
+	return columns
+}
+
+type newGoalPage struct {
+	Agents  []agents.ID
+	Default agents.ID
+}
+
+func (h *Handler) newGoal(v *visit) any {
+	return newGoalPage{h.Inbox.Router.Agents.IDs(), h.Inbox.Router.Pick(v.tx, address)}
+}
+
+func (h *Handler) createGoal(f form) (outcome, error) {
+	order := inbox.Form{Event: h.Chat.event(f.id), Command: command.Contract(f.field("objective"), f.field("criteria")), Agent: agents.ID(f.field("agent"))}
+	switch _, err := h.Inbox.Router.Agents.Find(order.Agent); {
+	case err != nil:
+		return h.refuse(err), nil
+	case f.field("objective") == "":
+		return refusal(h.word("empty")), nil
+	case f.field("mode") == "ask":
+		return h.ask(f, order.Agent)
+	case order.Command.Kind != command.GoalCreate:
+		return refusal(plain(channels.Say(h.Chat.Language, order.Command.Problem))), nil
+	}
+	order.Where, order.Command.PlanFirst = goals.NoChat, f.field("mode") == "plan"
+	answer, id, err := h.Inbox.Submit(f.Context(), order)
+	if id == "" {
+		return refusal(plain(answer)), err
+	}
+	return outcome{Next: "/goals/" + string(id)}, err
+}
+
+// ask puts a question to an agent in the chat.
+func (h *Handler) ask(f form, agent agents.ID) (outcome, error) {
+	var current agents.ID
+	err := store.View(f.Context(), h.Chat.Store, func(tx *store.Tx) { current = h.Inbox.Router.Pick(tx, address) })
+	if err == nil && current != agent {
+		err = h.Chat.Submit(f.Context(), h.Inbox, f.id+"-agent", "/agent "+string(agent))
+	}
+	if err != nil {
+		return outcome{}, err
+	}
+	f.PostForm.Set("text", f.field("objective"))
+	sent, err := h.send(f, nil)
+	if sent.Notice == "" {
+		sent.Next = "/"
+	}
+	return sent, err
+}
+
+type goalPage struct {
+	goals.Detail
+	Cards []card
+}
+
+func goalOf(r *http.Request) goal.ID { return goal.ID(strings.ToLower(r.PathValue("goal"))) }
+
+func (h *Handler) goal(v *visit) any {
+	detail, found := h.Inbox.Goals.Detail(v.tx, goalOf(v.Request))
+	if !found {
+		return h.notFound(v)
+	}
+	p := goalPage{Detail: detail}
+	if question, open := approvals.Find(v.tx, detail.Question); open {
+		p.Cards = append(p.Cards, card{Request: question})
+	}
+	return p
+}
+
+type changesPage struct {
+	ID        goal.ID
+	Diffs     []diff
+	Untracked []string
+	Undoable  bool
+}
+
+type diff struct {
+	Heading string
+	// Runs are stretches of lines that start alike.
+	Runs []run
+}
+
+type run struct{ Kind, Text string }
+
+var lineKinds = map[byte]string{'+': "added", '-': "removed", '@': "hunk"}
+
+func runsOf(hunks string) (runs []run) {
+	var from, at int
+	for line := range strings.Lines(hunks) {
+		if kind := lineKinds[line[0]]; at == 0 || kind != runs[len(runs)-1].Kind {
+			runs, from = append(runs, run{Kind: kind}), at
+		}
+		at += len(line)
+		runs[len(runs)-1].Text = hunks[from:at]
+	}
+	return runs
+}
+
+func (h *Handler) changes(v *visit) any {
+	detail, found := h.Inbox.Goals.Detail(v.tx, goalOf(v.Request))
+	if !found {
+		return h.notFound(v)
+	}
+	diffs, untracked := h.Inbox.Goals.Diffs(v.tx, detail.ID)
+	p := changesPage{ID: detail.ID, Untracked: untracked, Undoable: detail.Undoable && diffs != nil}
+	for _, d := range diffs {
+		p.Diffs = append(p.Diffs, diff{d.Heading, runsOf(d.Hunks())})
+	}
+	return p
+}
+
+func (h *Handler) deliverable(w http.ResponseWriter, r *http.Request) error {
+	name := r.URL.Query().Get("path")
+	var content []byte
+	var gone error
+	if err := store.View(r.Context(), h.Chat.Store, func(tx *store.Tx) { content, gone = h.Inbox.Goals.Deliverable(tx, goalOf(r), name) }); err != nil {
+		return err
+	}
+	if gone != nil {
+		http.Error(w, h.Chat.Language.Text(i18n.FileLinkGone), http.StatusNotFound)
+	} else {
+		transport.ServeContent(w, r, path.Base(name), bytes.NewReader(content))
+	}
+	return nil
+}
+
+func (h *Handler) steer(f form) (outcome, error) {
+	return h.command(f, command.Command{Kind: command.GoalSteer, Goal: goalOf(f.Request), Text: f.field("text")})
+}
+
+// undo asks for the card that lists what would be put back.
+func (h *Handler) undo(f form) (outcome, error) {
+	result, err := h.command(f, command.Command{Kind: command.GoalUndo, Goal: goalOf(f.Request)})
+	if result.Notice == "" {
+		result.Next = "/"
+	}
+	return result, err
+}

@@ -1,0 +1,87 @@
+package config
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	gotoml "github.com/pelletier/go-toml/v2"
+
+	"goalpost/internal/durable"
+	"goalpost/internal/tools/keypath"
+)
+
+// Change is a new value, in JSON, for a key such as "spend.request_tokens".
+type Change struct {
+	Key   string
+	Value json.RawMessage
+}
+
+// FromFile reports whether there is a file that [Edit] could change.
+func (c Config) FromFile() bool { return c.fromFile }
+
+// Edit changes values in the config file, and leaves the rest of its text. If the result
+// would not load, it changes nothing.
+func Edit(home, path string, changes ...Change) error {
+	path = locate(home, path)
+	content, err := readText(path)
+	source := strings.ReplaceAll(string(content), "\r\n", "\n")
+	for _, change := range changes {
+		if err == nil {
+			source, err = change.apply(source)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	if strings.Contains(string(content), "\r\n") {
+		source = strings.ReplaceAll(source, "\n", "\r\n")
+	}
+	trial := filepath.Join(filepath.Dir(path), ".trying-"+filepath.Base(path)) // where its relative paths hold
+	if err := os.WriteFile(trial, []byte(source), 0o600); err != nil {
+		return err
+	}
+	defer os.Remove(trial)
+	if _, err := Load(home, trial); err != nil {
+		return errors.New(strings.ReplaceAll(err.Error(), trial, path))
+	}
+	return durable.Replace(path, []byte(source))
+}
+
+func (c Change) apply(source string) (string, error) {
+	var table map[string]any
+	if err := gotoml.Unmarshal([]byte(source), &table); err != nil {
+		return "", err
+	}
+	steps := strings.Split(c.Key, ".")
+	for i, step := range steps {
+		for written := range table {
+			if strings.EqualFold(written, step) {
+				steps[i] = written
+			}
+		}
+		if table, _ = table[steps[i]].(map[string]any); table == nil && i < len(steps)-1 {
+			source += "\n[" + step + "]\n"
+		}
+	}
+	document, err := keypath.Parse("config.toml", source)
+	if err != nil {
+		return "", err
+	}
+	return document.Set(strings.Join(steps, "."), c.Value)
+}
+
+// Roles lists the home's.
+func Roles(home string) (ids []string) {
+	folders, _ := os.ReadDir(filepath.Join(home, "roles")) // there may be none
+	for _, folder := range folders {
+		if _, err := readRole(home, folder.Name()); err == nil {
+			ids = append(ids, strings.ToLower(folder.Name()))
+		}
+	}
+	return slices.Compact(ids)
+}
