@@ -163,6 +163,14 @@ func (d *Discord) do(c discordCall) (any, *Refusal) {
 	case "GET /gateway/bot":
 		d.host = c.host
 		return Object{"url": "ws://" + c.host + "/gateway", "shards": 1, "session_start_limit": Object{"total": 1000, "remaining": 1000 - len(d.identifies)}}, nil
+	case "GET /applications/@me":
+		app := Object{"id": "4243", "name": BotName, "flags": 1 << 19, "interactions_endpoint_url": d.settings.InteractionsURL}
+		if d.settings.NoContent {
+			app["flags"] = 0
+		}
+		return app, nil
+	case "GET /users/@me/guilds":
+		return []Object{{"id": DiscordGuild, "name": "Our server", "permissions": d.permissions()}}, nil
 	case "PUT /applications/*/commands":
 		if err := json.Unmarshal(c.Body, &d.commands); err != nil {
 			return nil, invalidForm(err)

@@ -19,6 +19,8 @@ type DiscordSettings struct {
 	Buckets bool
 	// Permissions, unless empty, are the bot's wherever it is given a command.
 	Permissions string
+	// InteractionsURL is the application's Interactions Endpoint URL.
+	InteractionsURL string
 }
 
 type discordGateway struct {
@@ -54,6 +56,8 @@ func (d *Discord) Identifies() (times []time.Time) {
 	d.state.Do(func() { times = slices.Clone(d.identifies) })
 	return times
 }
+
+func (d *Discord) permissions() string { return cmp.Or(d.settings.Permissions, "309237746688") }
 
 func (d *Discord) connected() bool { return d.socket != nil }
 
@@ -157,7 +161,7 @@ func (d *Discord) interact(u User, kind int, data Object) (token string) {
 	token, channel := fmt.Sprint("token-", d.next()), d.channel(u.Chat, u.Thread)
 	interaction := Object{
 		"id": d.snowflake(), "application_id": "4243", "token": token, "type": kind, "data": data,
-		"channel_id": channel["id"], "channel": channel, "app_permissions": cmp.Or(d.settings.Permissions, "309237746688"),
+		"channel_id": channel["id"], "channel": channel, "app_permissions": d.permissions(),
 	}
 	if u.Chat < 0 {
 		interaction["guild_id"], interaction["member"] = DiscordGuild, Object{"user": discordUser(u.ID, false)}

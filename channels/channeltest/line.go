@@ -128,7 +128,11 @@ func (l *LINE) do(call Call, request lineRequest, key string) (any, *Refusal) {
 		return Object{"totalUsage": l.pushed}, nil
 	case strings.HasPrefix(method, "profile/") || strings.Contains(method, "/member/"):
 		return Object{"displayName": name(lineNumber(path.Base(method)))}, nil
-	case method == "info" || method == "chat/loading/start":
+	case method == "channel/webhook/endpoint" && l.courier.url != "":
+		return Object{"endpoint": l.courier.url, "active": true}, nil
+	case method == "info":
+		return Object{"basicId": "@" + BotName, "displayName": "Bot"}, nil
+	case method == "chat/loading/start":
 		return Object{}, nil
 	}
 	return nil, &Refusal{Code: http.StatusNotFound, Description: "Not found"}

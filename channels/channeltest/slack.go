@@ -38,6 +38,7 @@ type Slack struct {
 	unacked []*envelope
 	uploads map[string]File
 	lastTS  int64
+	scopes  []string
 }
 
 // NewSlack returns a server.
@@ -46,6 +47,9 @@ func NewSlack(tb testing.TB) *Slack {
 	s.Platform = newPlatform(tb, s)
 	return s
 }
+
+// SetScopes sets the bot token's scopes. Each answer names them, and no call needs them.
+func (s *Slack) SetScopes(scopes ...string) { s.state.Do(func() { s.scopes = scopes }) }
 
 // UserID implements [Dialect].
 func (*Slack) UserID(user int) string { return fmt.Sprint("U", cmp.Or(user, BotID)) }
@@ -95,6 +99,7 @@ func (s *Slack) serveMethod(w http.ResponseWriter, call Call, host string) {
 		call.Chat = chat
 	}
 	result, refusal := s.serve(call, func() (any, *Refusal) {
+		w.Header().Set("X-OAuth-Scopes", strings.Join(s.scopes, ","))
 		if s.host = host; chat == SlackUninvited {
 			return nil, slackError("channel_not_found")
 		}
@@ -119,7 +124,7 @@ func (s *Slack) do(call Call, chat int) (any, *Refusal) {
 	p := call.Params
 	switch call.Method {
 	case "auth.test":
-		return Object{"user": BotName, "user_id": s.UserID(0), "bot_id": "B1", "team_id": SlackTeam}, nil
+		return Object{"user": BotName, "user_id": s.UserID(0), "bot_id": "B1", "team": "Our team", "team_id": SlackTeam}, nil
 	case "apps.connections.open":
 		return Object{"url": "ws://" + s.host + "/socket/"}, nil
 	case "users.info":

@@ -37,6 +37,9 @@ func NewTelegram(tb testing.TB) *Telegram {
 	return t
 }
 
+// SetWebhook gives the bot a webhook, as another service would.
+func (t *Telegram) SetWebhook(url string) { t.state.Do(func() { t.webhook = url }) }
+
 // UserID implements [Dialect].
 func (*Telegram) UserID(user int) string { return strconv.Itoa(user) }
 
@@ -91,7 +94,9 @@ func (t *Telegram) do(call Call, upload File) (any, *Refusal) {
 	}
 	switch call.Method {
 	case "getMe":
-		return telegramUser(0), nil
+		self := telegramUser(0)
+		self["can_join_groups"] = true // and privacy mode is on, as for any new bot
+		return self, nil
 	case "getUpdates":
 		if t.webhook != "" {
 			return nil, &Refusal{Code: http.StatusConflict, Description: "Conflict: can't use getUpdates method while webhook is active"}

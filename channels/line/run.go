@@ -61,18 +61,22 @@ func (c *Channel) check(ctx context.Context, sink channels.Sink) error {
 	if res, _, err := c.client(ctx).GetBotInfoWithHttpInfo(); err != nil { //nolint:bodyclose // the SDK has read it
 		return classify(res, err)
 	}
+	sink.Degrade(ctx, quota, c.quotaSpent(ctx))
+	sink.Report(ctx, nil)
+	return nil
+}
+
+// quotaSpent says that no push is left this month, or is nil.
+func (c *Channel) quotaSpent(ctx context.Context) error {
 	const consequence = "only replies within a minute of a message get through"
-	var problem error
-	if c.refused.Load() {
-		problem = errors.New("LINE refuses pushes, as the monthly quota is spent: " + consequence)
-	}
 	if plan, err := c.client(ctx).GetMessageQuota(); err == nil && plan.Type == api.QuotaType_LIMITED {
 		if used, err := c.client(ctx).GetMessageQuotaConsumption(); err == nil && used.TotalUsage >= plan.Value {
-			problem = fmt.Errorf("the monthly quota of %d pushes is spent: %s", plan.Value, consequence)
+			return fmt.Errorf("the monthly quota of %d pushes is spent: %s", plan.Value, consequence)
 		}
 	}
-	sink.Degrade(ctx, quota, problem)
-	sink.Report(ctx, nil)
+	if c.refused.Load() {
+		return errors.New("LINE refuses pushes, as the monthly quota is spent: " + consequence)
+	}
 	return nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/go-telegram/bot"
+	"github.com/go-telegram/bot/models"
 
 	"goalpost/channels"
 	"goalpost/channels/transport"
@@ -67,12 +68,19 @@ func (c *Channel) keepWebhook(ctx context.Context, sink channels.Sink) error {
 func (c *Channel) checkWebhook(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, transport.CallTimeout)
 	defer cancel()
-	switch info, err := c.bot.GetWebhookInfo(ctx); {
+	info, err := c.bot.GetWebhookInfo(ctx)
+	switch {
 	case err != nil:
 		return err
 	case info.URL != c.config.WebhookURL:
 		return errors.New("something else has changed the bot's webhook; a restart sets it again")
-	case info.PendingUpdateCount > 0 && time.Since(time.Unix(int64(info.LastErrorDate), 0)) < 5*checkEvery:
+	}
+	return undelivered(info)
+}
+
+// undelivered says why Telegram's latest deliveries have failed, or is nil.
+func undelivered(info *models.WebhookInfo) error {
+	if info.PendingUpdateCount > 0 && time.Since(time.Unix(int64(info.LastErrorDate), 0)) < 5*checkEvery {
 		return errors.New("the webhook cannot be reached from Telegram: " + info.LastErrorMessage)
 	}
 	return nil

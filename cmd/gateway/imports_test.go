@@ -15,7 +15,7 @@ func within(pkg string, roots ...string) bool {
 // basics know nothing of the product, and anyone may import them.
 var basics = []string{
 	"internal/backoff", "internal/cache", "internal/digest", "internal/durable", "internal/media", "internal/safely", "internal/vault",
-	"internal/i18n", "internal/schedule", "internal/secret", "internal/testkit", "internal/text",
+	"internal/doctor", "internal/i18n", "internal/schedule", "internal/secret", "internal/testkit", "internal/text",
 }
 
 // mayImport lists what each part may import besides itself and the basics.
@@ -49,6 +49,8 @@ var onlyImporters = map[string]string{
 	"go.etcd.io/bbolt":                "store/bolt",
 	"github.com/yuin/goldmark":        "channels internal/tools/outline",
 	"github.com/fsnotify/fsnotify":    "internal/config",
+	"github.com/zalando/go-keyring":   "internal/config",
+	"golang.org/x/term":               "internal/prompt",
 	"github.com/knadh/koanf":          "internal/config",
 	"goalpost/channels/telegram":      "cmd/gateway",
 	"goalpost/channels/discord":       "cmd/gateway",
