@@ -5,7 +5,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"os/signal"
 	"runtime"
@@ -19,11 +18,18 @@ import (
 )
 
 type cli struct {
-	Run      runCommand       `cmd:"" default:"withargs" help:"Run the gateway. This is the default, and takes --config FILE."`
-	Demo     demoCommand      `cmd:"" help:"Show two goals with a scripted model. Needs no key."`
-	Operator operatorCommands `embed:""`
-	Eval     evalCommand      `cmd:"" help:"Run goal cases against the models, and report pass rate, rounds, cost and the judge's agreement."`
-	Version  versionCommand   `cmd:"" help:"Print the version."`
+	Init   initCommand   `cmd:"" group:"start" help:"Choose a model and a platform, check them, and write the config."`
+	Run    runCommand    `cmd:"" group:"start" default:"withargs" help:"Run the gateway. This is the default, and takes --config FILE."`
+	Demo   demoCommand   `cmd:"" group:"start" help:"Show two goals with a scripted model. Needs no key."`
+	Doctor doctorCommand `cmd:"" group:"start" help:"Check the whole set-up, and say how to fix what fails."`
+	Secret secretCommand `cmd:"" group:"start" help:"Keep a key or a token in the keyring or a private file, or delete it."`
+
+	Operator operatorCommands `embed:"" group:"operate"`
+
+	Eval         evalCommand         `cmd:"" group:"other" help:"Run goal cases against the models, and report pass rate, rounds, cost and the judge's agreement."`
+	Completion   completionCommand   `cmd:"" group:"other" help:"Print the script that makes a shell complete these commands."`
+	CompleteLine completeLineCommand `cmd:"" group:"other" hidden:""`
+	Version      versionCommand      `cmd:"" group:"other" help:"Print the version."`
 }
 
 func main() {
@@ -34,10 +40,12 @@ func main() {
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal then ends the process at once
-	parser := kong.Must(&cli{}, kong.Name("gateway"), kong.BindTo(ctx, (*context.Context)(nil)),
-		kong.Description("Goalpost: an AI employee in your chat, whose goals are checked by a judge. Its data lives in $GATEWAY_HOME, by default ~/.goalpost."))
+	parser := kong.Must(&cli{}, kong.Name("gateway"), kong.BindTo(ctx, (*context.Context)(nil)), initChoices(),
+		kong.Description("Goalpost: an AI employee in your chat, whose goals are checked by a judge. Its data lives in $GATEWAY_HOME, by default ~/.goalpost."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, WrapUpperBound: 100}),
+		kong.Groups{"start": "Setting up and running:", "operate": "Operating:", "other": "Other:"})
 	command, err := parser.Parse(withAliases(os.Args[1:]))
-	parser.FatalIfErrorf(err)
+	parser.FatalIfErrorf(withoutSecrets(err))
 	parser.FatalIfErrorf(command.Run())
 }
 
@@ -50,15 +58,4 @@ func withAliases(args []string) []string {
 		return []string{"version"}
 	}
 	return args
-}
-
-type versionCommand struct{}
-
-func (versionCommand) Run() error {
-	version := "unknown"
-	if build, ok := debug.ReadBuildInfo(); ok {
-		version = build.Main.Version
-	}
-	_, err := fmt.Println("goalpost", version, runtime.Version(), runtime.GOOS+"/"+runtime.GOARCH)
-	return err
 }

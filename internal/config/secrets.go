@@ -33,15 +33,24 @@ func (k *checker) readSecret(reference string) (string, error) {
 	if strings.EqualFold(reference, "none") {
 		return "", nil
 	}
-	kind, name, _ := strings.Cut(reference, ":")
-	value, err := k.lookUp(strings.ToLower(strings.TrimSpace(kind)), strings.TrimSpace(name))
+	value, err := k.lookUp(splitReference(reference))
 	if err != nil {
 		return "", err
 	}
-	if value = strings.TrimSpace(value); !secretValue.MatchString(value) {
-		return "", fmt.Errorf("the secret in %s is empty, or holds spaces, line breaks or characters outside ASCII", reference)
+	return cleanSecret(value, "the secret in "+reference)
+}
+
+// cleanSecret takes off what comes along with a paste. Its error starts with subject.
+func cleanSecret(value, subject string) (string, error) {
+	if value = strings.TrimSpace(strings.TrimPrefix(value, "\ufeff")); !secretValue.MatchString(value) {
+		return "", errors.New(subject + " is empty, or holds spaces, line breaks or characters outside ASCII")
 	}
 	return value, nil
+}
+
+func splitReference(reference string) (kind, name string) {
+	kind, name, _ = strings.Cut(reference, ":")
+	return strings.ToLower(strings.TrimSpace(kind)), strings.TrimSpace(name)
 }
 
 func (k *checker) lookUp(kind, name string) (string, error) {
