@@ -13,7 +13,7 @@ import (
 // word is an argument from a closed list, in any letter case.
 type word string
 
-func (w *word) UnmarshalText(typed []byte) error {
+func (w *word) UnmarshalText(typed []byte) error { //nolint:unparam // encoding.TextUnmarshaler
 	*w = word(strings.ToLower(prompt.Clean(string(typed))))
 	return nil
 }

@@ -36,7 +36,9 @@ type completeLineCommand struct {
 
 func (c completeLineCommand) Run(parsed *kong.Context) error {
 	for _, candidate := range completion.Complete(parsed.Model.Node, c.Line) {
-		fmt.Printf("%s\t%s\n", candidate.Word, candidate.Help)
+		if _, err := fmt.Printf("%s\t%s\n", candidate.Word, candidate.Help); err != nil {
+			return err
+		}
 	}
 	return nil
 }

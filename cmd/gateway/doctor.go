@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -52,7 +53,7 @@ func (c doctorCommand) Run(ctx context.Context) error {
 	report.Run(ctx, doctor.Check{Name: "config", Run: func(context.Context) []doctor.Finding {
 		settings, err := config.Load(home, c.Config)
 		if err != nil {
-			return doctor.Unusable.Says("%v", err).Remedy("Correct that, and run this again for the other checks. config.toml.example explains every key.").Alone()
+			return configFaults(err)
 		}
 		s := newQuietSetup(home, settings)
 		defer func() { loaded <- s }()
@@ -72,6 +73,15 @@ func (c doctorCommand) Run(ctx context.Context) error {
 	}
 	fmt.Printf("Nothing failed. Warnings: %d\n", report.Warnings)
 	return nil
+}
+
+// configFaults has a finding for each line of err, which is one problem.
+func configFaults(err error) (findings []doctor.Finding) {
+	for problem := range strings.Lines(err.Error()) {
+		findings = append(findings, doctor.Unusable.Says("%s", problem))
+	}
+	findings[len(findings)-1].Fix = "Correct that, and run this again for the other checks. config.toml.example explains every key."
+	return findings
 }
 
 // checkConfig looks at what a start does with the settings, once they are read.

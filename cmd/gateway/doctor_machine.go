@@ -46,11 +46,12 @@ func checkStore(home string, live liveStatus) []doctor.Finding {
 	if err == nil {
 		return doctor.Fine.Says("%s opens", path).Alone()
 	}
-	cause, _, _ := strings.Cut(err.Error(), "\n") // less a panic's stack
-	fix := "If the disk is not full, the file is damaged: restore it from a backup."
+	cause, fix := err.Error(), "If the disk is not full, the file is damaged: restore it from a backup."
 	switch {
 	case errors.Is(err, bolt.ErrInUse):
 		cause, fix = path+" is held by a process that does not answer on control.sock", "Try again. If it stays so, look at that gateway's log, and restart it."
+	case strings.HasPrefix(cause, "panic"):
+		cause = path + " cannot be read as a store"
 	case errors.Is(err, bolt.ErrNewer):
 		fix = "Install that release, or restore an earlier backup."
 	case errors.Is(err, fs.ErrPermission):

@@ -139,3 +139,11 @@ func TestDoctorOnABrokenHome(t *testing.T) {
 	i.reconfigure("127.0.0.1:0", taken.Listener.Addr().String())
 	i.run(1, "doctor", "FAIL  listen", "Set another [admin] listen")
 }
+
+func TestDoctorOnAStoreThatWasCutShort(t *testing.T) {
+	t.Parallel()
+	i := configured(t, llmtest.Echo, "")
+	i.start().terminate()
+	i.must(os.Truncate(i.home+"/store.db", 9000))
+	i.lacks(i.run(1, "doctor", "FAIL  store", "restore it from a backup"), "goroutine")
+}

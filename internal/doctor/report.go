@@ -104,12 +104,8 @@ func (r *Report) print(name string, f Finding) {
 		label = "warn"
 		r.Warnings++
 	}
-	var lines []string
-	for line := range strings.Lines(r.Secrets.Hide(f.Text)) {
-		lines = append(lines, text.Clip(text.Printable(line), maxText))
-	}
+	fmt.Fprintf(r.Out, "%-4s  %s: %s\n", label, name, text.Clip(text.Printable(r.Secrets.Hide(f.Text)), maxText))
 	if f.Fix != "" {
-		lines = append(lines, "Fix: "+text.Printable(r.Secrets.Hide(f.Fix)))
+		fmt.Fprintln(r.Out, "      Fix:", text.Printable(r.Secrets.Hide(f.Fix)))
 	}
-	fmt.Fprintf(r.Out, "%-4s  %s: %s\n", label, name, strings.Join(lines, "\n      "))
 }

@@ -22,7 +22,7 @@ func TestACheckThatHangsHoldsUpNoOther(t *testing.T) {
 				return Doubtful.Says("a-long-token\x1b\nis odd").Remedy("Change a-long-token.").Alone()
 			}},
 		)
-		const want = "warn  quick: [secret]\n      is odd\n      Fix: Change [secret].\n...   waiting for stuck\nFAIL  stuck: no answer within 1s\n"
+		const want = "warn  quick: [secret] is odd\n      Fix: Change [secret].\n...   waiting for stuck\nFAIL  stuck: no answer within 1s\n"
 		if !strings.HasPrefix(out.String(), want) || worst != Unusable || report.Warnings != 1 || report.Failures != 1 {
 			t.Errorf("level %d, %+v:\n%s", worst, report, &out)
 		}

@@ -4,7 +4,8 @@ function __gateway_complete
     if set -q found[1]
         printf '%s\n' $found
     else
-        __fish_complete_path (commandline -ct)
+        set -l parts (string match -r -- '^(--[^=]*=|)(.*)' (commandline -ct) '')
+        printf '%s\n' $parts[2](__fish_complete_path $parts[3])
     end
 end
 complete -c gateway -f -a '(__gateway_complete)'
