@@ -132,7 +132,8 @@ func (w Worker[P]) Serve(ctx context.Context, s Store) {
 			tell := w.GiveUp != nil && readable && count == maxFailures
 			err = safely.Do(func() error {
 				return task.Finish(func(tx *Tx) {
-					abandoned.Put(tx, Ordinal(int64(id)), job)
+					// With the time, because a restored store gives out the same ids again.
+					abandoned.Put(tx, Ordinal(tx.Now().UnixNano())+"/"+Ordinal(int64(id)), job)
 					if tell {
 						w.GiveUp(tx, payload)
 					}

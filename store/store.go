@@ -38,6 +38,11 @@ type Store interface {
 	// Hold waits until nobody else in the deployment holds name, then holds it
 	// for as long as run takes.
 	Hold(ctx context.Context, name string, run func(context.Context) error) error
+	// Dump visits all that the store held at one moment, until a visit fails: each
+	// record, in any order; then the unfinished jobs, each lane's in order; then the
+	// timers, earliest first. Committed to an empty store in that order, they make a
+	// copy, with other versions and job ids. Slow visits hold up no commit.
+	Dump(ctx context.Context, record func(Record) error, job func(Job) error) error
 	// Close releases the store. Call it after every Work has returned.
 	Close() error
 }

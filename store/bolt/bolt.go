@@ -50,6 +50,7 @@ type Store struct {
 	loops     sync.WaitGroup
 	scheduler scheduler
 	watchers  watchers
+	dumps     dumps
 	holds     sync.Map // name → chan struct{} of capacity 1
 }
 

@@ -97,6 +97,7 @@ func (s *Store) commitGroup(group []*write) {
 			if w.refused = b.check(w.batch); w.refused != nil {
 				continue
 			}
+			s.dumps.preserve(b.records, w.batch.Writes)
 			if outcome = b.apply(w); outcome != nil {
 				break
 			}

@@ -39,6 +39,10 @@ func Run(t *testing.T, clock Clock, backend Backend) {
 		"only one commit finishes a job":              finishOnce,
 		"unfinished jobs and records survive restart": recovery,
 		"timers fire once, in order, unless canceled": timers,
+		"a dump has every record, job and timer":      dumpsAll,
+		"a dump is of one moment, and delays nobody":  dumpOfOneMoment,
+		"a dump splits no commit":                     dumpUnderLoad,
+		"a dump ends with its visitor or its context": dumpEnds,
 	} {
 		t.Run(name, func(t *testing.T) {
 			clock(t, func(t *testing.T) {
