@@ -23,6 +23,7 @@ var mayImport = map[string][]string{
 	"internal/demo":      {"internal/admin", "channels", "internal/llm"},
 	"internal/admin":     {"dispatch", "channels", "store", "goal", "agents", "internal/llm"},
 	"internal/control":   {"dispatch", "channels"},
+	"internal/backup":    {"store"},
 	"internal/eval":      {"dispatch", "goal", "judge", "agents", "channels", "store", "internal/child", "internal/llm", "internal/tools"},
 	"dispatch":           {"goal", "judge", "agents", "channels", "store", "internal/llm", "internal/tools", "internal/child"},
 	"judge":              {"goal", "internal/llm", "internal/child"},
