@@ -12,8 +12,6 @@ import (
 	"goalpost/dispatch/goals"
 	"goalpost/dispatch/spend"
 	"goalpost/dispatch/turns"
-	"goalpost/internal/i18n"
-	"goalpost/store"
 )
 
 // line is one line of an export, and has one of these.
@@ -30,9 +28,9 @@ type exchange struct {
 	turns.Exchange
 }
 
-// Export writes conversations, goals, timelines and spend as JSON Lines. It needs no
-// running gateway, and holds up none.
-func Export(ctx context.Context, db store.Store, lang i18n.Language, w io.Writer) error {
+// Export writes conversations, goals, timelines and spend as JSON Lines. It holds up no commit.
+func (g *Gateway) Export(ctx context.Context, w io.Writer) error {
+	db, lang := g.options.Store, g.options.Language
 	buffered := bufio.NewWriterSize(w, 64<<10)
 	out := json.NewEncoder(buffered)
 	out.SetEscapeHTML(false)

@@ -3,7 +3,6 @@ package dispatch
 import (
 	"context"
 	"errors"
-	"io"
 
 	"goalpost/channels"
 	"goalpost/dispatch/access"
@@ -18,6 +17,9 @@ import (
 )
 
 // These methods are for whoever runs the gateway. They check no role.
+
+// Language returns the one that the gateway speaks.
+func (g *Gateway) Language() i18n.Language { return g.options.Language }
 
 // Health returns the channels' condition and the latest failed sends.
 func (g *Gateway) Health(ctx context.Context) (report health.Report, err error) {
@@ -46,11 +48,6 @@ func (g *Gateway) Reload(ctx context.Context, load func() (_ goals.Settings, oth
 		entry = audit.Entry{Kind: audit.ReloadRefused, Text: o.Language.Text(i18n.ReloadRefused, o.Secrets.Cause(err.Error()))}
 	}
 	return errors.Join(err, store.Update(ctx, o.Store, func(tx *store.Tx) { audit.Record(tx, entry) }))
-}
-
-// Export is [Export] of its store.
-func (g *Gateway) Export(ctx context.Context, w io.Writer) error {
-	return Export(ctx, g.options.Store, g.options.Language, w)
 }
 
 // Allowed returns what owners have allowed for good.

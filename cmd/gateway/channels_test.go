@@ -119,7 +119,7 @@ func TestBotsServeTheirOwnAgentsAndABadTokenStopsNoOther(t *testing.T) {
 	}
 	p.await(&p.output, `The channel "slack" is down`)
 	p.await(&p.log, "the bot token was refused")
-	i.run(0, "status", "slack: down (channels.slack.token: the value is not a bot token", "discord: ", "line: ", "telegram: ")
+	i.run(1, "status", "slack: down (channels.slack.token: the value is not a bot token", "discord: ", "line: ", "telegram: ")
 	if calls := fakes["slack"].Calls(); len(calls) > 0 {
 		t.Errorf("a secret that is not Slack's was sent to it: %v", calls)
 	}

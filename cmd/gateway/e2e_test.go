@@ -195,7 +195,7 @@ func TestARefusedConnectionLeaksNoToken(t *testing.T) {
 	i.configure(fmt.Sprintf("admin.listen = \"127.0.0.1:0\"\nchannels.telegram.base_url = %q", closed.URL))
 	p := i.start()
 	p.await(&p.log, "connection refused")
-	seen := i.run(0, "status", "telegram: ")
+	seen := p.awaitStatus("telegram: down")
 	p.terminate()
 	stored, err := os.ReadFile(filepath.Join(i.home, "store.db"))
 	i.must(err)

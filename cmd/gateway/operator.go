@@ -4,22 +4,22 @@ import (
 	"context"
 	"errors"
 	"net/url"
-	"os"
 
 	"goalpost/dispatch/approvals"
 	"goalpost/dispatch/pairing"
-	"goalpost/internal/config"
 	"goalpost/internal/control"
 )
 
-// operatorCommands are those that need the store.
+// operatorCommands are those that need the store. They work whether or not the gateway runs.
 type operatorCommands struct {
 	Pair    pairCommand    `cmd:"" help:"Let someone in by their code, or list who waits and who is paired."`
-	Status  statusCommand  `cmd:"" help:"Show the health of each channel and MCP server, and the messages that could not be sent."`
+	Status  statusCommand  `cmd:"" help:"Show the health of each channel and MCP server, and the messages that could not be sent. Fails if the gateway is not running or a channel is down."`
 	Audit   auditCommand   `cmd:"" help:"Show what goals and judges did that an operator should know, and the counters."`
 	Agent   agentCommand   `cmd:"" help:"List, make, start or stop agents."`
 	Allowed allowedCommand `cmd:"" help:"List the commands that owners have allowed for good, or take one back."`
 	Export  exportCommand  `cmd:"" help:"Write conversations, goals, timelines and spend to standard output, as JSON Lines."`
+	Backup  backupCommand  `cmd:"" help:"Write the store and the rest of the home to one archive. The gateway may be running."`
+	Restore restoreCommand `cmd:"" help:"Unpack a backup into a home that is new or empty."`
 }
 
 type pairCommand struct {
@@ -69,10 +69,6 @@ func (c allowedCommand) Run(ctx context.Context) error {
 	return call(ctx, control.Allowed, url.Values{"revoke": {c.Revoke}})
 }
 
-func call(ctx context.Context, op control.Operation, arguments url.Values) error {
-	home, err := config.Home()
-	if err != nil {
-		return err
-	}
-	return control.Call(ctx, home, op, arguments, os.Stdout)
-}
+type exportCommand struct{}
+
+func (exportCommand) Run(ctx context.Context) error { return call(ctx, control.Export, nil) }

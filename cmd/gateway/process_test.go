@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"goalpost/channels/channeltest"
 	"goalpost/internal/llm/llmtest"
@@ -159,6 +160,20 @@ func (p *process) await(in *testkit.Output, want string) {
 	p.Helper()
 	if !in.Await(p.Context(), want) {
 		p.Fatalf("the gateway never wrote %q:\n%s\n%s", want, &p.output, &p.log)
+	}
+}
+
+// awaitStatus asks until `gateway status` says want. A channel's state is logged before it is stored.
+func (p *process) awaitStatus(want string) string {
+	p.Helper()
+	for deadline := time.Now().Add(testkit.Patience); ; {
+		output, _ := p.command("status").CombinedOutput()
+		if strings.Contains(string(output), want) {
+			return string(output)
+		}
+		if time.Now().After(deadline) {
+			p.Fatalf("the status never had %q:\n%s", want, output)
+		}
 	}
 }
 

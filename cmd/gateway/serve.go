@@ -22,7 +22,6 @@ import (
 	"goalpost/internal/control"
 	"goalpost/internal/mcpserver"
 	"goalpost/internal/vault"
-	"goalpost/store/bolt"
 )
 
 // running is a gateway that has started.
@@ -42,7 +41,7 @@ func (s *setup) serve(ctx context.Context, meanwhile func(context.Context, runni
 			return fmt.Errorf("cannot make the gateway's home: %w", err)
 		}
 	}
-	db, err := bolt.Open(filepath.Join(s.home, "store.db"))
+	db, err := openHome(s.home)
 	if err != nil {
 		return err
 	}
@@ -84,10 +83,13 @@ func (s *setup) serve(ctx context.Context, meanwhile func(context.Context, runni
 		servers[listener] = mcpserver.New(backend{r.gateway}, mcpserver.Options{Token: s.settings.MCPServer.Token, Language: s.language(), Secrets: s.secrets})
 		r.mcpURL = "http://" + listener.Addr().String() + mcpserver.Path
 	}
+	if err := r.gateway.SaveOutline(ctx); err != nil {
+		return err
+	}
 	if listener, err := control.Listen(ctx, s.home); err != nil {
-		s.log.Warn().Err(err).Msg("`gateway pair` and `gateway status` will not work")
+		s.log.Warn().Err(err).Msg("`gateway pair`, `status`, `backup` and the like will not work while this gateway runs")
 	} else {
-		servers[listener] = control.Handler(r.gateway, s.language(), s.serverLines)
+		servers[listener] = control.Service{Gateway: r.gateway, Dump: dumper(db), Running: true, Servers: s.serverLines}
 	}
 
 	ctx, stop := context.WithCancel(ctx)

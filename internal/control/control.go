@@ -1,5 +1,5 @@
-// Package control lets the command line reach a running gateway, which holds the
-// store's lock.
+// Package control carries out the command line's operations on the store, and brings
+// them to the running gateway when that holds the store's lock.
 //
 // It speaks HTTP over a Unix socket in the gateway's home. Whoever may open that
 // socket may already read the store, so there is no further login. Answers are
@@ -7,6 +7,7 @@
 package control
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,8 +18,9 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
+
+	"goalpost/internal/text"
 )
 
 // Operation is something that the command line can ask for.
@@ -29,6 +31,8 @@ const (
 	Status   Operation = "/status"
 	Audit    Operation = "/audit"
 	Export   Operation = "/export"
+	Dump     Operation = "/dump"
+	Language Operation = "/language"
 	Allowed  Operation = "/allowed" // revoke
 	Agents   Operation = "/agents"  // start, stop
 	Pairings Operation = "/pairings"
@@ -36,7 +40,10 @@ const (
 	Revoke   Operation = "/revoke" // account
 )
 
-func socketPath(home string) string { return filepath.Join(home, "control.sock") }
+// SocketName is the socket's name in the home.
+const SocketName = "control.sock"
+
+func socketPath(home string) string { return filepath.Join(home, SocketName) }
 
 // Listen opens the socket. The caller must hold the store's lock, which proves
 // that a socket already there was left by a crash.
@@ -55,16 +62,31 @@ func Listen(ctx context.Context, home string) (net.Listener, error) {
 	return listener, nil
 }
 
-// ErrNoGateway means that nothing listens on the socket.
+// failureTrailer comes after an answer, which may be long, and holds its error if there was one.
+const failureTrailer = "Failure"
+
+// ServeHTTP answers [Call].
+func (s Service) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Trailer", failureTrailer)
+	if err := s.Do(r.Context(), Operation(r.URL.Path), r.URL.Query(), w); err != nil {
+		// A client reads only a few kilobytes of trailer.
+		w.Header().Set(failureTrailer, url.QueryEscape(text.Clip(err.Error(), 300)))
+	}
+}
+
+// ErrNoGateway means that nothing listens on the socket, so nothing was asked.
 var ErrNoGateway = errors.New("no gateway answers")
 
-// Call asks the gateway that runs in home, and copies its answer to out.
+// Call is [Service.Do] in the gateway that runs in home.
 func Call(ctx context.Context, home string, op Operation, arguments url.Values, out io.Writer) error {
+	conn, err := new(net.Dialer).DialContext(ctx, "unix", socketPath(home))
+	if err != nil {
+		return cmp.Or(ctx.Err(), fmt.Errorf("%w (%w)", ErrNoGateway, err))
+	}
+	defer conn.Close()
 	client := http.Client{Transport: &http.Transport{
 		DisableKeepAlives: true, ResponseHeaderTimeout: 30 * time.Second,
-		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
-			return new(net.Dialer).DialContext(ctx, "unix", socketPath(home))
-		},
+		DialContext: func(context.Context, string, string) (net.Conn, error) { return conn, nil },
 	}}
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://gateway"+string(op)+"?"+arguments.Encode(), nil)
 	if err != nil {
@@ -72,13 +94,19 @@ func Call(ctx context.Context, home string, op Operation, arguments url.Values, 
 	}
 	res, err := client.Do(req)
 	if err != nil {
-		return fmt.Errorf("%w in %s. Start it, or set GATEWAY_HOME to its home (%w)", ErrNoGateway, home, errors.Unwrap(err))
+		return fmt.Errorf("the gateway in %s did not answer: %w", home, errors.Unwrap(err))
 	}
 	defer res.Body.Close()
 	if res.StatusCode != http.StatusOK {
-		why, err := io.ReadAll(res.Body)
-		return errors.Join(errors.New(strings.TrimSpace(string(why))), err)
+		return fmt.Errorf("the gateway in %s answered %s. Is it of another release?", home, res.Status)
 	}
-	_, err = io.Copy(out, res.Body)
-	return err
+	if _, err = io.Copy(out, res.Body); errors.Is(err, io.ErrUnexpectedEOF) {
+		return fmt.Errorf("the gateway in %s stopped in the middle of its answer", home)
+	} else if err != nil {
+		return err
+	}
+	if why, _ := url.QueryUnescape(res.Trailer.Get(failureTrailer)); why != "" {
+		return errors.New(why)
+	}
+	return nil
 }

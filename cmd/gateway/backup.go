@@ -1,0 +1,147 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/mattn/go-isatty"
+
+	"goalpost/internal/backup"
+	"goalpost/internal/config"
+	"goalpost/internal/control"
+	"goalpost/internal/durable"
+	"goalpost/internal/i18n"
+	"goalpost/store"
+)
+
+// standardStream is the file name for standard input or output.
+const standardStream = "-"
+
+type backupCommand struct {
+	File  string `arg:"" optional:"" default:"." help:"The archive to write, a folder for goalpost-<time>.tar.gz, or - for standard output. By default the current folder."`
+	Force bool   `help:"Replace the file if it exists, once the new one is complete."`
+}
+
+func (c backupCommand) Run(ctx context.Context) error {
+	home, err := config.Home()
+	if err != nil {
+		return err
+	}
+	lang, err := languageOf(ctx, home)
+	if err != nil {
+		return err
+	}
+	var report backup.Report
+	write := func(file *os.File) (err error) {
+		progress := newByteProgress(0)
+		defer progress.clear()
+		source := backup.Source{
+			Home: home, Omit: []string{storeFile, control.SocketName},
+			Dump: func(w io.Writer) error { return operate(ctx, home, control.Dump, nil, w) },
+		}
+		if source.Archive, err = file.Stat(); err == nil {
+			report, err = source.Write(ctx, io.MultiWriter(file, progress))
+		}
+		return err
+	}
+	path, told := c.File, os.Stdout
+	switch {
+	case path == standardStream && isatty.IsTerminal(os.Stdout.Fd()):
+		return errors.New("an archive is not written to a terminal: redirect it, or name a file")
+	case path == standardStream:
+		told, err = os.Stderr, write(os.Stdout)
+	default:
+		if path, err = c.destination(home); err == nil {
+			err = writeAtomically(path, write)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("no backup was made: %w", err)
+	}
+	for _, note := range report.Notes {
+		fmt.Fprintln(os.Stderr, lang.Explain(note))
+	}
+	fmt.Fprintln(told, lang.Text(i18n.BackupMade, path, report.Describe(lang)))
+	if report.Unreadable > 0 {
+		return errors.New(lang.Text(i18n.BackupIncomplete, report.Unreadable))
+	}
+	return nil
+}
+
+func (c backupCommand) destination(home string) (string, error) {
+	path := c.File
+	if info, err := os.Stat(path); err == nil && info.IsDir() || strings.HasSuffix(filepath.ToSlash(path), "/") {
+		path = filepath.Join(path, time.Now().UTC().Format("goalpost-20060102-150405.tar.gz"))
+	}
+	switch info, err := os.Lstat(path); {
+	case err == nil && !info.Mode().IsRegular():
+		return "", fmt.Errorf("%s is no regular file. For standard output, give -", path)
+	case err == nil && !c.Force:
+		return "", fmt.Errorf("%s exists. Name another file, or add --force", path)
+	}
+	if _, inside := backup.Within(home, filepath.Dir(path)); inside {
+		return "", fmt.Errorf("%s is in the home, where each backup would hold the earlier ones. Name a place outside %s", path, home)
+	}
+	return path, nil
+}
+
+// writeAtomically gives the file its name once it is whole and on disk. Only its owner may read it.
+func writeAtomically(path string, write func(*os.File) error) error {
+	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*.partial")
+	if err != nil {
+		return fmt.Errorf("cannot write in %s: %w", filepath.Dir(path), errors.Unwrap(err))
+	}
+	if err = durable.Fill(file, func(io.Writer) error { return write(file) }); err == nil {
+		err = os.Rename(file.Name(), path)
+	}
+	if err != nil {
+		return errors.Join(err, os.Remove(file.Name()))
+	}
+	return durable.SyncDir(os.Open, filepath.Dir(path))
+}
+
+func languageOf(ctx context.Context, home string) (i18n.Language, error) {
+	var answer bytes.Buffer
+	err := operate(ctx, home, control.Language, nil, &answer)
+	return i18n.Language(answer.String()), err
+}
+
+type restoreCommand struct {
+	File string `arg:"" help:"The archive that backup wrote, or - for standard input."`
+}
+
+func (c restoreCommand) Run(ctx context.Context) error {
+	home, err := config.Home()
+	if err != nil {
+		return err
+	}
+	if control.Call(ctx, home, control.Language, nil, io.Discard) == nil {
+		return fmt.Errorf("%s is in use by a running gateway. Set GATEWAY_HOME to a new folder, or stop it and move its home aside", home)
+	}
+	file := os.Stdin
+	if c.File != standardStream {
+		if file, err = os.Open(c.File); err != nil {
+			return err
+		}
+		defer file.Close()
+	}
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	progress := newByteProgress(info.Size())
+	restored, err := backup.Restore(ctx, io.TeeReader(file, progress), home, func() (store.Store, error) { return openStore(home) })
+	if progress.clear(); err != nil {
+		return fmt.Errorf("%s was not restored: %w", c.File, err)
+	}
+	lang, err := languageOf(ctx, home)
+	fmt.Println(lang.Text(i18n.BackupRestored, restored.Made.Local().Format(time.DateTime), home, restored.Describe(lang)))
+	return err
+}

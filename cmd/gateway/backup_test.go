@@ -1,0 +1,139 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"goalpost/internal/llm/llmtest"
+)
+
+// moved returns an empty home, with the same platform, model and secrets.
+func (i *install) moved() *install {
+	other := *i
+	other.home = bare(i.TB).home
+	other.env = append(slices.Clone(i.env), "GATEWAY_HOME="+other.home)
+	return &other
+}
+
+// withoutSecrets returns the same home, as a shell that is not the service's sees it.
+func (i *install) withoutSecrets() *install {
+	other := *i
+	other.env = []string{"GATEWAY_HOME=" + i.home}
+	return &other
+}
+
+func TestABackupUnderLoadGoesOnInAnotherHome(t *testing.T) {
+	t.Parallel()
+	// busy says what becomes of the messages that wait.
+	script := func(busy llmtest.Script) llmtest.Script {
+		return llmtest.Roles{Evaluator: llmtest.Evaluate("blocked", "Ask."), Agent: func(r llmtest.Request) llmtest.Answer {
+			switch said := r.Last().Said(); {
+			case said == "note it":
+				return llmtest.File("append", "notes.txt", "once\n")(r)
+			case r.Last().Role == "tool":
+				return llmtest.Answer{Text: "Noted."}
+			case strings.HasPrefix(said, "queued"):
+				return busy(r)
+			}
+			return llmtest.Echo(r)
+		}}.Script()
+	}
+	i := configured(t, script(hang), "owners = [1]\nallow = [\"*\"]")
+	i.put("agents/assistant/agent.toml", `capabilities.approval_required_tools = ["file"]`)
+	i.put("agents/assistant/workspace/notes.txt", "before\n")
+	p := i.start()
+	setter, waiter, chatter := i.telegram.User(2), i.telegram.User(3), i.telegram.User(4)
+	setter.Say("/goal work || done")
+	waitingGoal := setter.Await("needs you")
+	setter.Say("/help")
+	setter.Await("Write to me") // sent after the card, which is therefore recorded
+	i.owner.Say("/schedule daily 09:00 Report the sales")
+	schedule := regexp.MustCompile(`⏰ (\w+)`).FindStringSubmatch(i.owner.Await("daily at 09:00").Text)[1]
+	i.owner.Say("note it")
+	parkedTurn := i.owner.Await("asks to do this")
+	i.owner.Say("/help")
+	i.owner.Await("Write to me")
+	queued := []string{"queued 1", "queued 2", "queued 3"}
+	for _, text := range queued {
+		waiter.Say(text)
+	}
+	chatter.Say("load 0")
+	chatter.Await("echo: load 0") // and so all before it is stored
+
+	archive := filepath.Join(t.TempDir(), "backup.tar.gz")
+	backedUp := make(chan struct{})
+	go func() {
+		defer close(backedUp)
+		i.withoutSecrets().run(0, "backup "+archive, "Wrote "+archive, "Files: 3 ")
+	}()
+	for n, loaded := 1, true; loaded; n++ {
+		chatter.Say(fmt.Sprint("load ", n))
+		chatter.Await(fmt.Sprint("echo: load ", n))
+		select {
+		case <-backedUp:
+			loaded = false
+		default:
+		}
+	}
+	i.run(1, "restore "+archive, "in use by a running gateway")
+	p.kill()
+	i.run(1, "restore "+archive, "already has data")
+
+	i = i.moved()
+	i.withoutSecrets().run(0, "restore "+archive, "Restored", i.home)
+	i.model.SetScript(script(llmtest.Echo))
+	i.start()
+	waiter.Await("echo: queued 3")
+	if got := strings.Join(waiter.Texts(), ""); got != "echo: "+strings.Join(queued, "echo: ") {
+		t.Errorf("the messages that waited got %q", got)
+	}
+	setter.Press(waitingGoal, "Mark done")
+	setter.Await("was marked done by")
+	i.owner.Press(parkedTurn, "Allow once")
+	i.owner.Await("Noted.")
+	if got := i.file("notes.txt"); got != "before\nonce\n" {
+		t.Errorf("the file holds %q", got)
+	}
+	i.owner.Say("/schedule run " + schedule)
+	i.owner.Await("echo: ", "Report the sales")
+	i.run(0, "export", `"answer":"echo: load 0"`)
+}
+
+func TestBackupAndRestoreOnTheCommandLine(t *testing.T) {
+	t.Parallel()
+	i, folder := bare(t), t.TempDir()
+	i.run(1, "backup "+folder, "none has run there")
+	i.configure("language = \"ja\"\nadmin.listen = \"127.0.0.1:0\"\nmodels.default = { base_url = \"http://127.0.0.1:1\", model = \"unused\" }")
+	i.start().terminate()
+	i.run(1, "backup", "is in the home")
+	i.run(1, "backup "+folder+"/missing/", "cannot write in")
+	i.run(0, "backup "+folder, "書き出しました")
+	written, _ := filepath.Glob(folder + "/*")
+	if info, err := os.Stat(written[0]); err != nil || len(written) != 1 || info.Mode() != 0o600 {
+		t.Fatalf("the backup wrote %q: %v, %v", written, info, err)
+	}
+	i.run(1, "backup "+written[0], "exists", "--force")
+	i.run(0, "backup --force "+written[0])
+
+	piped, err := i.command("backup", "-").Output()
+	i.must(err)
+	whole := i.moved()
+	restore := whole.command("restore", "-")
+	restore.Stdin = strings.NewReader(string(piped))
+	i.must(restore.Run())
+	whole.run(0, "agent", "assistant")
+
+	cut := i.moved()
+	i.must(os.Truncate(written[0], int64(len(piped)-20)))
+	cut.run(1, "restore "+written[0], "cut short")
+	cut.run(1, "agent", "none has run there")
+
+	whole.put("RESTORE-UNFINISHED", "") // as after kill -9
+	whole.run(1, "", "has not finished")
+	whole.run(1, "export", "has not finished")
+}

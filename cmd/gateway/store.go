@@ -1,0 +1,97 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+
+	"goalpost/agents"
+	"goalpost/dispatch"
+	"goalpost/internal/backup"
+	"goalpost/internal/config"
+	"goalpost/internal/control"
+	"goalpost/store"
+	"goalpost/store/bolt"
+)
+
+const storeFile = "store.db"
+
+// openStore is the one place that knows which back end a home has.
+func openStore(home string) (store.Store, error) { return bolt.Open(filepath.Join(home, storeFile)) }
+
+// openHome is openStore for all but a restore.
+func openHome(home string) (store.Store, error) {
+	if err := backup.CheckWhole(home); err != nil {
+		return nil, err
+	}
+	return openStore(home)
+}
+
+func dumper(db store.Store) func(context.Context, io.Writer) error {
+	return func(ctx context.Context, w io.Writer) error { return backup.Dump(ctx, db, w) }
+}
+
+// call prints an operation's answer.
+func call(ctx context.Context, op control.Operation, arguments url.Values) error {
+	home, err := config.Home()
+	if err != nil {
+		return err
+	}
+	return operate(ctx, home, op, arguments, os.Stdout)
+}
+
+// operate has the running gateway carry out an operation, or else does so itself.
+func operate(ctx context.Context, home string, op control.Operation, arguments url.Values, out io.Writer) error {
+	if err := control.Call(ctx, home, op, arguments, out); !errors.Is(err, control.ErrNoGateway) {
+		return err
+	}
+	err := operateOffline(ctx, home, op, arguments, out)
+	if !errors.Is(err, bolt.ErrInUse) {
+		return err
+	}
+	// A gateway that was starting has its socket by now.
+	if err = control.Call(ctx, home, op, arguments, out); errors.Is(err, control.ErrNoGateway) {
+		return fmt.Errorf("the store in %s is in use, by another command or by a gateway without its socket: %w", home, err)
+	}
+	return err
+}
+
+func operateOffline(ctx context.Context, home string, op control.Operation, arguments url.Values, out io.Writer) (err error) {
+	// Opening would make a store, and hide a mistake in GATEWAY_HOME.
+	if _, err := os.Stat(filepath.Join(home, storeFile)); errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("no gateway answers in %s, and none has run there. Start it, or set GATEWAY_HOME to its home", home)
+	}
+	var roster agents.Roster
+	if op == control.Agents {
+		roster = nextRoster(home)
+	}
+	db, err := openHome(home)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+	gateway, err := dispatch.Offline(ctx, db, roster)
+	if err != nil {
+		return err
+	}
+	return control.Service{Gateway: gateway, Dump: dumper(db)}.Do(ctx, op, arguments, out)
+}
+
+// nextRoster names the agents that the next start will find. It is nil if the settings cannot
+// be read from here, as without their secrets.
+func nextRoster(home string) agents.Roster {
+	settings, err := config.Load(home, "")
+	if err != nil {
+		return nil
+	}
+	roster := agents.Roster{}
+	for id, a := range settings.Agents {
+		roster[agents.ID(id)] = &agents.Agent{Description: a.Description, Team: settings.TeamOf(id)}
+	}
+	return roster
+}
