@@ -32,10 +32,9 @@ type agentOutline struct {
 	Group       string `json:"group,omitempty"`
 }
 
-const (
-	outlines  store.Table[string, outline] = "outline"
-	lastStart                              = "last-start"
-)
+const outlines store.Table[string, outline] = "outline"
+
+const lastStart = "last-start"
 
 // idleChannel stands for a channel in a gateway that is not run. What is said to it waits in the outbox.
 type idleChannel struct {

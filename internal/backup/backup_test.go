@@ -93,7 +93,7 @@ func (h home) files() map[string]string {
 		if target, err := os.Readlink(h.at(name)); err == nil {
 			found[name] = "-> " + target
 		} else if info.Mode().IsRegular() {
-			content, err := os.ReadFile(h.at(name))
+			content, err := fs.ReadFile(os.DirFS(h.path), name)
 			h.must(err)
 			found[name] += fmt.Sprint(" ", info.ModTime().Unix(), " ", string(content))
 		}

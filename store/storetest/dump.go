@@ -39,15 +39,7 @@ func dumpsAll(r *rig) {
 		Writes: map[store.Key][]byte{"k": []byte("v"), "日": {0, 0xff}, "empty": {}},
 		Jobs:   []store.Job{late, job("a", "finished"), job("a", "running"), soon, job("a", "waiting")},
 	})
-	ran := make(chan string, 2)
-	r.work(1, func(ctx context.Context, id store.JobID, job store.Job) time.Time {
-		if string(job.Payload) == "finished" {
-			return r.finishing(ran)(ctx, id, job)
-		}
-		ran <- string(job.Payload)
-		<-ctx.Done()
-		return time.Time{}
-	})
+	ran := r.stall()
 	r.expect(ran, "finished", "running")
 	records, jobs := r.dump(nil)
 	if want := (map[store.Key]string{"k": "v", "日": "\x00\xff", "empty": ""}); !maps.Equal(records, want) {

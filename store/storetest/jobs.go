@@ -36,6 +36,20 @@ func (r *rig) drain() <-chan string {
 	return ran
 }
 
+// stall finishes a job named "finished", and stays in the first other one.
+func (r *rig) stall() <-chan string {
+	ran := make(chan string, 2)
+	r.work(1, func(ctx context.Context, id store.JobID, job store.Job) time.Time {
+		if string(job.Payload) == "finished" {
+			return r.finishing(ran)(ctx, id, job)
+		}
+		ran <- string(job.Payload)
+		<-ctx.Done()
+		return time.Time{}
+	})
+	return ran
+}
+
 func (r *rig) expect(ran <-chan string, payloads ...string) {
 	r.Helper()
 	for _, want := range payloads {
@@ -140,15 +154,7 @@ func finishOnce(r *rig) {
 }
 
 func recovery(r *rig) {
-	ran := make(chan string, 2)
-	r.work(1, func(ctx context.Context, id store.JobID, job store.Job) time.Time {
-		if string(job.Payload) == "finished" {
-			return r.finishing(ran)(ctx, id, job)
-		}
-		ran <- string(job.Payload)
-		<-ctx.Done()
-		return time.Time{}
-	})
+	ran := r.stall()
 	r.commit(store.Batch{Writes: put("k", "v"), Jobs: []store.Job{job("a", "finished"), job("a", "cut off"), job("a", "waiting")}})
 	before := r.get("k")
 	r.expect(ran, "finished", "cut off")
