@@ -22,7 +22,7 @@ archives:
       - README.md
       - CHANGELOG.md
       - config.toml.example
-      - docs/**/*
+      - docs
       # By name, because deploy/.env holds secrets.
       - deploy/goalpost.service
       - deploy/slack-manifest.yaml
