@@ -61,7 +61,8 @@ func (g *Gateway) SaveOutline(ctx context.Context) error {
 	for name, channel := range o.Channels {
 		saved.Channels[name], saved.Owners[name] = idleChannel{channel.Capabilities().WordCommands}, o.Access[name].Owners
 	}
-	for id, a := range o.Agents {
+	for _, id := range o.Agents.IDs() {
+		a := o.Agents.Get(id)
 		saved.Agents[id] = agentOutline{o.Secrets.Hide(a.Description), a.Team.Role, a.Team.Group}
 	}
 	return store.Update(ctx, o.Store, func(tx *store.Tx) { outlines.Put(tx, lastStart, saved) })
@@ -69,7 +70,7 @@ func (g *Gateway) SaveOutline(ctx context.Context) error {
 
 // Offline returns the gateway that last ran on db, for the operator's methods alone: it has
 // no model, no tool and no connection. A roster that is not nil replaces its agents.
-func Offline(ctx context.Context, db store.Store, roster agents.Roster) (*Gateway, error) {
+func Offline(ctx context.Context, db store.Store, roster *agents.Roster) (*Gateway, error) {
 	var saved outline
 	if err := store.View(ctx, db, func(tx *store.Tx) { saved, _ = outlines.Peek(tx, lastStart) }); err != nil {
 		return nil, err
@@ -82,9 +83,9 @@ func Offline(ctx context.Context, db store.Store, roster agents.Roster) (*Gatewa
 		o.Channels[name], o.Access[name] = channel, access.Policy{Owners: saved.Owners[name]}
 	}
 	if roster == nil {
-		o.Agents = agents.Roster{}
+		o.Agents = new(agents.Roster)
 		for id, a := range saved.Agents {
-			o.Agents[id] = &agents.Agent{Description: a.Description, Team: agents.Team{Role: a.Role, Group: a.Group}}
+			o.Agents.Add(id, &agents.Agent{Description: a.Description, Team: agents.Team{Role: a.Role, Group: a.Group}})
 		}
 	}
 	return New(o), nil

@@ -133,7 +133,7 @@ func TestTheWebChatInABrowser(t *testing.T) {
 	origin, _, _ := strings.Cut(p.loginURL, "/login")
 	b.do(chromedp.Navigate(origin))
 	b.await("open the link")
-	b.do(chromedp.Navigate(p.loginURL))
+	b.do(chromedp.Navigate(strings.TrimSpace(i.run(0, "login"))))
 	b.await("Chat with assistant")
 
 	b.say("hello")

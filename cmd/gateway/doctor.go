@@ -10,12 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rs/zerolog"
-
 	"goalpost/internal/config"
 	"goalpost/internal/doctor"
-	"goalpost/internal/secret"
-	"goalpost/internal/tools/mcp"
 )
 
 type doctorCommand struct {
@@ -36,11 +32,6 @@ func checkTimeout(timeout time.Duration) error {
 	return nil
 }
 
-// newQuietSetup returns a setup that logs nothing, and whose models are not built yet.
-func newQuietSetup(home string, settings config.Config) setup {
-	return setup{home: home, settings: settings, secrets: secret.NewSet(settings.Secrets()...), client: newHTTPClient(), hub: new(mcp.Hub), log: zerolog.Nop()}
-}
-
 func (c doctorCommand) Run(ctx context.Context) error {
 	home, err := config.Home()
 	if err = errors.Join(err, checkTimeout(c.Timeout)); err != nil {
@@ -55,7 +46,7 @@ func (c doctorCommand) Run(ctx context.Context) error {
 		if err != nil {
 			return configFaults(err)
 		}
-		s := newQuietSetup(home, settings)
+		s := newSetup(home, settings)
 		defer func() { loaded <- s }()
 		return s.checkConfig(c.Config)
 	}})

@@ -20,9 +20,7 @@ func askGateway(ctx context.Context, home string) liveStatus {
 	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
 	defer cancel()
 	var status strings.Builder
-	if control.Call(ctx, home, control.Status, nil, &status) != nil {
-		return ""
-	}
+	_ = control.Call(ctx, home, control.Status, nil, &status) // which also fails, after its lines, if a channel is down
 	return liveStatus(status.String())
 }
 

@@ -25,7 +25,7 @@ import (
 // checkStore leaves the file alone while a gateway has it, and never makes one.
 func checkStore(home string, live liveStatus) []doctor.Finding {
 	const ownHome = "Run this as the gateway's user, or set GATEWAY_HOME to a folder of your own."
-	path := filepath.Join(home, "store.db")
+	path := filepath.Join(home, storeFile)
 	if live != "" {
 		return doctor.Fine.Says("a running gateway has %s open, and reads it", path).Alone()
 	}
@@ -37,7 +37,7 @@ func checkStore(home string, live liveStatus) []doctor.Finding {
 	}
 	err := safely.Do(func() error {
 		debug.SetPanicOnFault(true) // the file is mapped, and may have been cut short
-		db, err := bolt.Open(path)
+		db, err := openHome(home)
 		if err != nil {
 			return err
 		}

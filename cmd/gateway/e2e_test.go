@@ -185,7 +185,7 @@ func TestAStartThatMustFail(t *testing.T) {
 
 	other := bare(t)
 	other.configure(fmt.Sprintf("admin.listen = %q", taken))
-	other.run(1, "", "cannot serve the web chat", "[admin] listen")
+	other.run(1, "", "cannot serve the admin page", "[admin] listen")
 }
 
 func TestARefusedConnectionLeaksNoToken(t *testing.T) {

@@ -16,9 +16,7 @@ import (
 	"goalpost/internal/config"
 	"goalpost/internal/eval"
 	"goalpost/internal/i18n"
-	"goalpost/internal/secret"
 	"goalpost/internal/text"
-	"goalpost/internal/tools/mcp"
 )
 
 type evalCommand struct {
@@ -35,7 +33,7 @@ func (c evalCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s := setup{home: home, settings: settings, secrets: secret.NewSet(settings.Secrets()...), client: newHTTPClient(), hub: new(mcp.Hub)}
+	s := newSetup(home, settings)
 	s.log = newLogger(s.secrets).Level(zerolog.ErrorLevel)
 	e := evaluation{evalCommand: c, setup: s, out: s.secrets.Writer(os.Stdout), aside: s.secrets.Writer(os.Stderr)}
 	if err := e.run(ctx); err != nil {

@@ -19,7 +19,7 @@ func TestGoalSettingsReloadWhenTheirFilesAreSaved(t *testing.T) {
 	reloaded := func() {
 		t.Helper()
 		reloads++
-		if !p.log.AwaitTimes(t.Context(), "goal settings reloaded", reloads) {
+		if !p.log.AwaitTimes(t.Context(), "settings reloaded", reloads) {
 			t.Fatalf("no reload:\n%s", &p.log)
 		}
 	}

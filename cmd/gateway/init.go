@@ -142,7 +142,7 @@ func (w *wizard) settle(ctx context.Context, ask func(context.Context) error, ch
 		if err != nil || w.flags.SkipChecks {
 			return err
 		}
-		s := newQuietSetup("", settings)
+		s := newSetup("", settings)
 		report := doctor.Report{Out: os.Stdout, Secrets: s.secrets, Timeout: w.flags.Timeout}
 		switch worst := report.Run(ctx, checks(s)...); {
 		case ctx.Err() != nil:

@@ -20,7 +20,7 @@ const visitorPoll = 100 * time.Millisecond
 // awaitOwner runs the gateway until the operator has confirmed someone who wrote to the bot.
 // It is the real one, so that no message that it takes from the platform is lost.
 func (w *wizard) awaitOwner(ctx context.Context, home string, settings config.Config) error {
-	s, name := newQuietSetup(home, settings), channels.Name(w.draft.Platform)
+	s, name := newSetup(home, settings), channels.Name(w.draft.Platform)
 	s.log = newLogger(s.secrets).Level(zerolog.WarnLevel)
 	s.connect()
 	outcome := prompt.ErrCancelled

@@ -13,6 +13,7 @@ import (
 // operatorCommands are those that need the store. They work whether or not the gateway runs.
 type operatorCommands struct {
 	Pair    pairCommand    `cmd:"" help:"Let someone in by their code, or list who waits and who is paired."`
+	Login   loginCommand   `cmd:"" help:"Print a link that logs one browser in to the admin page, within 15 minutes."`
 	Status  statusCommand  `cmd:"" help:"Show the health of each channel and MCP server, and the messages that could not be sent. Fails if the gateway is not running or a channel is down."`
 	Audit   auditCommand   `cmd:"" help:"Show what goals and judges did that an operator should know, and the counters."`
 	Agent   agentCommand   `cmd:"" help:"List, make, start or stop agents."`
@@ -52,6 +53,10 @@ func (c pairCommand) Run(ctx context.Context) error {
 	}
 	return call(ctx, control.Pairings, nil)
 }
+
+type loginCommand struct{}
+
+func (loginCommand) Run(ctx context.Context) error { return call(ctx, control.Login, nil) }
 
 type statusCommand struct{}
 

@@ -37,8 +37,8 @@ func (c runCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s := setup{home: home, path: c.Config, settings: settings, secrets: secret.NewSet(settings.Secrets()...), client: newHTTPClient(), hub: new(mcp.Hub)}
-	s.log = newLogger(s.secrets)
+	s := newSetup(home, settings)
+	s.path, s.log = c.Config, newLogger(s.secrets)
 	if s.connect(); s.caveat != nil {
 		s.banner = s.language().Text(i18n.Warning, s.language().Explain(s.caveat))
 	}

@@ -56,14 +56,18 @@ func (s *setup) serve(ctx context.Context, meanwhile func(context.Context, runni
 		return err
 	}
 
-	servers := map[net.Listener]http.Handler{}
+	servers, service := map[net.Listener]http.Handler{}, control.Service{Gateway: r.gateway, Dump: dumper(db), Running: true, Servers: s.serverLines}
 	if address := s.settings.Admin.Listen; address != "" {
 		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 		if err != nil {
 			return fmt.Errorf("cannot serve the admin page: %w. Set another [admin] listen in config.toml", err)
 		}
-		page := s.page(r)
-		servers[listener], r.loginURL = page, s.origin(listener.Addr().(*net.TCPAddr))+page.LoginPath()
+		page, origin := s.page(r), s.origin(listener.Addr().(*net.TCPAddr))
+		servers[listener], r.loginURL = page, origin+page.LoginPath()
+		service.Login = func(ctx context.Context) (string, error) {
+			path, err := admin.NewLoginPath(ctx, db)
+			return origin + path, err
+		}
 	}
 	if hooks, names := r.gateway.Webhooks(); len(names) > 0 {
 		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.settings.Webhooks.Listen)
@@ -89,7 +93,7 @@ func (s *setup) serve(ctx context.Context, meanwhile func(context.Context, runni
 	if listener, err := control.Listen(ctx, s.home); err != nil {
 		s.log.Warn().Err(err).Msg("`gateway pair`, `status`, `backup` and the like will not work while this gateway runs")
 	} else {
-		servers[listener] = control.Service{Gateway: r.gateway, Dump: dumper(db), Running: true, Servers: s.serverLines}
+		servers[listener] = service
 	}
 
 	ctx, stop := context.WithCancel(ctx)

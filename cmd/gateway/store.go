@@ -66,7 +66,7 @@ func operateOffline(ctx context.Context, home string, op control.Operation, argu
 	if _, err := os.Stat(filepath.Join(home, storeFile)); errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("no gateway answers in %s, and none has run there. Start it, or set GATEWAY_HOME to its home", home)
 	}
-	var roster agents.Roster
+	var roster *agents.Roster
 	if op == control.Agents {
 		roster = nextRoster(home)
 	}
@@ -83,15 +83,15 @@ func operateOffline(ctx context.Context, home string, op control.Operation, argu
 }
 
 // nextRoster names the agents that the next start will find. It is nil if the settings cannot
-// be read from here, as without their secrets.
-func nextRoster(home string) agents.Roster {
-	settings, err := config.Load(home, "")
+// be read from here, as when they are in another file.
+func nextRoster(home string) *agents.Roster {
+	settings, err := config.Survey(home, "")
 	if err != nil {
 		return nil
 	}
-	roster := agents.Roster{}
+	roster := new(agents.Roster)
 	for id, a := range settings.Agents {
-		roster[agents.ID(id)] = &agents.Agent{Description: a.Description, Team: settings.TeamOf(id)}
+		roster.Add(agents.ID(id), &agents.Agent{Description: a.Description, Team: settings.TeamOf(id)})
 	}
 	return roster
 }

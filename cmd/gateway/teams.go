@@ -101,15 +101,16 @@ type agentNewCommand struct {
 }
 
 func (c agentNewCommand) Run() error {
-	home, before, err := load(c.Config)
-	if err != nil {
+	home, err := config.Home()
+	before, unread := config.Survey(home, c.Config)
+	if err = cmp.Or(err, unread); err != nil {
 		return err
 	}
 	folder, err := config.Hire(home, c.Config, c.ID, c.Role, c.Group)
 	if err != nil {
 		return err
 	}
-	_, after, err := load(c.Config)
+	after, err := config.Survey(home, c.Config)
 	lang := i18n.Language(before.Language)
 	fmt.Println(lang.Text(i18n.AgentHired, folder))
 	if was, is := before.Fallback(), after.Fallback(); err == nil && was != is {

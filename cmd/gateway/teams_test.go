@@ -158,3 +158,10 @@ func BenchmarkWave(b *testing.B) {
 		})
 	}
 }
+
+func TestAnAgentIsMadeWithoutTheGatewaysSecrets(t *testing.T) {
+	i := configured(t, llmtest.Echo, owned+"\n[channels.slack]\napp_token = 'keyring:app'\n[mcp_server]\nlisten = '127.0.0.1:0'")
+	i.put("mcp.json", `{"mcpServers": {"a": {"url": "${A_URL}", "headers": {"Authorization": "Bearer ${A_KEY}"}}}}`)
+	i.env = i.env[:2]
+	i.run(0, "agent new writer", "writer")
+}

@@ -39,6 +39,11 @@ type setup struct {
 	banner    string
 }
 
+// newSetup returns one that logs nothing.
+func newSetup(home string, settings config.Config) setup {
+	return setup{home: home, settings: settings, secrets: secret.NewSet(settings.Secrets()...), client: newHTTPClient(), hub: new(mcp.Hub), log: zerolog.Nop()}
+}
+
 func (s setup) language() i18n.Language { return i18n.Language(s.settings.Language) }
 
 // newHTTPClient keeps enough idle connections that a burst of chats does not

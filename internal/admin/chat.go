@@ -74,11 +74,11 @@ func (c Chat) Fetch(_ context.Context, a channels.Attachment, w io.Writer) error
 // Submit shows the operator's message and hands it to the gateway. Doing so again
 // with the same id has no further effect.
 func (c Chat) Submit(ctx context.Context, inbox channels.Inbox, id channels.EventID, text string, files ...channels.Attachment) error {
-	shown := text
+	lines := []string{text}
 	for _, file := range files {
-		shown += "\n📎 " + file.Name
+		lines = append(lines, "📎 "+file.Name)
 	}
-	if _, err := c.add(ctx, "own:"+string(id), Entry{Own: true, Text: channels.Rich{{Text: c.Secrets.Hide(strings.TrimSpace(shown))}}}); err != nil {
+	if _, err := c.add(ctx, "own:"+string(id), Entry{Own: true, Text: channels.Rich{{Text: c.Secrets.Hide(strings.TrimSpace(strings.Join(lines, "\n")))}}}); err != nil {
 		return err
 	}
 	event := c.event(id)

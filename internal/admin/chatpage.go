@@ -68,7 +68,7 @@ func (h *Handler) receive(r *http.Request) (files []channels.Attachment, _ error
 	for r.PostForm = (url.Values{}); err == nil; {
 		part, err := parts.NextPart()
 		switch {
-		case err == io.EOF: //nolint:errorlint // one that wraps it is a body that was cut off
+		case err == io.EOF: // one that wraps it is a body that was cut off
 			return files, nil
 		case err != nil:
 			return files, err

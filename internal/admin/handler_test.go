@@ -281,7 +281,7 @@ func TestEveryWordIsThereAndIsUsed(t *testing.T) {
 			t.Errorf("there is no word %q", m[1])
 		}
 	}
-	composed := regexp.MustCompile(`[._=]|^language$|^(persona|memory|ordinance)Hint$|^noConfigFile$|^modelIsNew$`)
+	composed := regexp.MustCompile(`[._=]|^language$|^(persona|memory|ordinance)Hint$|^notServed$|^noConfigFile$|^modelIsNew$`)
 	for name := range i18n.Page {
 		if !strings.Contains(source, `"`+name+`"`) && !composed.MatchString(name) {
 			t.Errorf("nothing uses %q", name)

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -107,7 +108,7 @@ func (k *checker) readAgents(home string, shared []mcpfile.Server) (map[string]A
 	return found, nil
 }
 
-func readMCP(folder string) ([]mcpfile.Server, error) {
+func (k *checker) readMCP(folder string) ([]mcpfile.Server, error) {
 	path := handbook.InAnyCase(folder, "mcp.json")
 	content, err := readText(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -115,7 +116,10 @@ func readMCP(folder string) ([]mcpfile.Server, error) {
 	}
 	var servers []mcpfile.Server
 	if err == nil {
-		servers, err = mcpfile.Parse(content, folder, os.LookupEnv)
+		servers, err = mcpfile.Parse(content, folder, func(name string) (string, bool) {
+			value, set := os.LookupEnv(name)
+			return cmp.Or(value, map[bool]string{true: "https://unread.invalid"}[k.blind && !set]), set || k.blind // which also fits where a URL is wanted
+		})
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -124,7 +128,7 @@ func readMCP(folder string) ([]mcpfile.Server, error) {
 }
 
 func (k *checker) readAgent(home string, agent Agent, shared []mcpfile.Server) (_ Agent, err error) {
-	if agent.MCP, err = readMCP(agent.Folder); err != nil {
+	if agent.MCP, err = k.readMCP(agent.Folder); err != nil {
 		return agent, err
 	}
 	path := handbook.InAnyCase(agent.Folder, "agent.toml")
@@ -133,7 +137,7 @@ func (k *checker) readAgent(home string, agent Agent, shared []mcpfile.Server) (
 	}
 	info, missing := os.Stat(path)
 	agent.hasFile = missing == nil && info.Size() > 0
-	own := checker{dir: agent.Folder}
+	own := checker{dir: agent.Folder, blind: k.blind}
 	if agent.Role != "" {
 		role, err := readRole(home, agent.Role)
 		if agent.RoleName = role.Name; err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -197,7 +197,7 @@ func (k *checker) credential(section, field string, c *Channel, value *string, w
 		return
 	case err == nil && *value == "":
 		err = errors.New(`cannot be "none"`)
-	case err == nil && want.shape != nil && !want.shape.MatchString(*value):
+	case err == nil && want.shape != nil && !k.blind && !want.shape.MatchString(*value):
 		err = errors.New("the value is not " + want.is)
 	}
 	if err != nil && c.fault == nil {

@@ -17,7 +17,9 @@ import (
 // checker checks values, brings them to their clean form, and gathers every
 // problem, so that one start reports them all.
 type checker struct {
-	dir string // against which "file:" paths are resolved
+	// blind reads no secret.
+	blind bool
+	dir   string // against which "file:" paths are resolved
 	// variables names the environment variable that a key's value came from.
 	variables   map[string]string
 	problems    []error

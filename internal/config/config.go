@@ -87,9 +87,15 @@ func Home() (string, error) {
 
 // Load reads the file at path. With no path it reads home's config.toml or, if
 // there is none, the environment alone.
-func Load(home, path string) (Config, error) {
+func Load(home, path string) (Config, error) { return read(home, path, false) }
+
+// Survey is Load for a command that uses no secret, and may have none at hand. It reads none,
+// and puts placeholders in their place.
+func Survey(home, path string) (Config, error) { return read(home, path, true) }
+
+func read(home, path string, blind bool) (Config, error) {
 	c, source := Defaults(), locate(home, path)
-	check := checker{dir: filepath.Dir(source), variables: map[string]string{}}
+	check := checker{dir: filepath.Dir(source), variables: map[string]string{}, blind: blind}
 	switch err := decodeFile(source, &c); {
 	case path == "" && errors.Is(err, fs.ErrNotExist):
 		// Only without a file: with one, taking a channel out must turn it off.
@@ -106,7 +112,7 @@ func Load(home, path string) (Config, error) {
 	if c.Folder, err = filepath.Abs(check.dir); err != nil {
 		return Config{}, err
 	}
-	if c.MCP, err = readMCP(home); err != nil {
+	if c.MCP, err = check.readMCP(home); err != nil {
 		return Config{}, err
 	}
 	if c.Agents, err = check.readAgents(home, c.MCP); err != nil {

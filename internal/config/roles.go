@@ -80,7 +80,7 @@ func Hire(home, path, id, role, group string) (folder string, err error) {
 		settings.Capabilities = &capabilities{*r.Tools}
 	}
 	if err = cmp.Or(writeTOML(filepath.Join(folder, "agent.toml"), settings), os.WriteFile(filepath.Join(folder, "Construct.md"), persona, 0o600)); err == nil {
-		_, err = Load(home, path)
+		_, err = Survey(home, path)
 	}
 	if err != nil {
 		return "", errors.Join(err, os.RemoveAll(folder))

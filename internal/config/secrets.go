@@ -32,6 +32,8 @@ func env(name string) string { return strings.TrimSpace(os.Getenv(name)) }
 func (k *checker) readSecret(reference string) (string, error) {
 	if strings.EqualFold(reference, "none") {
 		return "", nil
+	} else if k.blind {
+		return "unread-secret-of-" + reference, nil
 	}
 	value, err := k.lookUp(splitReference(reference))
 	if err != nil {

@@ -32,6 +32,7 @@ const (
 	Audit    Operation = "/audit"
 	Export   Operation = "/export"
 	Dump     Operation = "/dump"
+	Login    Operation = "/login"
 	Language Operation = "/language"
 	Allowed  Operation = "/allowed" // revoke
 	Agents   Operation = "/agents"  // start, stop

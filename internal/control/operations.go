@@ -34,6 +34,8 @@ type Service struct {
 	Running bool
 	// Servers returns the status's lines on MCP servers, if it is running.
 	Servers func() []string
+	// Login returns a link to the admin page. It is nil while that is not served.
+	Login func(context.Context) (string, error)
 }
 
 // Do writes an operation's answer to out. An error may follow a part of it, or all.
@@ -57,7 +59,7 @@ func (s server) do(ctx context.Context, op Operation, arguments url.Values, out 
 		return stream(ctx, out)
 	}
 	run, found := map[Operation]func(context.Context, url.Values) ([]string, error){
-		Audit: s.audit, Allowed: s.allowed, Agents: s.agents, Pairings: s.pairings, Pair: s.pair, Revoke: s.revoke,
+		Audit: s.audit, Allowed: s.allowed, Agents: s.agents, Pairings: s.pairings, Pair: s.pair, Revoke: s.revoke, Login: s.login,
 	}[op]
 	if !found {
 		return i18n.Error(i18n.ControlUnknown, op)
@@ -67,6 +69,14 @@ func (s server) do(ctx context.Context, op Operation, arguments url.Values, out 
 		return err
 	}
 	return writeLines(out, lines)
+}
+
+func (s server) login(ctx context.Context, _ url.Values) ([]string, error) {
+	if s.Login == nil {
+		return nil, i18n.Error(i18n.Page["notServed"])
+	}
+	link, err := s.Login(ctx)
+	return []string{link}, err
 }
 
 func writeLines(out io.Writer, lines []string) error {

@@ -27,6 +27,7 @@ var Page = map[string]Phrase{
 	"loginNeeded": {
 		"To log in, open the link that the gateway printed when it last started, or one from “gateway login”.",
 		"ログインするには、gateway が直近の起動時に表示したリンクか、「gateway login」が表示するリンクを開いてください。"},
+	"notServed": {"the admin page is not being served: start the gateway, with an address in [admin] listen", "管理ページは動いていません。[admin] listen を設定して gateway を起動してください"},
 	"wrongHost": {
 		"This host name is not the gateway's. Use its IP address or localhost, or set [admin] public_url.",
 		"このホスト名では利用できません。IP アドレスか localhost を使うか、[admin] public_url を設定してください。"},
