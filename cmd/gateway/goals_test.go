@@ -45,7 +45,7 @@ func TestGoalSettingsReloadWhenTheirFilesAreSaved(t *testing.T) {
 
 	save("\n[attachments]\ntranscription_model = \"strict\"")
 	reloaded()
-	p.await(&p.log, "the other changes take a restart")
+	p.await(&p.log, "some of the changes take a restart")
 	i.must(os.WriteFile(filepath.Join(i.home, "agents", "assistant", "agent.toml"), []byte(`capabilities.autonomy_level = "consultant"`), 0o600))
 	reloaded()
 	i.owner.Say("/goal three || done")
