@@ -125,8 +125,12 @@ func (m *machine) judged(v Verdict) {
 	if score := v.score(); score >= m.Best.Score {
 		m.Best = Best{Round: m.Round, Score: score, Submission: m.Work.Submission, Feedback: v.Feedback}
 	}
+	rulings := slices.Clone(v.Rulings)
+	for i := range rulings {
+		rulings[i].Reason = ""
+	}
 	m.Rejections = append(slices.Clip(m.Rejections), Rejection{
-		Round:    m.Round,
+		Round: m.Round, Rulings: rulings,
 		Feedback: v.Feedback, Gap: m.Contract.gap(v), State: cmp.Or(v.Files, digest(m.Work.Submission)), Action: m.Work.Action,
 	})
 	switch circling := m.circling(); {

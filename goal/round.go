@@ -82,8 +82,10 @@ type Ruling struct {
 
 // Rejection is a round that was turned down.
 type Rejection struct {
-	Round    int    `json:"round"`
-	Feedback string `json:"feedback"`
+	// Rulings have no reasons, which the feedback has.
+	Rulings  []Ruling `json:"rulings,omitempty"`
+	Round    int      `json:"round"`
+	Feedback string   `json:"feedback"`
 	// Gap is the feedback's fingerprint, and State that of the work it is about.
 	Gap    string `json:"gap"`
 	State  string `json:"state"`

@@ -242,3 +242,39 @@ func TestSettingsAreWrittenBackWithTheFilesComments(t *testing.T) {
 		t.Errorf("the file is now:\n%s", after)
 	}
 }
+
+func TestADoubleClickDecidesOneCard(t *testing.T) {
+	i := configured(t, llmtest.Echo, owned)
+	b := i.start().browse(t, "/inbox")
+	for n := 7; n <= 8; n++ {
+		i.telegram.User(n).Say("hi")
+		b.await(fmt.Sprint("User ", n))
+	}
+	var x, y float64
+	_, err := fmt.Sscanf(b.eval("(r => [r.x + 9, r.y + 9])(document.querySelector('[value$=owner]').getBoundingClientRect())"), "[%g,%g]", &x, &y)
+	i.must(err)
+	b.do(chromedp.MouseClickXY(x, y))
+	b.until("document.querySelectorAll('.question').length == 1")
+	b.do(chromedp.MouseClickXY(x, y, chromedp.ClickCount(2)))
+	b.press("Deny")
+	i.telegram.User(8).Await("turned down")
+}
+
+func TestAReplyOnThePageReachesItsOwnCardOrStaysInItsBox(t *testing.T) {
+	i := configured(t, llmtest.Roles{Agent: llmtest.Say("I cannot."), Evaluator: llmtest.Evaluate("blocked", "No password.")}.Script(), owned)
+	p := i.start()
+	i.owner.Say("/goal Publish || online")
+	card := i.owner.Await("Reply to this card")
+	i.owner.Press(card, "Take over")
+	b := p.browse(t, "/goals/"+goalIn(card.Text))
+	b.await("Hand back")
+	b.eval("document.querySelector('.question textarea').value = 'x'.repeat(4001)")
+	b.press("Reply")
+	b.until("document.querySelector('#notice.trouble') && document.querySelector('.question textarea').value.length == 4001")
+	b.eval("document.querySelector('.question textarea').value = 'remove 2'")
+	b.press("Reply")
+	b.await("remove 2\nOperator · not given")
+	if asked := len(i.model.Requests(llmtest.Agent)); asked != 1 {
+		t.Errorf("the agent was asked %d times", asked)
+	}
+}

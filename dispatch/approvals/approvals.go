@@ -75,8 +75,8 @@ type Decision struct {
 const (
 	requests store.Table[ID, Request] = "approval"
 	expiries store.Queue[ID]          = "approval-expiry"
-	// waiting lists those that are open, oldest first.
-	waiting store.Table[string, ID] = "approval-waiting"
+	// waiting lists those that are open: first by when they expire, and then the rest by age.
+	waiting store.Table[Cursor, ID] = "approval-waiting"
 )
 
 // Desk opens and settles requests.
@@ -109,14 +109,19 @@ func (Desk) Sequel(tx *store.Tx, id ID, text channels.Markdown) {
 	r.show(tx, channels.Message{Text: text})
 }
 
-// Waiting returns the oldest of the open requests that have their text, up to a limit.
-func Waiting(tx *store.Tx, limit int) (all []Request) {
-	for _, id := range waiting.Scan(tx, store.Query{Limit: limit}) {
-		if r, found := Find(tx, id); found {
+// Cursor is a place among the open requests.
+type Cursor string
+
+// Waiting returns up to limit of those that have their text, from a place on, and where any more begin.
+func Waiting(tx *store.Tx, from Cursor, limit int) (all []Request, more Cursor) {
+	for i, id := range waiting.Scan(tx, store.Query{From: string(from), Limit: limit + 1}) {
+		if r, found := Find(tx, id); i == limit {
+			more = r.place()
+		} else if found {
 			all = append(all, r)
 		}
 	}
-	return all
+	return all, more
 }
 
 // Count returns how many are open, up to a limit.
@@ -128,7 +133,12 @@ func Find(tx *store.Tx, id ID) (_ Request, found bool) {
 	return r, r.open() && r.Text != ""
 }
 
-func (r Request) place() string { return store.Ordinal(r.Opened.UnixNano()) + string(r.ID) }
+func (r Request) place() Cursor {
+	if r.Expires.IsZero() {
+		return Cursor("~" + store.Ordinal(r.Opened.UnixNano()) + string(r.ID))
+	}
+	return Cursor(store.Ordinal(r.Expires.UnixNano()) + string(r.ID))
+}
 
 func (r Request) open() bool { return r.ID != "" && r.Decision == nil && !r.Withdrawn }
 

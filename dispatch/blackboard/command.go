@@ -120,7 +120,7 @@ type Note struct {
 
 // All returns the notes of every chat that are not in the trash, up to a limit.
 func All(tx *store.Tx, limit int) (all []Note) {
-	for _, b := range boards.Scan(tx, store.Query{Limit: limit}) {
+	for _, b := range boards.Scan(tx, store.Query{}) {
 		for _, n := range b.Notes {
 			if n.Column != Trash && len(all) < limit {
 				all = append(all, Note{b.Scope, n.Number, n.Agent, n.Job, b.text(tx, &n), headings[n.Column]})

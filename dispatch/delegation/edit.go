@@ -21,6 +21,9 @@ import (
 // while a plan waits in its conversation.
 func (o *Office) Claim(tx *store.Tx, where channels.Address, actor access.Actor, quote *channels.Quote, message string) (answer channels.Markdown, claimed bool) {
 	tagged, replies := strings.CutPrefix(string(quotes.TagOf(tx, where, quote)), tagPrefix)
+	if !replies && tagged != "" && !quote.Root { // it is for another card
+		return "", false
+	}
 	version, written, _ := strings.Cut(tagged, " ")
 	id := waves.ID(written)
 	if !replies {

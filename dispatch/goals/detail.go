@@ -29,10 +29,12 @@ type Detail struct {
 	SubGoals     []Summary
 	Deliverables []tools.Parcel
 	Timeline     []audit.Entry
+	// Earlier counts the entries before those.
+	Earlier int
 
 	// Stop is zero if it cannot be stopped.
-	Stop                         channels.Button
-	Steerable, Touched, Undoable bool
+	Stop               channels.Button
+	Steerable, Touched bool
 }
 
 // LedgerLine is a criterion, with the judge's ruling and, apart from that, the worker's claim.
@@ -45,11 +47,12 @@ type LedgerLine struct {
 type Round struct {
 	Number   int
 	Accepted bool
-	// Objection is the judge's, if it sent the work back.
+	// These are the judge's, if it sent the work back.
 	Objection string
+	Rulings   []goal.Ruling
 	Calls     []agents.Call
-	// Tasks are those of its delegates or its team.
-	Tasks []waves.Task
+	// Waves are those of its delegates or its team.
+	Waves [][]waves.Task
 }
 
 // Detail returns a goal, if there is one of that id.
@@ -59,7 +62,7 @@ func (d *Driver) Detail(tx *store.Tx, id goal.ID) (_ Detail, found bool) {
 	detail := Detail{
 		Summary: d.summary(r), CreatorName: r.Creator.Name, Question: r.Question, Plan: r.Plan.Text, Notes: r.Notes,
 		Deliverables: r.Shipping.Latest.Parcels, Timeline: audit.Timeline(tx, id, maxLogged),
-		Steerable: own && d.settings().Steering, Touched: r.Touched, Undoable: r.Touched && r.Parent == "" && atRest(r.Goal),
+		Steerable: own && d.settings().Steering, Touched: r.Touched, Earlier: max(0, r.Logged-maxLogged),
 	}
 	switch {
 	case own:
@@ -82,10 +85,18 @@ func (d *Driver) Detail(tx *store.Tx, id goal.ID) (_ Detail, found bool) {
 	}
 	for i, calls := range slices.Backward(callsOf(tx, &r)) {
 		round := Round{Number: i + 1, Accepted: r.PassedJudge() && i+1 == r.Round, Calls: calls}
-		round.Tasks = slices.DeleteFunc(waves.Descendants(tx, journalOf(id, round.Number)), func(t waves.Task) bool { return r.subGoalOf(t) != "" })
+		for _, t := range waves.Descendants(tx, journalOf(id, round.Number)) {
+			switch wave := slices.IndexFunc(round.Waves, func(w []waves.Task) bool { return w[0].Wave == t.Wave }); {
+			case r.subGoalOf(t) != "":
+			case wave < 0:
+				round.Waves = append(round.Waves, []waves.Task{t})
+			default:
+				round.Waves[wave] = append(round.Waves[wave], t)
+			}
+		}
 		for _, rejection := range r.Rejections {
 			if rejection.Round == round.Number {
-				round.Objection = rejection.Feedback
+				round.Objection, round.Rulings = rejection.Feedback, rejection.Rulings
 			}
 		}
 		detail.Rounds = append(detail.Rounds, round)

@@ -84,15 +84,30 @@ func (v review) compare() (all []Diff) {
 	return all
 }
 
-// Diffs returns what a goal has done to each file, and the calls whose changes are not known.
-func (d *Driver) Diffs(tx *store.Tx, id goal.ID) (_ []Diff, untracked []string) {
+// Comparison is some of what a goal has done to files.
+type Comparison struct {
+	Diffs []Diff
+	// More is the number of the next file, if there is one.
+	More int
+	// Untracked are the calls whose changes are not known.
+	Untracked []string
+	Undoable  bool
+}
+
+// Compare returns up to limit of a goal's files, from one on.
+func (d *Driver) Compare(tx *store.Tx, id goal.ID, from, limit int) (_ Comparison, found bool) {
 	v := d.review(tx, chore{Goal: id})
 	agent, err := d.Agents.Find(v.g.Agent)
 	if err != nil {
-		return []Diff{{Heading: d.Language.Explain(err)}}, nil
+		return Comparison{Diffs: []Diff{{Heading: d.Language.Explain(err)}}}, v.g.ID != ""
 	}
-	v.folder = agent.Workspace
-	return v.compare(), v.history.Untracked
+	all := v.history.Changes
+	c := Comparison{Untracked: v.history.Untracked, Undoable: all != nil && v.g.Parent == "" && atRest(v.g.Goal)}
+	if v.folder, v.history.Changes = agent.Workspace, all[min(from, len(all)):]; len(v.history.Changes) > limit {
+		v.history.Changes, c.More = v.history.Changes[:limit], from+limit
+	}
+	c.Diffs = v.compare()
+	return c, true
 }
 
 // diffs returns what the chat shows and the whole patch, and whether that holds more.

@@ -93,12 +93,6 @@ func (d *Driver) ownersElsewhere(tx *store.Tx, r *record) []channels.Address {
 	return slices.DeleteFunc(d.Office.Audience(tx, r.Creator, r.Home), r.Home.Same)
 }
 
-func (d *Driver) tellOwners(tx *store.Tx, r *record, what channels.Markdown) {
-	for _, at := range d.ownersElsewhere(tx, r) {
-		outbox.Post(tx, at, channels.Message{Text: what, Quiet: true})
-	}
-}
-
 // instructions is all that a goal's worker will be told by people, uncut and as plain
 // text: that is what an owner lends the tools to.
 func (d *Driver) instructions(r *record) channels.Markdown {
@@ -120,13 +114,15 @@ func (d *Driver) instructions(r *record) channels.Markdown {
 }
 
 // guardGrants keeps a member's note from steering tools that an owner lent without seeing it.
-func (d *Driver) guardGrants(tx *store.Tx, r *record, by channels.Person, note string) (notice channels.Markdown) {
+// It follows the note.
+func (d *Driver) guardGrants(tx *store.Tx, r *record, by channels.Person) (notice channels.Markdown) {
 	switch {
 	case d.Office.Rules.IsOwner(tx, by):
 	case permits.Revoke(tx, r.ID):
 		return d.say(i18n.GrantsRevoked)
-	case r.grantsPending() && r.Pause.Detail != goal.PlanReview: // a new plan gets a new card
-		d.tellOwners(tx, r, channels.Paragraphs(d.say(i18n.GrantsNote, by.Name, r.ID), channels.Escape(note)))
+	case r.grantsPending(): // on a card that was posted without it
+		d.Desk.Withdraw(tx, r.Question, d.say(i18n.GrantsNote, by.Name, r.ID))
+		d.ask(tx, r)
 	}
 	return ""
 }

@@ -142,16 +142,17 @@ func (d *Driver) note(tx *store.Tx, r *record, request turns.Request, files []at
 	was := r.Goal
 	words := strings.TrimSpace(request.Text + "\n" + request.Context(d.Language, files))
 	defer d.passNotes(tx, r)
-	revoked := d.guardGrants(tx, r, request.From, words)
-	switch d.feed(tx, r, goal.Noted{By: request.From.Name, Text: words, Answers: request.Goal.Answers}); {
+	d.feed(tx, r, goal.Noted{By: request.From.Name, Text: words, Answers: request.Goal.Answers})
+	switch revoked := d.guardGrants(tx, r, request.From); {
 	case was.Pause.Detail == goal.PlanReview:
 		return d.say(i18n.NoteRevises, r.ID)
 	case r.State == goal.NeedsHuman:
 		return d.say(i18n.NoteWaits, r.ID)
 	case was.State == goal.NeedsHuman:
 		return d.say(i18n.NoteRetries, r.ID)
+	default:
+		return channels.Paragraphs(d.say(i18n.NoteQueued, r.ID), revoked)
 	}
-	return channels.Paragraphs(d.say(i18n.NoteQueued, r.ID), revoked)
 }
 
 // silences holds, for each conversation, the goals that people have taken over there.

@@ -27,6 +27,12 @@ func (d *Driver) log(tx *store.Tx, r *record, kind audit.Kind, phrase i18n.Phras
 	return line
 }
 
+// Logged returns how many entries a goal's timeline has.
+func Logged(tx *store.Tx, id goal.ID) int {
+	r, _ := records.Get(tx, id)
+	return r.Logged
+}
+
 // chronicle logs an event that moved the goal on from before.
 func (d *Driver) chronicle(tx *store.Tx, r *record, before goal.Goal, event goal.Event) {
 	switch e := event.(type) {

@@ -2,6 +2,7 @@ package inbox
 
 import (
 	"context"
+	"errors"
 	"unicode/utf8"
 
 	"goalpost/agents"
@@ -26,31 +27,71 @@ type Form struct {
 	Card approvals.ID
 }
 
-// Submit carries a form out, once. It returns what a chat would have been told at once,
-// and the goal that it has set, if it has.
-func (in *Inbox) Submit(ctx context.Context, f Form) (answer channels.Markdown, set goal.ID, err error) {
+// Outcome is what came of a form. That of one which had been carried out before is zero.
+type Outcome struct {
+	// Answer is what a chat would have been told at once.
+	Answer channels.Markdown
+	// Refused is set if a new goal, a note or an edit was not taken.
+	Refused bool
+	// Goal is the one that it has set.
+	Goal goal.ID
+}
+
+var errRefused = errors.New("the form was refused")
+
+// Submit carries a form out, once.
+func (in *Inbox) Submit(ctx context.Context, f Form) (o Outcome, _ error) {
 	c := &f.Command
 	if c.Text, c.Criteria = in.Secrets.Hide(c.Text), in.Secrets.Hide(c.Criteria); utf8.RuneCountInString(c.Text+c.Criteria) > MaxText {
-		return in.say(i18n.MessageTooLong, MaxText), "", nil
+		return Outcome{Answer: in.say(i18n.MessageTooLong, MaxText), Refused: true}, nil
 	}
-	err = store.Update(ctx, in.Store, func(tx *store.Tx) {
+	err := store.Update(ctx, in.Store, func(tx *store.Tx) {
 		m := message{Inbox: in, Event: f.Event, tx: tx, actor: in.Rules.Identify(tx, f.Event), command: *c, chosen: f.Agent}
-		card, open := approvals.Find(tx, f.Card)
-		switch answer, set = "", ""; {
+		switch o = (Outcome{}); {
 		case !firstSight(tx, f.Event):
-		case f.Card != "" && (!open || card.Tag == ""):
-			answer = in.say(i18n.CardExpired)
+		case f.Card != "":
+			o = m.replyTo(f.Card)
+		case c.Kind == command.GoalSteer:
+			o = m.noted(c.Goal, m.carryOut)
 		default:
-			if open {
-				m.Quote = &channels.Quote{ID: channels.MessageID(card.ID), Ours: true}
-				quotes.Label(tx, f.Where, m.Quote.ID, card.Tag)
+			if o.Answer = m.carryOut().Text; c.Kind == command.GoalCreate && o.Answer == "" {
+				o.Goal = goals.Newest(tx, f.Where)
+			} else if c.Kind == command.GoalCreate {
+				o.Refused = true
 			}
-			said, _ := m.answer()
-			answer = said.Text
 		}
-		if c.Kind == command.GoalCreate && answer == "" {
-			set = goals.Newest(tx, f.Where)
+		if o.Refused { // so that it is refused again if it comes again
+			tx.Fail(errRefused)
 		}
 	})
-	return answer, set, err
+	if errors.Is(err, errRefused) {
+		err = nil
+	}
+	return o, err
+}
+
+// replyTo takes the text to that card's goal or plan, and never to an ordinary turn.
+func (m message) replyTo(id approvals.ID) Outcome {
+	card, open := approvals.Find(m.tx, id)
+	if !open || card.Tag == "" {
+		return Outcome{Answer: m.say(i18n.CardExpired), Refused: true}
+	}
+	m.Quote = &channels.Quote{ID: channels.MessageID(id), Ours: true}
+	if quotes.Label(m.tx, m.Where, m.Quote.ID, card.Tag); card.Kind != goals.Kind {
+		answer, _ := m.Turns.Delegation.Claim(m.tx, m.Where, m.actor, m.Quote, m.command.Text)
+		_, unchanged := approvals.Find(m.tx, id)
+		return Outcome{Answer: answer, Refused: unchanged}
+	}
+	steering, _ := m.Goals.Claim(m.tx, m.Where, m.actor, m.Quote)
+	if steering == (goals.Steering{}) { // as when a person has taken it over
+		steering = m.Goals.Steer(m.tx, m.Where, m.actor, goal.ID(card.Subject))
+	}
+	return m.noted(goal.ID(card.Subject), func() channels.Message { return m.steer(steering) })
+}
+
+// noted tells by a goal's timeline whether a note was taken.
+func (m message) noted(id goal.ID, note func() channels.Message) Outcome {
+	before := goals.Logged(m.tx, id)
+	answer := note().Text
+	return Outcome{Answer: answer, Refused: goals.Logged(m.tx, id) == before}
 }

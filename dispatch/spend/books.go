@@ -2,7 +2,6 @@ package spend
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -54,27 +53,34 @@ func (l *Ledger) note(tx *store.Tx, e Entry) {
 // Serve keeps the books until ctx ends.
 func (l *Ledger) Serve(ctx context.Context) {
 	store.Worker[struct{}]{Queue: posting, Limit: 1, Run: store.Step(func(tx *store.Tx, job struct{}) {
-		count, _ := postings.Get(tx, "all")
-		postings.Put(tx, "all", count+1)
-		due, byPayer, byAgent := slips.Scan(tx, store.Query{Limit: postAtOnce}), map[string]ByModel{}, map[string]Entry{}
-		for _, s := range due {
-			slips.Delete(tx, s.Key)
-			byPayer[s.total()+s.Payer] = byPayer[s.total()+s.Payer].plus(s.Models)
-			byAgent[s.total()] = Entry{Day: s.Day, Agent: s.Agent, Models: byAgent[s.total()].Models.plus(s.Models)}
-		}
-		for key, models := range byPayer {
-			earlier, _ := entries.Get(tx, key)
-			entries.Put(tx, key, models.plus(earlier))
-		}
-		for key, total := range byAgent {
-			earlier, _ := totals.Get(tx, key)
-			total.Models = total.Models.plus(earlier.Models)
-			totals.Put(tx, key, total)
-		}
-		if len(due) == postAtOnce {
+		if more := post(tx); more {
 			posting.Add(tx, "all", job)
 		}
 	})}.Serve(ctx, l.Store)
+}
+
+// post moves the oldest slips to the books.
+func post(tx *store.Tx) (more bool) {
+	count, _ := postings.Get(tx, "all")
+	due, byPayer, byAgent := slips.Scan(tx, store.Query{Limit: postAtOnce}), map[string]ByModel{}, map[string]Entry{}
+	if len(due) > 0 {
+		postings.Put(tx, "all", count+1)
+	}
+	for _, s := range due {
+		slips.Delete(tx, s.Key)
+		byPayer[s.total()+s.Payer] = byPayer[s.total()+s.Payer].plus(s.Models)
+		byAgent[s.total()] = Entry{Day: s.Day, Agent: s.Agent, Models: byAgent[s.total()].Models.plus(s.Models)}
+	}
+	for key, models := range byPayer {
+		earlier, _ := entries.Get(tx, key)
+		entries.Put(tx, key, models.plus(earlier))
+	}
+	for key, total := range byAgent {
+		earlier, _ := totals.Get(tx, key)
+		total.Models = total.Models.plus(earlier.Models)
+		totals.Put(tx, key, total)
+	}
+	return len(due) == postAtOnce
 }
 
 // Since returns what each agent has spent on each day from one on. The entries have no Payer.
@@ -110,13 +116,15 @@ func On(tx *store.Tx, day Day, agent agents.ID) ByModel {
 	return nil
 }
 
-// Each visits every entry. A payer's latest spending may come as further entries for the same day.
+// Each brings the books up to date, and visits every entry.
 func Each(ctx context.Context, db store.Store, visit func(Entry) error) error {
-	return errors.Join(
-		entries.Each(ctx, db, func(key string, models ByModel) error {
-			parts := strings.SplitN(key, "/", 3)
-			return visit(Entry{Day(parts[0]), agents.ID(parts[1]), parts[2], models})
-		}),
-		slips.Each(ctx, db, func(_ string, s slip) error { return visit(s.Entry) }),
-	)
+	for more := true; more; {
+		if err := store.Update(ctx, db, func(tx *store.Tx) { more = post(tx) }); err != nil {
+			return err
+		}
+	}
+	return entries.Each(ctx, db, func(key string, models ByModel) error {
+		parts := strings.SplitN(key, "/", 3)
+		return visit(Entry{Day(parts[0]), agents.ID(parts[1]), parts[2], models})
+	})
 }

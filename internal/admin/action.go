@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
+	"path"
 	"regexp"
 	"strings"
 
@@ -76,8 +77,18 @@ func (h *Handler) carryOut(w http.ResponseWriter, r *http.Request, act actionFun
 
 // command carries one out as if the operator had typed it.
 func (h *Handler) command(f form, c command.Command) (outcome, error) {
-	answer, _, err := h.Inbox.Submit(f.Context(), inbox.Form{Event: h.Chat.event(f.id), Command: c})
-	return outcome{Notice: plain(answer)}, err
+	return h.submit(f, inbox.Form{Event: h.Chat.event(f.id), Command: c})
+}
+
+func (h *Handler) submit(f form, order inbox.Form) (outcome, error) {
+	switch result, err := h.Inbox.Submit(f.Context(), order); {
+	case result.Refused:
+		return refusal(plain(result.Answer)), err
+	case order.Command.Kind == command.GoalCreate: // with no id if it was posted twice
+		return outcome{Next: path.Join("/goals", string(result.Goal))}, err
+	default:
+		return outcome{Notice: plain(result.Answer)}, err
+	}
 }
 
 func plain(text channels.Markdown) string { return text.Render().Plain().String() }

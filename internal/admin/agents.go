@@ -36,6 +36,7 @@ type agentsPage struct {
 	// MoreSchedules is where the next page of them begins.
 	MoreSchedules schedules.ID
 	Notes         []blackboard.Note
+	MoreNotes     bool
 	Roles         []string
 }
 
@@ -48,11 +49,14 @@ type employee struct {
 
 func (h *Handler) agents(v *visit) any {
 	p := agentsPage{
-		Servers: h.Home.Servers(), Roles: h.Home.Roles(), Notes: blackboard.All(v.tx, maxNotes),
+		Servers: h.Home.Servers(), Roles: h.Home.Roles(), Notes: blackboard.All(v.tx, maxNotes+1),
 		Schedules: h.Inbox.Schedules.All(v.tx, schedules.ID(v.query("schedules")), maxSchedules+1),
 	}
 	if len(p.Schedules) > maxSchedules {
 		p.Schedules, p.MoreSchedules = p.Schedules[:maxSchedules], p.Schedules[maxSchedules].ID
+	}
+	if p.MoreNotes = len(p.Notes) > maxNotes; p.MoreNotes {
+		p.Notes = p.Notes[:maxNotes]
 	}
 	today := map[agents.ID]llm.Usage{}
 	for _, e := range spend.Since(v.tx, spend.DayOf(v.tx.Now())) {

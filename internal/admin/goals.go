@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"goalpost/agents"
@@ -68,11 +69,7 @@ func (h *Handler) createGoal(f form) (outcome, error) {
 		return refusal(plain(channels.Say(h.Chat.Language, order.Command.Problem))), nil
 	}
 	order.Where, order.Command.PlanFirst = goals.NoChat, f.field("mode") == "plan"
-	answer, id, err := h.Inbox.Submit(f.Context(), order)
-	if id == "" {
-		return refusal(plain(answer)), err
-	}
-	return outcome{Next: "/goals/" + string(id)}, err
+	return h.submit(f, order)
 }
 
 // ask puts a question to an agent in the chat.
@@ -93,9 +90,14 @@ func (h *Handler) ask(f form, agent agents.ID) (outcome, error) {
 	return sent, err
 }
 
+// maxCalls are shown, of the latest rounds.
+const maxCalls = 300
+
 type goalPage struct {
 	goals.Detail
 	Cards []card
+	// Unshown counts each round's other calls.
+	Unshown []int
 }
 
 func goalOf(r *http.Request) goal.ID { return goal.ID(strings.ToLower(r.PathValue("goal"))) }
@@ -105,18 +107,23 @@ func (h *Handler) goal(v *visit) any {
 	if !found {
 		return h.notFound(v)
 	}
-	p := goalPage{Detail: detail}
+	p, room := goalPage{Detail: detail}, maxCalls
+	for i, round := range detail.Rounds {
+		shown := min(room, len(round.Calls))
+		p.Rounds[i].Calls, p.Unshown, room = round.Calls[:shown], append(p.Unshown, len(round.Calls)-shown), room-shown
+	}
 	if question, open := approvals.Find(v.tx, detail.Question); open {
 		p.Cards = append(p.Cards, card{Request: question})
 	}
 	return p
 }
 
+const diffsOnPage = 20
+
 type changesPage struct {
-	ID        goal.ID
-	Diffs     []diff
-	Untracked []string
-	Undoable  bool
+	goals.Comparison
+	ID    goal.ID
+	Files []diff
 }
 
 type diff struct {
@@ -142,14 +149,14 @@ func runsOf(hunks string) (runs []run) {
 }
 
 func (h *Handler) changes(v *visit) any {
-	detail, found := h.Inbox.Goals.Detail(v.tx, goalOf(v.Request))
+	from, _ := strconv.Atoi(v.query("from"))
+	changes, found := h.Inbox.Goals.Compare(v.tx, goalOf(v.Request), max(0, from), diffsOnPage)
 	if !found {
 		return h.notFound(v)
 	}
-	diffs, untracked := h.Inbox.Goals.Diffs(v.tx, detail.ID)
-	p := changesPage{ID: detail.ID, Untracked: untracked, Undoable: detail.Undoable && diffs != nil}
-	for _, d := range diffs {
-		p.Diffs = append(p.Diffs, diff{d.Heading, runsOf(d.Hunks())})
+	p := changesPage{ID: goalOf(v.Request), Comparison: changes}
+	for _, d := range changes.Diffs {
+		p.Files = append(p.Files, diff{d.Heading, runsOf(d.Hunks())})
 	}
 	return p
 }

@@ -24,6 +24,8 @@ import (
 	"goalpost/channels"
 	"goalpost/dispatch"
 	"goalpost/dispatch/access"
+	"goalpost/dispatch/approvals"
+	"goalpost/dispatch/audit"
 	"goalpost/dispatch/inbox"
 	"goalpost/dispatch/routing"
 	"goalpost/internal/i18n"
@@ -36,7 +38,7 @@ import (
 
 const (
 	origin       = "http://gateway.test:8484"
-	apiKey       = "sk-key-for-tests"
+	apiKey       = "key+for&tests"
 	metricsToken = "token-for-the-scraper"
 )
 
@@ -225,6 +227,40 @@ func TestAMessageIsTakenOnceAndStaysText(t *testing.T) {
 		page := s.expect(http.StatusOK, "/", nil)
 		if strings.Count(page, "<article") != 2 || !strings.Contains(page, "&lt;script&gt;[secret]") || strings.Contains(page, "<img src=x") || strings.Contains(page, `"javascript:`) {
 			t.Errorf("want each message once, as text:\n%s", page)
+		}
+	})
+}
+
+func TestASecretIsMaskedHoweverAPageEscapesIt(t *testing.T) {
+	open(t, func(s *site) {
+		s.logIn()
+		s.say("said", channels.Escape(apiKey))
+		if err := store.Update(t.Context(), s.db, func(tx *store.Tx) { audit.Record(tx, audit.Entry{Kind: audit.Activity, Text: apiKey}) }); err != nil {
+			t.Fatal(err)
+		}
+		for _, path := range []string{"/", "/activity"} {
+			if page := s.expect(http.StatusOK, path, nil); !strings.Contains(page, secret.Mask) {
+				t.Errorf("%s shows it:\n%s", path, page)
+			}
+		}
+	})
+}
+
+func TestEveryCardCanBeReachedAndThoseThatExpireComeFirst(t *testing.T) {
+	open(t, func(s *site) {
+		s.logIn()
+		if err := store.Update(t.Context(), s.db, func(tx *store.Tx) {
+			for range maxCards {
+				s.handler.Inbox.Desk.Open(tx, approvals.Request{Text: "for good"})
+			}
+			s.handler.Inbox.Desk.Open(tx, approvals.Request{Text: "for an hour", Expires: tx.Now().Add(time.Hour)})
+		}); err != nil {
+			t.Fatal(err)
+		}
+		first := s.expect(http.StatusOK, "/inbox", nil)
+		next := s.expect(http.StatusOK, "/inbox"+regexp.MustCompile(`\?from=[^"]+`).FindString(first), nil)
+		if !strings.Contains(first, "for an hour") || strings.Count(first+next, "for good") != maxCards {
+			t.Errorf("the second page is:\n%s", next)
 		}
 	})
 }

@@ -15,12 +15,13 @@ const maxUnsent, maxEntries = 50, 100
 type healthPage struct {
 	Channels []health.Channel
 	Unsent   []health.Undelivered
+	Unshown  int
 }
 
 func (*Handler) health(v *visit) any {
 	return healthPage{
 		slices.DeleteFunc(health.Read(v.tx).Channels, func(c health.Channel) bool { return c.Name == turns.ExternalChannel }),
-		health.Unsent(v.tx, maxUnsent),
+		health.Unsent(v.tx, maxUnsent), max(0, health.CountUnsent(v.tx, maxCounted)-maxUnsent),
 	}
 }
 

@@ -8,12 +8,11 @@ import (
 	"goalpost/dispatch/inbox"
 )
 
-// maxCards bounds a page of them. The rest come as these are decided.
 const maxCards = 100
 
 type inboxPage struct {
 	Cards []card
-	More  int
+	More  approvals.Cursor
 }
 
 type card struct {
@@ -30,8 +29,9 @@ func cardOf(r approvals.Request) card {
 }
 
 func (*Handler) inbox(v *visit) any {
-	p := inboxPage{More: max(0, approvals.Count(v.tx, maxCounted)-maxCards)}
-	for _, r := range approvals.Waiting(v.tx, maxCards) {
+	waiting, more := approvals.Waiting(v.tx, approvals.Cursor(v.query("from")), maxCards)
+	p := inboxPage{More: more}
+	for _, r := range waiting {
 		p.Cards = append(p.Cards, cardOf(r))
 	}
 	return p
@@ -51,8 +51,7 @@ func (h *Handler) reply(f form) (outcome, error) {
 	if f.field("text") == "" || f.field("card") == "" {
 		return refusal(h.word("empty")), nil
 	}
-	answer, _, err := h.Inbox.Submit(f.Context(), inbox.Form{
+	return h.submit(f, inbox.Form{
 		Event: h.Chat.event(f.id), Card: approvals.ID(f.field("card")), Command: command.Command{Kind: command.Chat, Text: f.field("text")},
 	})
-	return outcome{Notice: plain(answer)}, err
 }

@@ -104,9 +104,8 @@ func (h *Handler) read(v *visit, load func(*visit) any) (f frame, err error) {
 		if load != nil {
 			f.Page = load(v)
 		}
-		report := health.Read(tx)
-		troubled := slices.DeleteFunc(report.Channels, func(c health.Channel) bool { return c.State != health.Down && c.State != health.Degraded })
-		badges := map[string]int{"inbox": approvals.Count(tx, maxCounted), "health": len(troubled) + len(report.FailedSends)}
+		troubled := slices.DeleteFunc(health.Read(tx).Channels, func(c health.Channel) bool { return c.State != health.Down && c.State != health.Degraded })
+		badges := map[string]int{"inbox": approvals.Count(tx, maxCounted), "health": len(troubled) + health.CountUnsent(tx, maxCounted)}
 		section, _, _ := strings.Cut(v.URL.Path[1:], "/")
 		for _, name := range []string{"", "inbox", "goals", "agents", "spend", "health", "activity", "settings"} {
 			f.Links = append(f.Links, link{h.word(cmp.Or(name, "chat")), "/" + name, name == section, badges[name]})

@@ -125,8 +125,13 @@ func (p spendPage) Last() share { return p.Days[len(p.Days)-1] }
 func (p *spendPage) stack(position int, day spend.Day, spent tally, top float64) {
 	percent := func(f float64) string { return fmt.Sprintf("%.2f%%", 100*f) }
 	y, width := 1.0, 1/float64(p.Span)
+	var stacked [colours]share
 	for _, s := range p.Series() {
-		if s.Usage = spent[s.Name]; p.size(s.Usage) > 0 {
+		same := &stacked[s.Colour-1]
+		*same = share{cmp.Or(map[bool]string{true: "…"}[same.Name != ""], s.Name), same.Plus(spent[s.Name]), s.Colour}
+	}
+	for _, s := range stacked {
+		if p.size(s.Usage) > 0 {
 			height := p.size(s.Usage) / top
 			y -= height
 			p.Bars = append(p.Bars, bar{s, day, percent((float64(position) + 0.1) * width), percent(max(0, y)), percent(0.8 * width), percent(height)})

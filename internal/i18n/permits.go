@@ -21,7 +21,7 @@ var (
 		"Approving also grants it %s, for up to %s. Only an owner can.",
 		"承認すると %s の権限も付与します（最長 %s）。承認できるのはオーナーだけです。"}
 	GrantsFor     = Phrase{"🔐 **Goal** `%s` **asks for tools. It is told this:**", "🔐 **ゴール** `%s` **がツールの権限を求めています。指示は次のとおりです**:"}
-	GrantsNote    = Phrase{"🔐 **%s has added a note to goal** `%s`:", "🔐 **%s さんがゴール** `%s` **にメモを追加しました**:"}
+	GrantsNote    = Phrase{"%s has added a note to goal `%s`, so a new card follows.", "%s さんがゴール `%s` に指示を追加したため、新しいカードを送ります。"}
 	GrantsRevoked = Phrase{
 		"The goal's grants have ended, since an owner gave them for other instructions. It can ask again.",
 		"指示が変わったため、このゴールに付与された権限を取り消しました。必要ならエージェントが改めて申請します。"}

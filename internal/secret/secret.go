@@ -8,6 +8,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
+	"html"
 	"io"
 	"net/url"
 	"slices"
@@ -27,7 +28,7 @@ const minLength = 8
 // Set is the credentials to hide. The zero Set hides nothing.
 type Set struct{ shared *atomic.Pointer[[]string] }
 
-// NewSet returns a Set that hides the values, also where a URL escapes them.
+// NewSet returns a Set that hides the values, also where a URL or a page escapes them.
 func NewSet(values ...string) Set {
 	s := Set{new(atomic.Pointer[[]string])}
 	s.shared.Store(new([]string))
@@ -40,7 +41,7 @@ func (s Set) Add(values ...string) {
 	all := slices.Clone(s.values())
 	for _, v := range values {
 		if len(v) >= minLength {
-			all = append(all, v, url.QueryEscape(v))
+			all = append(all, v, url.QueryEscape(v), html.EscapeString(v), strings.ReplaceAll(html.EscapeString(v), "+", "&#43;"))
 		}
 	}
 	// Longest first, so that a secret which contains another is hidden whole.

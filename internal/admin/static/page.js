@@ -42,7 +42,7 @@ document.addEventListener("submit", async (event) => {
   fields.set("id", unconfirmed.get(content) ?? newID());
   posting.add(form);
   const result = await post(path, fields);
-  posting.delete(form);
+  if (!result.next) posting.delete(form);
   if (result.lost) unconfirmed.set(content, fields.get("id"));
   else unconfirmed.delete(content);
   if (result.next) {
@@ -64,7 +64,7 @@ addEventListener("beforeunload", (event) => {
 });
 
 // morph makes a node like another, and keeps what the visitor has focused, opened or typed.
-// Elements with an id are only ever matched by it, so no button changes under the pointer.
+// Elements with an id are only ever matched by it, so no button changes its meaning.
 function morph(old, next) {
   if (old.nodeType !== Node.ELEMENT_NODE) {
     if (old.nodeValue !== next.nodeValue) old.nodeValue = next.nodeValue;
@@ -89,7 +89,20 @@ function morph(old, next) {
 const blank = (node) => node.nodeType === Node.TEXT_NODE && !node.data.trim();
 const keyOf = (node) => blank(node) ? "" : node.nodeName + (node.getAttribute?.("id") ?? (node.nodeName === "BUTTON" ? node.value : ""));
 
+// A click is ignored if it is the second of a double click, or on a button that has only just
+// come under the pointer: either may be meant for the card that was there before.
+let pointer = [0, 0];
+let newcomer = {};
+const pointedAt = () => document.elementFromPoint(...pointer)?.closest("button");
+document.addEventListener("pointermove", (event) => (pointer = [event.clientX, event.clientY]));
+document.addEventListener("click", (event) => {
+  const button = event.target.closest?.("form[method=post] button");
+  if (button && (event.detail > 1 || (event.detail && button === newcomer.button && Date.now() - newcomer.at < 700))) event.preventDefault();
+});
+addEventListener("pageshow", (event) => event.persisted && location.reload());
+
 function place(html) {
+  const before = pointedAt();
   const pieces = Object.assign(document.createElement("template"), { innerHTML: html });
   document.dispatchEvent(new Event("placing"));
   for (const piece of [...pieces.content.children]) {
@@ -98,6 +111,7 @@ function place(html) {
     else document.querySelector("#chat")?.append(piece);
   }
   document.dispatchEvent(new Event("placed"));
+  if (pointedAt() !== before) newcomer = { button: pointedAt(), at: Date.now() };
 }
 
 // A browser allows a site few connections, so a page that is out of sight holds none.
