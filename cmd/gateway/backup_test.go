@@ -2,6 +2,9 @@ package main
 
 import (
 	"fmt"
+	"net"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -136,4 +139,34 @@ func TestBackupAndRestoreOnTheCommandLine(t *testing.T) {
 	whole.put("RESTORE-UNFINISHED", "") // as after kill -9
 	whole.run(1, "", "has not finished")
 	whole.run(1, "export", "has not finished")
+}
+
+// used returns a home whose stopped gateway has a conversation over several pages, and a backup of it.
+func used(t *testing.T) (i *install, archive string) {
+	t.Parallel()
+	i, archive = configured(t, llmtest.Echo, "owners = [1]"), t.TempDir()+"/backup.tar.gz"
+	p := i.start()
+	for n := range 12 {
+		i.owner.Say(fmt.Sprint("hello ", n, strings.Repeat(" word", 200)))
+		i.owner.Await(fmt.Sprint("echo: hello ", n))
+	}
+	p.terminate()
+	i.run(0, "backup "+archive)
+	return i, archive
+}
+
+func TestABackupFailsIfTheGatewayEndsBeforeItsAnswer(t *testing.T) {
+	i, archive := used(t)
+	socket, err := new(net.ListenConfig).Listen(t.Context(), "unix", i.home+"/control.sock")
+	i.must(err)
+	gateway := httptest.NewUnstartedServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/dump" {
+			panic(http.ErrAbortHandler)
+		}
+	}))
+	i.must(gateway.Listener.Close())
+	gateway.Listener = socket
+	gateway.Start()
+	defer gateway.Close()
+	i.run(1, "backup --force "+archive, "no backup was made", "did not answer")
 }

@@ -234,6 +234,13 @@ func TestABackupFailsWithItsDump(t *testing.T) {
 	wantError(t, err, "the gateway stopped")
 }
 
+func TestADumpWithoutItsEndIsRefused(t *testing.T) {
+	for _, end := range []error{nil, fmt.Errorf("no answer: %w", io.EOF)} {
+		_, err := Source{Home: t.TempDir(), Dump: func(io.Writer) error { return end }}.Write(t.Context(), io.Discard)
+		wantError(t, err, "not read to its end")
+	}
+}
+
 func small(t *testing.T) []byte {
 	h := newHome(t)
 	h.use(func(db store.Store) error {

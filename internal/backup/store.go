@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/url"
 	"strings"
@@ -40,21 +41,34 @@ func (n *name) UnmarshalText(encoded []byte) error {
 	return err
 }
 
+// lastLine ends a dump, so that a part of one cannot pass for all of it. It is not archived.
+func lastLine(lines int64) []byte { return fmt.Appendf(nil, "{\"lines\":%d}\n", lines) }
+
 // Dump writes all that db holds at one moment, for [Source.Dump].
 func Dump(ctx context.Context, db store.Store, w io.Writer) error {
 	buffered := bufio.NewWriterSize(w, 64<<10)
 	out := json.NewEncoder(buffered)
+	var lines int64
+	put := func(l line) error {
+		lines++
+		return out.Encode(l)
+	}
 	err := db.Dump(ctx,
-		func(r store.Record) error { return out.Encode(line{Key: name(r.Key), Value: r.Value}) },
+		func(r store.Record) error { return put(line{Key: name(r.Key), Value: r.Value}) },
 		func(j store.Job) error {
-			return out.Encode(line{Queue: name(j.Queue), Lane: name(j.Lane), Due: j.Due.UTC(), Value: j.Payload})
+			return put(line{Queue: name(j.Queue), Lane: name(j.Lane), Due: j.Due.UTC(), Value: j.Payload})
 		})
+	if err == nil {
+		_, err = buffered.Write(lastLine(lines))
+	}
 	return cmp.Or(err, buffered.Flush())
 }
 
 // partBytes is the size from which a part of the store is closed. A tar entry needs its
 // size in advance, and the parts spare a temporary file.
 const partBytes = 1 << 20
+
+var errDumpCut = errors.New("the store was not read to its end")
 
 // splitDump cuts a dump into parts of whole lines, and counts those.
 func splitDump(dump io.Reader, count *Contents, write func(part []byte) error) error {
@@ -63,12 +77,15 @@ func splitDump(dump io.Reader, count *Contents, write func(part []byte) error) e
 	for {
 		next, err := lines.ReadBytes('\n')
 		switch {
-		case errors.Is(err, io.EOF) && len(next) == 0:
-			return write(part)
+		case errors.Is(err, io.EOF):
+			return errDumpCut
 		case err != nil:
 			return err
 		case bytes.HasPrefix(next, recordStart):
 			count.Records++
+		case bytes.Equal(next, lastLine(count.Records+count.Jobs)):
+			_, err := io.Copy(io.Discard, lines) // for an error that comes after it
+			return cmp.Or(err, write(part))
 		default:
 			count.Jobs++
 		}

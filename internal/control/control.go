@@ -95,7 +95,8 @@ func Call(ctx context.Context, home string, op Operation, arguments url.Values, 
 	}
 	res, err := client.Do(req)
 	if err != nil {
-		return fmt.Errorf("the gateway in %s did not answer: %w", home, errors.Unwrap(err))
+		// Not wrapped: the cause may be io.EOF, which a caller would take for a clean end.
+		return cmp.Or(ctx.Err(), fmt.Errorf("the gateway in %s did not answer: %s", home, errors.Unwrap(err).Error()))
 	}
 	defer res.Body.Close()
 	if res.StatusCode != http.StatusOK {
