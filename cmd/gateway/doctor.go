@@ -38,7 +38,7 @@ func (c doctorCommand) Run(ctx context.Context) error {
 		return err
 	}
 	report, live := doctor.Report{Out: os.Stdout, Timeout: c.Timeout}, askGateway(ctx, home)
-	checks := []doctor.Check{{Name: "store", Run: func(context.Context) []doctor.Finding { return checkStore(home, live) }}}
+	checks := []doctor.Check{{Name: "store", Run: func(ctx context.Context) []doctor.Finding { return checkStore(ctx, home).Alone() }}}
 	// A check like the others, since a keyring may keep it waiting.
 	loaded := make(chan setup, 1)
 	report.Run(ctx, doctor.Check{Name: "config", Run: func(context.Context) []doctor.Finding {

@@ -10,54 +10,50 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 	"syscall"
 
+	"goalpost/internal/backup"
 	"goalpost/internal/child"
 	"goalpost/internal/config"
+	"goalpost/internal/control"
 	"goalpost/internal/doctor"
-	"goalpost/internal/safely"
 	"goalpost/internal/sandbox"
 	"goalpost/store/bolt"
 )
 
-// checkStore leaves the file alone while a gateway has it, and never makes one.
-func checkStore(home string, live liveStatus) []doctor.Finding {
-	const ownHome = "Run this as the gateway's user, or set GATEWAY_HOME to a folder of your own."
+const ownHome = "Run this as the gateway's user, or set GATEWAY_HOME to a folder of your own."
+
+// checkStore reads all of it, through the gateway if one runs. It never makes one.
+func checkStore(ctx context.Context, home string) doctor.Finding {
 	path := filepath.Join(home, storeFile)
-	if live != "" {
-		return doctor.Fine.Says("a running gateway has %s open, and reads it", path).Alone()
+	if err := backup.CheckWhole(home); err != nil {
+		return doctor.Unusable.Says("%v", err)
 	}
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+	if !hasStore(home) {
 		if err := canWriteBelow(home); err != nil {
-			return doctor.Unusable.Says("%s cannot be made: %v", path, err).Remedy(ownHome).Alone()
+			return doctor.Unusable.Says("%s cannot be made: %v", path, err).Remedy(ownHome)
 		}
-		return doctor.Fine.Says("the first start makes %s", path).Alone()
+		return doctor.Fine.Says("the first start makes %s", path)
 	}
-	err := safely.Do(func() error {
-		debug.SetPanicOnFault(true) // the file is mapped, and may have been cut short
-		db, err := openHome(home)
-		if err != nil {
-			return err
-		}
-		return db.Close()
-	})
+	state := "a running gateway has %s open, and reads all of it"
+	err := control.Call(ctx, home, control.Dump, nil, io.Discard)
+	if errors.Is(err, control.ErrNoGateway) {
+		state, err = "%s opens, and all of it can be read", operateOffline(ctx, home, control.Dump, nil, io.Discard)
+	}
 	if err == nil {
-		return doctor.Fine.Says("%s opens", path).Alone()
+		return doctor.Fine.Says(state, path)
 	}
 	cause, fix := err.Error(), "If the disk is not full, the file is damaged: restore it from a backup."
 	switch {
 	case errors.Is(err, bolt.ErrInUse):
-		cause, fix = path+" is held by a process that does not answer on control.sock", "Try again. If it stays so, look at that gateway's log, and restart it."
-	case strings.HasPrefix(cause, "panic"):
-		cause = path + " cannot be read as a store"
+		cause, fix = path+" is held by a process that does not answer on control.sock", "Try again. If it stays so, that gateway's log says why it has no socket."
 	case errors.Is(err, bolt.ErrNewer):
 		fix = "Install that release, or restore an earlier backup."
 	case errors.Is(err, fs.ErrPermission):
 		fix = ownHome
 	}
-	return doctor.Unusable.Says("%s", cause).Remedy("%s", fix).Alone()
+	return doctor.Unusable.Says("%s", cause).Remedy("%s", fix)
 }
 
 // canWriteBelow tries the folder, or the nearest one above it that exists.

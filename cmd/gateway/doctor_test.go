@@ -140,10 +140,34 @@ func TestDoctorOnABrokenHome(t *testing.T) {
 	i.run(1, "doctor", "FAIL  listen", "Set another [admin] listen")
 }
 
-func TestDoctorOnAStoreThatWasCutShort(t *testing.T) {
-	t.Parallel()
-	i := configured(t, llmtest.Echo, "")
-	i.start().terminate()
-	i.must(os.Truncate(i.home+"/store.db", 9000))
-	i.lacks(i.run(1, "doctor", "FAIL  store", "restore it from a backup"), "goroutine")
+func TestAStoreThatWasCutShortIsRefused(t *testing.T) {
+	i, archive := used(t)
+	for _, size := range []int64{9000, 0} {
+		i.must(os.Truncate(i.home+"/store.db", size))
+		for _, command := range []string{"doctor", "status", "backup --force " + archive, "run"} {
+			i.lacks(i.run(1, command, "store.db is damaged: restore it from a backup"), "goroutine")
+		}
+	}
+}
+
+func TestADamagedPageIsFoundWithAndWithoutAGateway(t *testing.T) {
+	i, _ := used(t)
+	db, folder := []byte(i.homeFile("store.db")), t.TempDir()
+	for page := range slices.Chunk(db, os.Getpagesize()) {
+		if leaf := page[8] == 2; leaf && bytes.Contains(page, []byte("hello 7")) {
+			clear(page)
+		}
+	}
+	i.put("store.db", string(db))
+	check := func() {
+		for _, command := range []string{"doctor", "export", "backup " + folder} {
+			i.lacks(i.run(1, command, "store.db is damaged"), "goroutine")
+		}
+	}
+	check()
+	i.start()
+	check()
+	if left, _ := os.ReadDir(folder); len(left) > 0 {
+		t.Errorf("the backups left %v", left)
+	}
 }

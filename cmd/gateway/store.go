@@ -24,6 +24,11 @@ const storeFile = "store.db"
 // openStore is the one place that knows which back end a home has.
 func openStore(home string) (store.Store, error) { return bolt.Open(filepath.Join(home, storeFile)) }
 
+func hasStore(home string) bool {
+	_, err := os.Stat(filepath.Join(home, storeFile))
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
 // openHome is openStore for all but a restore.
 func openHome(home string) (store.Store, error) {
 	if err := backup.CheckWhole(home); err != nil {
@@ -63,7 +68,7 @@ func operate(ctx context.Context, home string, op control.Operation, arguments u
 
 func operateOffline(ctx context.Context, home string, op control.Operation, arguments url.Values, out io.Writer) (err error) {
 	// Opening would make a store, and hide a mistake in GATEWAY_HOME.
-	if _, err := os.Stat(filepath.Join(home, storeFile)); errors.Is(err, fs.ErrNotExist) {
+	if !hasStore(home) {
 		return fmt.Errorf("no gateway answers in %s, and none has run there. Start it, or set GATEWAY_HOME to its home", home)
 	}
 	var roster *agents.Roster

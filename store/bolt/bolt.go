@@ -13,6 +13,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"os"
+	"runtime/debug"
 	"strconv"
 	"sync"
 	"time"
@@ -39,10 +41,13 @@ var (
 	ErrInUse = errors.New("is in use by another gateway process: stop that one, or give this one its own GATEWAY_HOME")
 	// ErrNewer means that a later release wrote the file.
 	ErrNewer = errors.New("was written by a newer release of Goalpost: upgrade this gateway to open it")
+	// ErrDamaged means that the file is not as it was written.
+	ErrDamaged = errors.New("is damaged: restore it from a backup")
 )
 
 // Store is an open bbolt file.
 type Store struct {
+	path      string
 	db        *bbolt.DB
 	writes    chan *write
 	timerSet  chan struct{}
@@ -58,21 +63,52 @@ var _ store.Store = (*Store)(nil)
 
 // Open opens the file at path, creating it if need be.
 func Open(path string) (*Store, error) {
-	// The timeout covers a predecessor that is still exiting.
-	db, err := bbolt.Open(path, 0o600, &bbolt.Options{Timeout: time.Second, FreelistType: bbolt.FreelistMapType})
-	if errors.Is(err, bolterrors.ErrTimeout) {
-		return nil, fmt.Errorf("%s %w", path, ErrInUse)
+	if info, err := os.Stat(path); err == nil && info.Size() == 0 { // of which bbolt would make a new store
+		return nil, fmt.Errorf("%s %w (it is empty; to begin anew, delete it)", path, ErrDamaged)
 	}
-	if err != nil {
+	var db *bbolt.DB
+	switch err := guard(path, func() (err error) {
+		// The timeout covers a predecessor that is still exiting.
+		db, err = bbolt.Open(path, 0o600, &bbolt.Options{Timeout: time.Second, FreelistType: bbolt.FreelistMapType})
+		return err
+	}); {
+	case errors.Is(err, bolterrors.ErrTimeout):
+		return nil, fmt.Errorf("%s %w", path, ErrInUse)
+	case errors.Is(err, ErrDamaged):
+		return nil, err
+	case err != nil:
 		return nil, fmt.Errorf("cannot open the store %s: %w", path, err)
 	}
-	s := &Store{db: db, writes: make(chan *write), timerSet: make(chan struct{}, 1), closing: make(chan struct{})}
-	if err := db.Update(s.load); err != nil {
-		return nil, errors.Join(fmt.Errorf("%s %w", path, err), db.Close())
+	s := &Store{path: path, db: db, writes: make(chan *write), timerSet: make(chan struct{}, 1), closing: make(chan struct{})}
+	if err := s.update(s.load); err != nil {
+		if !errors.Is(err, ErrDamaged) { // which names the file already
+			err = fmt.Errorf("%s %w", path, err)
+		}
+		return nil, errors.Join(err, db.Close())
 	}
 	s.loops.Go(s.writeLoop)
 	s.loops.Go(s.timerLoop)
 	return s, nil
+}
+
+// guard turns into an error what bbolt does on a damaged file: it panics, or reads past the file's end.
+func guard(path string, use func() error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%s %w (%v)", path, ErrDamaged, cause)
+		}
+	}()
+	return use()
+}
+
+// view does not call damage unavailable, since no waiting mends it.
+func (s *Store) view(read func(*bbolt.Tx) error) error {
+	return guard(s.path, func() error { return unavailable(s.db.View(read)) })
+}
+
+func (s *Store) update(change func(*bbolt.Tx) error) error {
+	return guard(s.path, func() error { return s.db.Update(change) })
 }
 
 // load checks the format, lays out a new file, and finds the pending jobs.
@@ -105,13 +141,13 @@ func (s *Store) Close() error {
 // Get implements [store.Store].
 func (s *Store) Get(_ context.Context, key store.Key) (store.Record, error) {
 	record := store.Record{Key: key}
-	err := s.db.View(func(tx *bbolt.Tx) error {
+	err := s.view(func(tx *bbolt.Tx) error {
 		if raw := tx.Bucket(recordsBucket).Get([]byte(key)); raw != nil {
 			record = decodeRecord(key, raw)
 		}
 		return nil
 	})
-	return record, unavailable(err)
+	return record, err
 }
 
 // Scan implements [store.Store].
@@ -120,7 +156,7 @@ func (s *Store) Scan(_ context.Context, r store.Range) ([]store.Record, error) {
 	low := []byte(max(r.Prefix, r.From))
 	above := r.Prefix + "\xff" // keys are UTF-8, in which no byte is 0xff
 	high := []byte(min(above, cmp.Or(r.Before, above)))
-	err := s.db.View(func(tx *bbolt.Tx) error {
+	err := s.view(func(tx *bbolt.Tx) error {
 		cursor := tx.Bucket(recordsBucket).Cursor()
 		key, raw := cursor.Seek(low)
 		next := cursor.Next
@@ -136,7 +172,7 @@ func (s *Store) Scan(_ context.Context, r store.Range) ([]store.Record, error) {
 		}
 		return nil
 	})
-	return records, unavailable(err)
+	return records, err
 }
 
 // Hold implements [store.Store]. The file lock already shuts out other processes.

@@ -63,14 +63,18 @@ func (all *dumps) remove(d *dump) {
 func (s *Store) Dump(ctx context.Context, record func(store.Record) error, job func(store.Job) error) error {
 	d := &dump{preserved: map[store.Key]store.Record{}}
 	defer s.dumps.remove(d)
-	jobs, err := s.begin(d)
-	if err != nil {
+	var jobs []store.Job
+	err := guard(s.path, func() (err error) {
+		jobs, err = s.begin(d)
 		return unavailable(err)
+	})
+	if err != nil {
+		return err
 	}
 	for more := true; more; {
 		var page []store.Record
 		if page, more, err = s.nextPage(d); err != nil {
-			return unavailable(err)
+			return err
 		}
 		if err := visitAll(ctx, page, record); err != nil {
 			return err
@@ -89,13 +93,16 @@ func (s *Store) begin(d *dump) (jobs []store.Job, _ error) {
 	if err != nil {
 		return nil, err
 	}
+	// Also after a panic, or the store could never be closed.
+	end := func(tx *bbolt.Tx) { _ = tx.Rollback() } // which fails only for a transaction that has ended
+	defer end(between)
 	d.newest = store.Version(between.Bucket(recordsBucket).Sequence())
 	s.dumps.add(d)
 	tx, err := s.db.Begin(false)
-	_ = between.Rollback() // which fails only for a transaction that has ended
-	if err != nil {
+	if end(between); err != nil {
 		return nil, err
 	}
+	defer end(tx)
 	err = errors.Join(
 		tx.Bucket(jobsBucket).ForEach(func(_, raw []byte) error {
 			jobs = append(jobs, decodeJob(raw))
@@ -107,7 +114,6 @@ func (s *Store) begin(d *dump) (jobs []store.Job, _ error) {
 			jobs = append(jobs, timer)
 			return nil
 		}),
-		tx.Rollback(),
 	)
 	return jobs, err
 }
@@ -117,7 +123,7 @@ func (s *Store) nextPage(d *dump) (page []store.Record, more bool, _ error) {
 	// The writer waits for one page at most.
 	s.dumps.mu.Lock()
 	defer s.dumps.mu.Unlock()
-	err := s.db.View(func(tx *bbolt.Tx) error {
+	err := s.view(func(tx *bbolt.Tx) error {
 		cursor := tx.Bucket(recordsBucket).Cursor()
 		key, raw := cursor.Seek([]byte(d.passed + "\x00"))
 		for size := 0; key != nil && size < pageBytes; key, raw = cursor.Next() {

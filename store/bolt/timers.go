@@ -35,8 +35,8 @@ func (s *Store) timerLoop() {
 }
 
 func (s *Store) earliestTimer() (due time.Time, ok bool) {
-	// View fails only once the file is closed, which waits for this loop.
-	_ = s.db.View(func(tx *bbolt.Tx) error {
+	// This fails only for a damaged file, which the next dump or commit of a timer reports.
+	_ = s.view(func(tx *bbolt.Tx) error {
 		if key, _ := tx.Bucket(timersBucket).Cursor().First(); key != nil {
 			due, ok = timerDue(key), true
 		}

@@ -90,7 +90,7 @@ func (s *Store) gather(first *write) []*write {
 var errAllRefused = errors.New("nothing to write")
 
 func (s *Store) commitGroup(group []*write) {
-	err := s.db.Update(func(tx *bbolt.Tx) error {
+	err := s.update(func(tx *bbolt.Tx) error {
 		b := buckets{tx.Bucket(recordsBucket), tx.Bucket(jobsBucket), tx.Bucket(timersBucket)}
 		outcome := errAllRefused
 		for _, w := range group {
