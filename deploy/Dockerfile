@@ -24,6 +24,8 @@ COPY --from=build /gateway /usr/local/bin/gateway
 USER 10001:10001
 # The gateway's home is .goalpost in here, apart from the caches of npm and the like.
 ENV HOME=/var/lib/goalpost
+# The login link is a credential, and a container's output gets collected.
+ENV GATEWAY_NO_LOGIN_LINK=1
 WORKDIR /var/lib/goalpost
 VOLUME /var/lib/goalpost
 EXPOSE 8484 8485

@@ -43,8 +43,11 @@ func (l liveStatus) about(heading func(i18n.Language) string) (_ doctor.Finding,
 	return doctor.Finding{}, false
 }
 
-// healthChecks pass on what only a connected bot can know, such as a second poller.
+// healthChecks pass on what only the gateway can know, such as a second poller, or a key that its environment lacks.
 func (s setup) healthChecks(live liveStatus) (checks []doctor.Check) {
+	if finding, found := live.about(func(l i18n.Language) string { return l.Text(i18n.StatusModels, "") }); found {
+		checks = append(checks, known("model", finding.Remedy("Set it in the gateway's own environment, and restart the gateway.")))
+	}
 	for _, name := range sortedKeys(s.settings.Channels) {
 		if finding, found := live.about(func(i18n.Language) string { return name + ": " }); found && finding.Level != doctor.Fine {
 			checks = append(checks, known("channel "+name, finding.Remedy("Remove that cause. The gateway keeps trying, but reads a new token only at its start.")))

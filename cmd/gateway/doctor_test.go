@@ -171,3 +171,16 @@ func TestADamagedPageIsFoundWithAndWithoutAGateway(t *testing.T) {
 		t.Errorf("the backups left %v", left)
 	}
 }
+
+func TestAGatewayWithoutItsKeySaysSoEverywhere(t *testing.T) {
+	t.Parallel()
+	i := configured(t, llmtest.Echo, "")
+	service := *i
+	service.env = append(slices.Clone(i.env), "MODEL_KEY=")
+	p := service.start()
+	p.await(&p.log, "MODEL_KEY")
+	p.await(&p.log, "has no owner yet")
+	i.lacks(p.log.String(), "token=")
+	i.run(1, "status", "Models: down", "MODEL_KEY")
+	i.run(1, "doctor", "ok    model default", "FAIL  model: in the running gateway", "MODEL_KEY")
+}

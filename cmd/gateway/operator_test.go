@@ -52,3 +52,14 @@ func TestAnAgentThatIsNewCanBeStoppedBeforeItsFirstStart(t *testing.T) {
 	i.start()
 	i.run(0, "agent", "writer (stopped)")
 }
+
+func TestTheLoginLinkCanBeKeptOutOfTheOutput(t *testing.T) {
+	t.Parallel()
+	i := configured(t, llmtest.Echo, "")
+	i.env = append(i.env, "GATEWAY_NO_LOGIN_LINK=1")
+	p := i.launch()
+	p.await(&p.output, "run `gateway login`")
+	i.run(0, "login", "/login?token=")
+	p.terminate()
+	i.lacks(p.output.String()+p.log.String(), "token=")
+}

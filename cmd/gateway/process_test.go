@@ -145,12 +145,18 @@ type process struct {
 	loginURL    string
 }
 
-func (i *install) start(args ...string) *process {
+func (i *install) launch(args ...string) *process {
 	i.Helper()
 	p := &process{install: i, cmd: i.command(args...)}
 	p.cmd.Stdout, p.cmd.Stderr = &p.output, &p.log
 	i.must(p.cmd.Start())
 	i.Cleanup(p.kill)
+	return p
+}
+
+func (i *install) start(args ...string) *process {
+	i.Helper()
+	p := i.launch(args...)
 	p.await(&p.output, "/login?token=")
 	p.loginURL = regexp.MustCompile(`http://\S+`).FindString(p.output.String())
 	return p

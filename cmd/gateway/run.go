@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/mattn/go-isatty"
@@ -22,7 +22,8 @@ import (
 )
 
 type runCommand struct {
-	Config string `placeholder:"FILE" help:"The config file. By default $GATEWAY_HOME/config.toml, or else the environment alone."`
+	Config      string `placeholder:"FILE" help:"The config file. By default $GATEWAY_HOME/config.toml, or else the environment alone."`
+	NoLoginLink bool   `env:"GATEWAY_NO_LOGIN_LINK" help:"Do not print the login link, as when the output is collected. gateway login gives one."`
 }
 
 func load(path string) (home string, settings config.Config, err error) {
@@ -45,43 +46,57 @@ func (c runCommand) Run(ctx context.Context) error {
 	return s.serve(ctx, func(ctx context.Context, r running) error {
 		// Before anything is printed, so that no edit made after that is missed.
 		changed := config.Watch(s.log.WithContext(ctx), home, c.Config)
+		notes, warnings := s.startLines(ctx, r, c.NoLoginLink)
 		// Printed, not logged: the link is a credential, and logs get collected.
-		fmt.Println(s.language().Text(i18n.StartRunning, home))
-		if r.loginURL != "" {
-			fmt.Println(s.language().Text(i18n.StartLogin, r.loginURL))
-		}
-		if r.mcpURL != "" {
-			fmt.Println(s.language().Text(i18n.StartMCP, r.mcpURL))
-		}
-		if s.banner != "" {
-			fmt.Println(s.banner)
-		}
-		for _, key := range slices.Sorted(maps.Keys(settings.Channels)) {
-			name := channels.Name(key)
-			if url, called := r.webhooks[name]; called {
-				fmt.Println(s.language().Text(i18n.StartWebhook, name, url))
+		fmt.Println(strings.Join(slices.Concat(notes, warnings), "\n"))
+		if !isatty.IsTerminal(os.Stderr.Fd()) { // where they would show twice
+			for _, warning := range warnings {
+				s.log.Warn().Msg(warning)
 			}
-			if fault := settings.Channels[key].Fault(); fault != nil {
-				fmt.Println(s.language().Text(i18n.StartChannelDown, name, fault.Error()))
-			} else if owned, err := r.gateway.HasOwner(ctx, name); err == nil && !owned {
-				fmt.Println(s.language().Text(i18n.StartNoOwner, name))
-			}
-		}
-		for _, id := range slices.Sorted(maps.Keys(settings.Agents)) {
-			if agent := settings.Agents[id]; agent.Capabilities.Has("run") {
-				if err := s.commands(agent).Check(); err != nil {
-					fmt.Println(s.language().Text(i18n.StartCannotRun, id, s.language().Explain(err)))
-				}
-			}
-		}
-		for _, line := range s.refusedTeams(settings) {
-			fmt.Println(line)
 		}
 		for range changed {
 			s.reload(ctx, r.gateway)
 		}
 		return nil
 	})
+}
+
+// startLines returns where the gateway is reached, and what keeps a part of it from working.
+func (s setup) startLines(ctx context.Context, r running, noLink bool) (notes, warnings []string) {
+	s.reloading.Lock() // the admin page is up, and may add an agent
+	defer s.reloading.Unlock()
+	lang := s.language()
+	notes = []string{lang.Text(i18n.StartRunning, s.home)}
+	if r.loginURL != "" && noLink {
+		notes = append(notes, lang.Text(i18n.StartNoLogin))
+	} else if r.loginURL != "" {
+		notes = append(notes, lang.Text(i18n.StartLogin, r.loginURL))
+	}
+	if r.mcpURL != "" {
+		notes = append(notes, lang.Text(i18n.StartMCP, r.mcpURL))
+	}
+	if s.banner != "" {
+		warnings = append(warnings, s.banner)
+	}
+	for _, key := range sortedKeys(s.settings.Channels) {
+		name := channels.Name(key)
+		if url, called := r.webhooks[name]; called {
+			notes = append(notes, lang.Text(i18n.StartWebhook, name, url))
+		}
+		if fault := s.settings.Channels[key].Fault(); fault != nil {
+			warnings = append(warnings, lang.Text(i18n.StartChannelDown, name, fault.Error()))
+		} else if owned, err := r.gateway.HasOwner(ctx, name); err == nil && !owned {
+			warnings = append(warnings, lang.Text(i18n.StartNoOwner, name))
+		}
+	}
+	for _, id := range sortedKeys(s.settings.Agents) {
+		if agent := s.settings.Agents[id]; agent.Capabilities.Has("run") {
+			if err := s.commands(agent).Check(); err != nil {
+				warnings = append(warnings, lang.Text(i18n.StartCannotRun, id, lang.Explain(err)))
+			}
+		}
+	}
+	return notes, append(warnings, s.refusedTeams(s.settings)...)
 }
 
 type demoCommand struct {

@@ -56,7 +56,7 @@ func (s *setup) serve(ctx context.Context, meanwhile func(context.Context, runni
 		return err
 	}
 
-	servers, service := map[net.Listener]http.Handler{}, control.Service{Gateway: r.gateway, Dump: dumper(db), Running: true, Servers: s.serverLines}
+	servers, service := map[net.Listener]http.Handler{}, control.Service{Gateway: r.gateway, Dump: dumper(db), Running: true, Caveat: s.caveat, Servers: s.serverLines}
 	if address := s.settings.Admin.Listen; address != "" {
 		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 		if err != nil {

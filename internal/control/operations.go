@@ -32,6 +32,8 @@ type Service struct {
 	Dump func(context.Context, io.Writer) error
 	// Running is false for a gateway from [dispatch.Offline].
 	Running bool
+	// Caveat says why a model in use cannot be called, if it is running.
+	Caveat error
 	// Servers returns the status's lines on MCP servers, if it is running.
 	Servers func() []string
 	// Login returns a link to the admin page. It is nil while that is not served.
@@ -89,7 +91,7 @@ func (s server) language(_ context.Context, out io.Writer) error {
 	return err
 }
 
-// status fails, after its answer, unless the gateway runs and no channel is down.
+// status fails, after its answer, unless the gateway runs, has its models, and no channel is down.
 func (s server) status(ctx context.Context, out io.Writer) error {
 	report, err := s.Gateway.Health(ctx)
 	if err != nil {
@@ -109,10 +111,15 @@ func (s server) status(ctx context.Context, out io.Writer) error {
 			down = append(down, string(channel.Name))
 		}
 	}
-	if err := writeLines(out, slices.Concat(lines, own, s.Servers(), failures)); err != nil || down == nil {
-		return err
+	var fault error
+	if s.Caveat != nil {
+		lines = append(lines, s.lang.Text(i18n.StatusModels, s.lang.Text(i18n.HealthDown)+": "+s.lang.Explain(s.Caveat)))
+		fault = i18n.Error(i18n.StatusNoModel)
 	}
-	return i18n.Error(i18n.StatusDown, s.lang.List(down))
+	if down != nil {
+		fault = i18n.Error(i18n.StatusDown, s.lang.List(down))
+	}
+	return cmp.Or(writeLines(out, slices.Concat(lines, own, s.Servers(), failures)), fault)
 }
 
 func (s server) allowed(ctx context.Context, arguments url.Values) ([]string, error) {

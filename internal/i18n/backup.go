@@ -4,6 +4,8 @@ package i18n
 var (
 	StatusNotRunning = Phrase{"the gateway is not running", "gateway は起動していません"}
 	StatusDown       = Phrase{"down: %s", "停止中のチャンネル: %s"}
+	StatusModels     = Phrase{"Models: %s", "モデル: %s"}
+	StatusNoModel    = Phrase{"a model that is in use is not set up", "使用するモデルが設定されていません"}
 	StatusOwnServer  = Phrase{"This gateway's own MCP server: listening", "この gateway 自身の MCP サーバー: 待ち受け中"}
 	ControlUnknown   = Phrase{
 		"the running gateway does not know %s. Restart it, if it is of an earlier release",

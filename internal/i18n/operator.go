@@ -6,6 +6,7 @@ var (
 
 	StartRunning     = Phrase{"Goalpost is running. Home: %s", "Goalpost を起動しました。ホーム: %s"}
 	StartLogin       = Phrase{"Web chat (whoever has this link is an owner): %s", "Web チャット（このリンクを知っている人はオーナーになれます）: %s"}
+	StartNoLogin     = Phrase{"Web chat: run `gateway login` for a link.", "Web チャット: `gateway login` を実行するとリンクが表示されます。"}
 	StartWebhook     = Phrase{"Webhook of the channel %q: %s", "チャンネル %q の Webhook: %s"}
 	StartChannelDown = Phrase{"⚠️ The channel %q is down until this is fixed: %s", "⚠️ チャンネル %q は、次の問題を直すまで停止します: %s"}
 	StartNoOwner     = Phrase{
