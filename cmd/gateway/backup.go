@@ -86,8 +86,8 @@ func (c backupCommand) destination(home string) (string, error) {
 	case err == nil && !c.Force:
 		return "", fmt.Errorf("%s exists. Name another file, or add --force", path)
 	}
-	if _, inside := backup.Within(home, filepath.Dir(path)); inside {
-		return "", fmt.Errorf("%s is in the home, where each backup would hold the earlier ones. Name a place outside %s", path, home)
+	if backup.Takes(home, filepath.Dir(path)) {
+		return "", fmt.Errorf("%s %w", path, backup.ErrInHome)
 	}
 	return path, nil
 }

@@ -170,3 +170,15 @@ func TestABackupFailsIfTheGatewayEndsBeforeItsAnswer(t *testing.T) {
 	defer gateway.Close()
 	i.run(1, "backup --force "+archive, "no backup was made", "did not answer")
 }
+
+func TestABackupOfALinkedWorkFolder(t *testing.T) {
+	t.Parallel()
+	i, project := configured(t, llmtest.Echo, ""), t.TempDir()
+	i.put("agents/assistant/Construct.md", "x")
+	i.must(os.Symlink(project, i.home+"/agents/assistant/workspace"))
+	i.start().terminate()
+	i.run(0, "backup "+t.TempDir(), "is a link")
+	i.run(1, "backup "+project, "a folder linked there")
+	i.must(os.Remove(project)) // so nothing was left in it
+	i.run(1, "backup "+t.TempDir(), "cannot be reached", "the backup lacks")
+}

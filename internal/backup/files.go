@@ -21,6 +21,9 @@ const (
 	maxReads  = 3
 )
 
+// ErrInHome refuses a place for the archive.
+var ErrInHome = errors.New("is in the home or in a folder linked there, where an agent might read it and each backup would hold the earlier ones. Name another place")
+
 func (w *writer) addHome() error {
 	home, err := os.OpenRoot(w.Home)
 	if err != nil {
@@ -79,7 +82,7 @@ func (w *writer) add(folder *os.Root, entry, name string) error {
 	case err != nil:
 		return w.excuse(name, err)
 	case os.SameFile(info, w.Archive):
-		return nil
+		return fmt.Errorf("%q %w", name, ErrInHome)
 	case info.IsDir():
 		return w.addFolder(folder, entry, name, info)
 	case info.Mode().IsRegular():

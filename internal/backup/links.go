@@ -26,9 +26,10 @@ func (w *writer) addLink(folder *os.Root, entry, name string, info fs.FileInfo) 
 	}
 	if slices.ContainsFunc(operatorPlaces, func(pattern string) bool { matched, _ := path.Match(pattern, name); return matched }) {
 		resolved, err := filepath.EvalSymlinks(filepath.Join(w.Home, filepath.FromSlash(name)))
-		_, holdsHome := Within(resolved, w.Home)
+		_, holdsHome := within(resolved, w.Home)
 		switch copied, found := w.copyOf(resolved); {
-		case err != nil:
+		case err != nil: // as with a disk that is not mounted
+			w.Unreadable++
 			w.note(i18n.BackupLinkOnly, name, target)
 		case found: // so that it leads there in any home
 			if target, err = filepath.Rel(path.Dir(name), copied); err != nil {
@@ -46,7 +47,7 @@ func (w *writer) addLink(folder *os.Root, entry, name string, info fs.FileInfo) 
 // copyOf returns the name under which the archive has a file anyway.
 func (w *writer) copyOf(file string) (name string, found bool) {
 	for _, p := range w.copied {
-		if below, inside := Within(p.path, file); inside {
+		if below, inside := within(p.path, file); inside {
 			return filepath.Join(p.name, below), true
 		}
 	}
@@ -64,9 +65,24 @@ func (w *writer) follow(p place) error {
 	return w.add(parent, filepath.Base(p.path), p.name)
 }
 
-// Within reports whether file is root or below it, once links are followed, and by which path.
+// Takes reports whether a backup of home takes in folder, be it through a link that it follows.
+func Takes(home, folder string) bool {
+	names := []string{"."}
+	for _, pattern := range operatorPlaces {
+		matches, _ := fs.Glob(os.DirFS(home), pattern) // which fails only for a bad pattern
+		names = append(names, matches...)
+	}
+	return slices.ContainsFunc(names, func(name string) bool {
+		root := filepath.Join(home, filepath.FromSlash(name))
+		_, inside := within(root, folder)
+		_, holdsHome := within(root, home)
+		return inside && (name == "." || !holdsHome)
+	})
+}
+
+// within reports whether file is root or below it, once links are followed, and by which path.
 // Both must exist.
-func Within(root, file string) (below string, inside bool) {
+func within(root, file string) (below string, inside bool) {
 	for _, p := range []*string{&root, &file} {
 		absolute, err := filepath.Abs(*p)
 		if err == nil {

@@ -22,7 +22,7 @@ type Source struct {
 	Dump func(io.Writer) error
 	// Omit names the entries at the top of the home that are the store's or the process's own.
 	Omit []string
-	// Archive, if set, is the file being written, which must not take itself in.
+	// Archive, if set, is the file being written, which must not be among those that it takes in.
 	Archive fs.FileInfo
 }
 
@@ -31,7 +31,7 @@ type Report struct {
 	Contents
 	// Notes tell of each file that is not in the archive as it is in the home.
 	Notes []error
-	// Unreadable counts the files and folders that their modes kept out.
+	// Unreadable counts the files and folders that their modes kept out, and the links that could not be followed.
 	Unreadable int
 }
 
