@@ -53,6 +53,7 @@ func (c doctorCommand) Run(ctx context.Context) error {
 	select {
 	case s := <-loaded:
 		report.Secrets = s.secrets
+		checks = append(checks, doctor.Check{Name: "home", Run: s.checkFolders})
 		checks = slices.Concat(checks, s.listenChecks(live), s.channelChecks(), s.healthChecks(live), s.modelChecks(), s.serverChecks(live), s.programChecks())
 	default:
 	}

@@ -58,13 +58,39 @@ func checkStore(ctx context.Context, home string) doctor.Finding {
 
 // canWriteBelow tries the folder, or the nearest one above it that exists.
 func canWriteBelow(folder string) error {
-	probe, err := os.MkdirTemp(folder, ".doctor-")
-	if errors.Is(err, fs.ErrNotExist) && folder != filepath.Dir(folder) {
+	if _, err := os.Lstat(folder); errors.Is(err, fs.ErrNotExist) && folder != filepath.Dir(folder) {
 		return canWriteBelow(filepath.Dir(folder))
-	} else if err != nil {
+	}
+	if _, err := os.Stat(folder); err != nil { // as for a link that leads nowhere
+		return err
+	}
+	probe, err := os.MkdirTemp(folder, ".doctor-")
+	if err != nil {
 		return err
 	}
 	return os.Remove(probe)
+}
+
+// checkFolders finds only faults: of the home's path, and of the work folders.
+func (s setup) checkFolders(context.Context) (findings []doctor.Finding) {
+	if err := control.CheckPath(s.home); err != nil {
+		findings = doctor.Faulty.Says("%v, so no command reaches a running gateway", err).Remedy("Set GATEWAY_HOME to a shorter path, which may be a link.").Alone()
+	}
+	for _, id := range sortedKeys(s.settings.Agents) {
+		if err := canWorkIn(s.settings.Agents[id].Workspace()); err != nil {
+			findings = append(findings, doctor.Unusable.Says("the work folder of %s cannot be used: %v", id, err).Remedy("Make it a folder that the gateway's user can open, or a link to one."))
+		}
+	}
+	return findings
+}
+
+// canWorkIn writes nothing into a folder that is there, since an agent may be at work in it.
+func canWorkIn(folder string) error {
+	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+		return canWriteBelow(folder)
+	}
+	_, err := os.ReadDir(folder)
+	return err
 }
 
 func (s setup) listenChecks(live liveStatus) []doctor.Check {

@@ -184,3 +184,23 @@ func TestAGatewayWithoutItsKeySaysSoEverywhere(t *testing.T) {
 	i.run(1, "status", "Models: down", "MODEL_KEY")
 	i.run(1, "doctor", "ok    model default", "FAIL  model: in the running gateway", "MODEL_KEY")
 }
+
+func TestDoctorFindsWhatIsWrongWithTheHome(t *testing.T) {
+	t.Parallel()
+	i := configured(t, llmtest.Echo, "owners = [1]")
+	i.put("agents/assistant/workspace", "a file")
+	i.run(1, "doctor", "FAIL  home: the work folder of assistant", "not a directory")
+	work := i.home + "/agents/assistant/workspace"
+	i.must(os.Remove(work))
+	i.must(os.Symlink(i.home+"/unmounted", work))
+	i.run(1, "doctor", "FAIL  home: the work folder of assistant", "no such file")
+	i.must(os.Remove(work))
+
+	i.put("RESTORE-UNFINISHED", "")
+	i.lacks(i.run(1, "doctor", "has not finished"), "damaged")
+
+	long := strings.Repeat("x", 100)
+	i.put(long+"/config.toml", i.homeFile("config.toml"))
+	i.env = append(i.env, "GATEWAY_HOME="+i.home+"/"+long)
+	i.run(1, "doctor", "FAIL  home: a socket's path", "failures: 1")
+}

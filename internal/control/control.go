@@ -18,6 +18,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"goalpost/internal/text"
@@ -46,6 +47,14 @@ const SocketName = "control.sock"
 
 func socketPath(home string) string { return filepath.Join(home, SocketName) }
 
+// CheckPath fails if the system allows no socket at so long a path.
+func CheckPath(home string) error {
+	if path, limit := socketPath(home), len(syscall.RawSockaddrUnix{}.Path)-1; len(path) > limit {
+		return fmt.Errorf("a socket's path may have %d bytes, and %s has %d", limit, path, len(path))
+	}
+	return nil
+}
+
 // Listen opens the socket. The caller must hold the store's lock, which proves
 // that a socket already there was left by a crash.
 func Listen(ctx context.Context, home string) (net.Listener, error) {
@@ -55,7 +64,7 @@ func Listen(ctx context.Context, home string) (net.Listener, error) {
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "unix", path)
 	if err != nil {
-		return nil, fmt.Errorf("%w (a socket's path may have about 100 bytes; this one has %d)", err, len(path))
+		return nil, cmp.Or(CheckPath(home), err)
 	}
 	if err := os.Chmod(path, 0o600); err != nil {
 		return nil, errors.Join(err, listener.Close())
