@@ -43,7 +43,7 @@ type initCommand struct {
 	Secrets    *word         `enum:"file,keyring" placeholder:"PLACE" help:"file or keyring: where to keep secrets, also those found in the usual variables. By default typed ones go to private files, and variables are only named."`
 	SkipChecks bool          `help:"Do not try the key and the token."`
 	Timeout    time.Duration `default:"30s" help:"How long each check may take."`
-	Force      bool          `help:"Replace the config.toml that is there, and keep it as config.toml.old."`
+	Force      bool          `help:"Replace the config.toml that is there, and keep it as config.toml.old, numbered if need be."`
 }
 
 func (initCommand) Help() string {

@@ -188,3 +188,18 @@ func TestInitKeepsTheSecretsOfAnEarlierConfig(t *testing.T) {
 		t.Errorf("the first key is now %q", kept)
 	}
 }
+
+func TestInitLosesNoEarlierConfig(t *testing.T) {
+	i, command := fresh(t, llmtest.Echo)
+	command += "--platform none --force"
+	i.configure("# mine\n")
+	i.put("agents/assistant/agent.toml", "model = 'big'")
+	if i.run(1, command, "was not written", "big"); i.homeFile("config.toml") != "# mine\n" {
+		t.Error("the config was replaced by one that does not load")
+	}
+	i.put("agents/assistant/agent.toml", "model = 'default'")
+	i.run(0, command, "config.toml.old\n")
+	if i.run(0, command, "config.toml.old-2\n"); i.homeFile("config.toml.old") != "# mine\n" {
+		t.Error("the first config is gone")
+	}
+}

@@ -105,13 +105,14 @@ func (d *Draft) Settings() (Config, error) {
 }
 
 // Write keeps the secrets that have no place yet, and writes config.toml into the keeper's
-// home. It returns where it has moved an earlier one, which only replace allows.
+// home, if a gateway would start with it. It returns where it has moved an earlier one, which
+// only replace allows.
 func (d *Draft) Write(keeper Keeper, replace bool) (earlier string, _ error) {
 	path := Path(keeper.Home)
 	if _, err := os.Lstat(path); err == nil && !replace {
 		return "", fmt.Errorf("%s: %w", path, fs.ErrExist)
 	} else if err == nil {
-		earlier = path + ".old"
+		earlier = unusedPath(path + ".old")
 	}
 	err := d.Key.keep(keeper, "model")
 	for _, s := range d.Secrets {
@@ -120,12 +121,28 @@ func (d *Draft) Write(keeper Keeper, replace bool) (earlier string, _ error) {
 	if err != nil {
 		return "", fmt.Errorf("cannot keep a secret: %w", err)
 	}
+	trial := unusedPath(path + ".new")
+	if err := writePrivate(trial, d.toml()); err != nil {
+		return "", err
+	}
+	defer os.Remove(trial)
+	if _, err := Load(keeper.Home, trial); err != nil {
+		return "", fmt.Errorf("the config was not written, since the gateway would not start with it: %w", err)
+	}
 	if earlier != "" {
 		if err := os.Rename(path, earlier); err != nil {
 			return "", err
 		}
 	}
 	return earlier, writePrivate(path, d.toml())
+}
+
+// unusedPath numbers a path at which there is a file already.
+func unusedPath(path string) string {
+	return numbered(path, func(free string) bool {
+		_, err := os.Lstat(free)
+		return err != nil
+	})
 }
 
 func (d *Draft) toml() string {

@@ -96,11 +96,20 @@ func (k Keeper) Delete(name string) error {
 // another secret, which an earlier config or another home may need.
 func (k Keeper) add(name, value string) (string, error) {
 	reader := checker{dir: k.Home}
-	for free, n := name, 2; ; free, n = fmt.Sprint(name, "-", n), n+1 {
-		if held, err := reader.readSecret(k.Reference(free)); err != nil || held == value {
-			return k.Reference(free), k.Set(free, value)
-		}
+	name = numbered(name, func(free string) bool {
+		held, err := reader.readSecret(k.Reference(free))
+		return err != nil || held == value
+	})
+	return k.Reference(name), k.Set(name, value)
+}
+
+// numbered returns the first of name, name-2, name-3 and so on that fits.
+func numbered(name string, fits func(string) bool) string {
+	free := name
+	for n := 2; !fits(free); n++ {
+		free = fmt.Sprint(name, "-", n)
 	}
+	return free
 }
 
 // ReadPiped returns the text that a program or a file gives, in whatever encoding its mark names.
