@@ -84,7 +84,7 @@ func (c initCommand) Run(ctx context.Context) error {
 	if err := keeper.Check("model-api-key"); err != nil {
 		return fmt.Errorf("%w. A server usually has none: use --secrets file", err)
 	}
-	w := &wizard{flags: c, terminal: prompt.Open()}
+	w := &wizard{flags: c, home: home, terminal: prompt.Open()}
 	if err := w.fill(ctx); err != nil {
 		return fmt.Errorf("nothing was written: %w", err)
 	}

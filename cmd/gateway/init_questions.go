@@ -15,6 +15,7 @@ import (
 // wizard is one `gateway init`. It takes each answer from a flag, or else from the terminal.
 type wizard struct {
 	flags initCommand
+	home  string
 	// terminal is nil if there is none. What would have been asked is then noted in missing.
 	terminal *prompt.Terminal
 	missing  []string
@@ -187,7 +188,7 @@ func (w *wizard) askOwner(ctx context.Context) error {
 func (w *wizard) askSecret(ctx context.Context, s *config.Secret, reference string, optional bool) error {
 	flag := "--" + strings.ReplaceAll(s.Key, "_", "-") + "-from"
 	if reference != "" && !w.revising {
-		if err := s.Read(reference); err != nil {
+		if err := s.Read(reference, w.home); err != nil {
 			return fmt.Errorf("%s: %w", flag, err)
 		}
 		return nil
@@ -199,7 +200,7 @@ func (w *wizard) askSecret(ctx context.Context, s *config.Secret, reference stri
 	case w.terminal != nil:
 		return w.typeSecret(ctx, s, optional)
 	case optional:
-		return s.Read("none")
+		return s.Read("none", w.home)
 	}
 	w.missing = append(w.missing, fmt.Sprintf("%s, or the variable %s", flag, s.Variable()))
 	return nil
@@ -212,7 +213,7 @@ func (w *wizard) reuseSecret(ctx context.Context, s *config.Secret) (settled boo
 	} else if !s.InEnvironment() {
 		return false, nil
 	}
-	if err := s.Read("env:" + s.Variable()); err != nil && w.terminal == nil {
+	if err := s.Read("env:"+s.Variable(), w.home); err != nil && w.terminal == nil {
 		return false, fmt.Errorf("%s: %w", s.Variable(), err)
 	} else if err != nil {
 		fmt.Printf("%s is passed over: %v\n", s.Variable(), err)
@@ -234,7 +235,7 @@ func (w *wizard) typeSecret(ctx context.Context, s *config.Secret, optional bool
 	}
 	return w.terminal.Secret(ctx, text, func(typed string) error {
 		if optional && prompt.Clean(typed) == "" {
-			return s.Read("none")
+			return s.Read("none", w.home)
 		}
 		return s.Set(typed)
 	})

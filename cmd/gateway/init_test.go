@@ -203,3 +203,15 @@ func TestInitLosesNoEarlierConfig(t *testing.T) {
 		t.Error("the first config is gone")
 	}
 }
+
+func TestInitNamesASecretInTheHomeSoThatTheHomeCanMove(t *testing.T) {
+	i, command := fresh(t, keyed)
+	i.put("secrets/key", apiKey)
+	for _, path := range []string{"secrets/key", i.home + "/secrets/key"} {
+		elsewhere := i.command(strings.Fields(command + "--platform none --force --api-key-from file:" + path)...)
+		elsewhere.Dir = t.TempDir()
+		if output, err := elsewhere.CombinedOutput(); err != nil || !strings.Contains(i.homeFile("config.toml"), `"file:secrets/key"`) {
+			t.Errorf("with %s: %v\n%s", path, err, output)
+		}
+	}
+}

@@ -2,6 +2,8 @@ package config
 
 import (
 	"errors"
+	"io/fs"
+	"path/filepath"
 	"strings"
 )
 
@@ -56,8 +58,9 @@ func (s *Secret) Set(typed string) error {
 	return nil
 }
 
-// Read takes the secret from where a reference points. A path is relative to the current folder.
-func (s *Secret) Read(reference string) error {
+// Read takes the secret from where a reference points. A path is relative to the current
+// folder or else, as in the config, to the home.
+func (s *Secret) Read(reference, home string) error {
 	kind, name := splitReference(reference)
 	if kind == "none" && name == "" && s.Key == "api_key" {
 		s.Reference, s.value = kind, ""
@@ -65,6 +68,12 @@ func (s *Secret) Read(reference string) error {
 	}
 	reader := checker{dir: "."}
 	value, err := reader.lookUp(kind, name)
+	if kind == "file" && errors.Is(err, fs.ErrNotExist) {
+		reader = checker{dir: home}
+		if held, failed := reader.lookUp(kind, name); !errors.Is(failed, fs.ErrNotExist) {
+			value, err = held, failed
+		}
+	}
 	if errors.Is(err, errLiteral) {
 		return errors.New("must say where the secret is, as env:NAME, file:PATH or keyring:NAME, and is never the secret itself")
 	} else if err != nil {
@@ -75,6 +84,9 @@ func (s *Secret) Read(reference string) error {
 	}
 	if kind == "file" {
 		name = reader.secretFiles[0]
+		if below, err := filepath.Rel(home, name); err == nil && filepath.IsLocal(below) { // so that the home can move
+			name = filepath.ToSlash(below)
+		}
 	}
 	s.Reference = kind + ":" + name
 	return nil
