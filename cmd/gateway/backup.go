@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"time"
 
@@ -56,6 +57,9 @@ func (c backupCommand) Run(ctx context.Context) error {
 	case path == standardStream && isatty.IsTerminal(os.Stdout.Fd()):
 		return errors.New("an archive is not written to a terminal: redirect it, or name a file")
 	case path == standardStream:
+		if info, err := os.Stdout.Stat(); err == nil && info.Mode().IsRegular() && os.Stdout.Chmod(0o600) != nil { // as under sudo
+			warnIfExposed(lang, os.Stdout.Name(), info)
+		}
 		told, err = os.Stderr, write(os.Stdout)
 	default:
 		if path, err = c.destination(home); err == nil {
@@ -107,6 +111,13 @@ func writeAtomically(path string, write func(*os.File) error) error {
 	return durable.SyncDir(os.Open, filepath.Dir(path))
 }
 
+// warnIfExposed is for a file or folder that could not be made private.
+func warnIfExposed(lang i18n.Language, name string, info os.FileInfo) {
+	if mode := info.Mode().Perm(); mode&0o077 != 0 && runtime.GOOS != "windows" { // which has no such modes
+		fmt.Fprintln(os.Stderr, lang.Text(i18n.BackupExposed, name, mode))
+	}
+}
+
 func languageOf(ctx context.Context, home string) (i18n.Language, error) {
 	var answer bytes.Buffer
 	err := operate(ctx, home, control.Language, nil, &answer)
@@ -142,6 +153,9 @@ func (c restoreCommand) Run(ctx context.Context) error {
 		return fmt.Errorf("%s was not restored: %w", c.File, err)
 	}
 	lang, err := languageOf(ctx, home)
+	if info, err := os.Stat(home); err == nil {
+		warnIfExposed(lang, home, info)
+	}
 	fmt.Println(lang.Text(i18n.BackupRestored, restored.Made.Local().Format(time.DateTime), home, restored.Describe(lang)))
 	return err
 }

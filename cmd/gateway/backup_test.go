@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -181,4 +182,21 @@ func TestABackupOfALinkedWorkFolder(t *testing.T) {
 	i.run(1, "backup "+project, "a folder linked there")
 	i.must(os.Remove(project)) // so nothing was left in it
 	i.run(1, "backup "+t.TempDir(), "cannot be reached", "the backup lacks")
+}
+
+func TestARedirectedBackupIsPrivateAndOutsideTheHome(t *testing.T) {
+	i, _ := used(t)
+	for folder, code := range map[string]int{t.TempDir(): 0, i.home: 1} {
+		file, err := os.Create(folder + "/backup.tar.gz")
+		i.must(err)
+		i.must(file.Chmod(0o644))
+		cmd := i.command("backup", "-")
+		cmd.Stdout = file
+		_ = cmd.Run()
+		info, err := file.Stat()
+		i.must(errors.Join(err, file.Close()))
+		if info.Mode() != 0o600 || cmd.ProcessState.ExitCode() != code {
+			t.Errorf("in %s: %v, %v", folder, info.Mode(), cmd.ProcessState)
+		}
+	}
 }

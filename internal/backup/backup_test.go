@@ -162,6 +162,22 @@ func TestARestoredHomeIsTheSame(t *testing.T) {
 	}
 }
 
+//nolint:gosec // the modes are what is tested
+func TestModesOutlastTheUmaskInAPrivateHome(t *testing.T) {
+	defer syscall.Umask(syscall.Umask(0o022))
+	h, other := newHome(t), newHome(t)
+	h.put("shared/run.sh", "exit")
+	h.must(errors.Join(os.Chmod(h.at("shared"), 0o775), os.Chmod(h.at("shared/run.sh"), 0o775), os.Mkdir(other.path, 0o755)))
+	var archive bytes.Buffer
+	h.write(&archive)
+	h.must(other.restore(archive.Bytes()))
+	info, err := os.Stat(other.path)
+	h.must(err)
+	if got, want := other.files(), h.files(); !maps.Equal(got, want) || info.Mode().Perm() != 0o700 {
+		t.Errorf("the home is %v, and holds %q, want %q", info.Mode(), got, want)
+	}
+}
+
 func TestOnlyTheOperatorsLinksAreFollowed(t *testing.T) {
 	h, outside := newHome(t), newHome(t)
 	outside.put("project/main.go", "package main")

@@ -38,6 +38,8 @@ func fillHome(home string, fill func(*os.Root) error) error {
 	if err := claim(root); err != nil {
 		return err
 	}
+	// The old home may have shielded files that all can read. A volume that is another user's keeps its mode.
+	_ = root.Chmod(".", 0o700)
 	if err = durable.SyncDir(root.Open, "."); err == nil {
 		err = fill(root)
 	}

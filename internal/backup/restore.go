@@ -140,18 +140,22 @@ func (r *restorer) create(h *tar.Header, content io.Reader) error {
 	switch h.Typeflag {
 	case tar.TypeDir:
 		r.folders = append(r.folders, name)
-		return r.home.Mkdir(name, mode|0o700) // or it could be neither filled nor removed
+		if err := r.home.Mkdir(name, 0o700); err != nil {
+			return err
+		}
+		return r.home.Chmod(name, mode|0o700) // or it could be neither filled nor removed
 	case tar.TypeSymlink:
 		r.Files++
 		return r.home.Symlink(filepath.FromSlash(h.Linkname), name)
 	case tar.TypeReg:
 		r.Files, r.Bytes = r.Files+1, r.Bytes+h.Size
-		file, err := r.home.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+		file, err := r.home.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 		if err != nil {
 			return err
 		}
 		return durable.Fill(file, func(w io.Writer) error {
-			return cmp.Or(durable.From(content)(w), r.home.Chtimes(name, time.Time{}, h.ModTime))
+			// The mode is set apart, since the umask would narrow one given at creation.
+			return cmp.Or(durable.From(content)(w), r.home.Chtimes(name, time.Time{}, h.ModTime), file.Chmod(mode))
 		})
 	}
 	return errors.New("it is neither a file, a folder nor a symbolic link")

@@ -21,6 +21,7 @@ var (
 	BackupRestored = Phrase{
 		"Restored the backup of %s to %s\n%s\nBefore you start this gateway, stop the old one, and provide the secrets that are kept outside the home.",
 		"%s のバックアップを %s に復元しました。\n%s\n起動する前に、元の gateway を停止し、ホームの外にある秘密情報を用意してください。"}
+	BackupExposed    = Phrase{"⚠️ Other users may be able to read %s, whose mode is %04o. Restrict it with chmod.", "⚠️ %s のモードは %04o で、ほかのユーザーが読める可能性があります。chmod で制限してください。"}
 	BackupIncomplete = Phrase{"the backup lacks what could not be read: %d of the files and folders", "読み取れなかったファイルまたはフォルダー %d 個は、バックアップに含まれていません"}
 
 	BackupUnreadable = Phrase{"Left out %q: %s", "%q は含めませんでした: %s"}
