@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"runtime"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/mattn/go-isatty"
@@ -30,7 +32,17 @@ type backupCommand struct {
 	Force bool   `help:"Replace the file if it exists, once the new one is complete."`
 }
 
+// untilHangUp also ends when the terminal goes, so that what is half written is cleared away.
+func untilHangUp(ctx context.Context) (context.Context, context.CancelFunc) {
+	if signal.Ignored(syscall.SIGHUP) { // as under nohup
+		return context.WithCancel(ctx)
+	}
+	return signal.NotifyContext(ctx, syscall.SIGHUP)
+}
+
 func (c backupCommand) Run(ctx context.Context) error {
+	ctx, stop := untilHangUp(ctx)
+	defer stop()
 	home, err := config.Home()
 	if err != nil {
 		return err
@@ -129,6 +141,8 @@ type restoreCommand struct {
 }
 
 func (c restoreCommand) Run(ctx context.Context) error {
+	ctx, stop := untilHangUp(ctx)
+	defer stop()
 	home, err := config.Home()
 	if err != nil {
 		return err
@@ -148,7 +162,7 @@ func (c restoreCommand) Run(ctx context.Context) error {
 		return err
 	}
 	progress := newByteProgress(info.Size())
-	restored, err := backup.Restore(ctx, io.TeeReader(file, progress), home, func() (store.Store, error) { return openStore(home) })
+	restored, err := backup.Restore(ctx, io.TeeReader(endingWith(ctx, file), progress), home, func() (store.Store, error) { return openStore(home) })
 	if progress.clear(); err != nil {
 		return fmt.Errorf("%s was not restored: %w", c.File, err)
 	}
@@ -158,4 +172,12 @@ func (c restoreCommand) Run(ctx context.Context) error {
 	}
 	fmt.Println(lang.Text(i18n.BackupRestored, restored.Made.Local().Format(time.DateTime), home, restored.Describe(lang)))
 	return err
+}
+
+// endingWith returns a reader that fails once ctx ends, even while a pipe keeps it waiting.
+func endingWith(ctx context.Context, from io.Reader) io.Reader {
+	out, in := io.Pipe()
+	context.AfterFunc(ctx, func() { in.CloseWithError(context.Cause(ctx)) })
+	go func() { in.CloseWithError(durable.From(from)(in)) }()
+	return out
 }

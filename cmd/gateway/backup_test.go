@@ -9,11 +9,15 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"goalpost/internal/llm/llmtest"
+	"goalpost/internal/testkit"
 )
 
 // moved returns an empty home, with the same platform, model and secrets.
@@ -199,4 +203,29 @@ func TestARedirectedBackupIsPrivateAndOutsideTheHome(t *testing.T) {
 			t.Errorf("in %s: %v, %v", folder, info.Mode(), cmd.ProcessState)
 		}
 	}
+}
+
+func TestARestoreFromAStalledPipeEndsAtTheFirstSignal(t *testing.T) {
+	i, archive := used(t)
+	i.put("agents/assistant/workspace/large", strings.Repeat("x", 1<<20)) // more than gzip holds back
+	i.run(0, "backup --force "+archive)
+	content, err := os.ReadFile(archive)
+	i.must(err)
+	to := i.moved()
+	cmd := to.command("restore", "-")
+	pipe, err := cmd.StdinPipe()
+	i.must(err)
+	i.must(cmd.Start())
+	_, err = pipe.Write(content[:len(content)-10])
+	i.must(err)
+	for deadline := time.Now().Add(testkit.Patience); !hasStore(to.home); runtime.Gosched() {
+		if time.Now().After(deadline) {
+			t.Fatal("the restore never began")
+		}
+	}
+	i.must(cmd.Process.Signal(syscall.SIGTERM))
+	if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 1 {
+		t.Errorf("it ended with %v", cmd.ProcessState)
+	}
+	to.isEmpty()
 }
