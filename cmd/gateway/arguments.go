@@ -32,7 +32,7 @@ func withoutSecrets(err error) error {
 	if !ok || parse.Context == nil || !strings.HasPrefix(err.Error(), "unexpected argument") {
 		return err
 	}
-	if node := parse.Context.Selected(); node != nil && (node.Path() == "init" || node.Path() == "secret set") {
+	if node := parse.Context.Selected(); node != nil && (node.Path() == "init" || strings.HasPrefix(node.Path(), "secret")) {
 		return fmt.Errorf("there is an argument too many. A secret is never given on the command line: see `gateway %s --help`", node.Path())
 	}
 	return err

@@ -50,14 +50,17 @@ func (c doctorCommand) Run(ctx context.Context) error {
 		defer func() { loaded <- s }()
 		return s.checkConfig(c.Config)
 	}})
+	var last []doctor.Check
 	select {
 	case s := <-loaded:
 		report.Secrets = s.secrets
 		checks = append(checks, doctor.Check{Name: "home", Run: s.checkFolders})
+		last = []doctor.Check{{Name: "owner", Run: s.checkOwners}} // which would compete for the store
 		checks = slices.Concat(checks, s.listenChecks(live), s.channelChecks(), s.healthChecks(live), s.modelChecks(), s.serverChecks(live), s.programChecks())
 	default:
 	}
-	switch report.Run(ctx, checks...); {
+	report.Run(ctx, checks...)
+	switch report.Run(ctx, last...); {
 	case ctx.Err() != nil:
 		return errors.New("cancelled")
 	case report.Failures > 0:

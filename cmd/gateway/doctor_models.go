@@ -75,7 +75,7 @@ func checkModel(ctx context.Context, m config.Model, call func(context.Context, 
 	if err == nil {
 		return doctor.Fine.Says("%s answers in %.1f s", m.Model, time.Since(began).Seconds())
 	}
-	var kind llm.FailureKind
+	kind := llm.Unavailable // for one that got no answer at all
 	if failure, ok := errors.AsType[*llm.Failure](err); ok {
 		kind = failure.Kind
 	}

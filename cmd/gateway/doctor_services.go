@@ -2,9 +2,12 @@ package main
 
 import (
 	"context"
+	"net/url"
 	"path"
+	"strings"
 
 	"goalpost/channels"
+	"goalpost/internal/control"
 	"goalpost/internal/doctor"
 	"goalpost/internal/i18n"
 	"goalpost/internal/tools/mcp"
@@ -31,6 +34,23 @@ func (s setup) checkChannel(ctx context.Context, name string) []doctor.Finding {
 		return diagnoser.Diagnose(ctx)
 	}
 	return doctor.Doubtful.Says("its platform has no checks").Alone()
+}
+
+// checkOwners finds each channel with no owner, in the config or by pairing.
+func (s setup) checkOwners(ctx context.Context) (findings []doctor.Finding) {
+	for _, name := range sortedKeys(s.settings.Channels) {
+		if len(s.settings.Channels[name].Owners) > 0 {
+			continue
+		}
+		var owned strings.Builder
+		if hasStore(s.home) && operate(ctx, s.home, control.Owned, url.Values{"channel": {name}}, &owned) != nil {
+			break // the store's check says why
+		}
+		if owned.String() != "true\n" {
+			findings = append(findings, doctor.Doubtful.Says("the channel %s has none", name).Remedy("While the gateway runs, write to the bot, and run `gateway pair CODE` with the code that it gives you."))
+		}
+	}
+	return findings
 }
 
 // serverChecks start no second copy of an MCP server that the running gateway has,

@@ -204,3 +204,25 @@ func TestDoctorFindsWhatIsWrongWithTheHome(t *testing.T) {
 	i.env = append(i.env, "GATEWAY_HOME="+i.home+"/"+long)
 	i.run(1, "doctor", "FAIL  home: a socket's path", "failures: 1")
 }
+
+func TestDoctorWarnsOfAChannelUntilItHasAnOwner(t *testing.T) {
+	t.Parallel()
+	i := configured(t, llmtest.Echo, "")
+	const warning = "warn  owner: the channel telegram has none"
+	i.run(0, "doctor", warning)
+	p := i.start()
+	i.owner.Say("hello")
+	i.owner.Await("gateway pair")
+	i.run(0, "doctor", warning)
+	i.run(0, "pair "+regexp.MustCompile(`(\w+)  telegram:1`).FindStringSubmatch(i.run(0, "pair"))[1])
+	p.terminate()
+	i.lacks(i.run(0, "doctor"), warning)
+}
+
+func TestDoctorOnAModelServerThatIsDown(t *testing.T) {
+	t.Parallel()
+	i, gone := bare(t), httptest.NewServer(http.NotFoundHandler())
+	gone.Close()
+	i.configure(fmt.Sprintf("admin.listen = '127.0.0.1:0'\nmodels.default = { base_url = %q, model = 'a' }", gone.URL))
+	i.run(1, "doctor", "Check that the server is up")
+}

@@ -16,7 +16,9 @@ func TestSecretsInFiles(t *testing.T) {
 	}
 	i.run(1, "secret set key --file", "the secret is empty")
 	i.run(1, "secret set ../key --file", "a secret's name is")
-	i.lacks(i.run(1, "secret set key "+apiKey, "never given on the command line"), apiKey)
+	for _, command := range []string{"secret ", "secret set key ", "secret delete key "} {
+		i.lacks(i.run(1, command+apiKey, "never given on the command line"), apiKey)
+	}
 
 	d := i.converse("secret set key --file")
 	d.answer("(hidden): ", "another-secret\r")

@@ -37,6 +37,7 @@ const (
 	Language Operation = "/language"
 	Allowed  Operation = "/allowed" // revoke
 	Agents   Operation = "/agents"  // start, stop
+	Owned    Operation = "/owned"   // channel
 	Pairings Operation = "/pairings"
 	Pair     Operation = "/pair"   // code, choice
 	Revoke   Operation = "/revoke" // account

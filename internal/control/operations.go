@@ -9,6 +9,7 @@ import (
 	"maps"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -61,7 +62,7 @@ func (s server) do(ctx context.Context, op Operation, arguments url.Values, out 
 		return stream(ctx, out)
 	}
 	run, found := map[Operation]func(context.Context, url.Values) ([]string, error){
-		Audit: s.audit, Allowed: s.allowed, Agents: s.agents, Pairings: s.pairings, Pair: s.pair, Revoke: s.revoke, Login: s.login,
+		Audit: s.audit, Allowed: s.allowed, Agents: s.agents, Pairings: s.pairings, Pair: s.pair, Revoke: s.revoke, Login: s.login, Owned: s.owned,
 	}[op]
 	if !found {
 		return i18n.Error(i18n.ControlUnknown, op)
@@ -170,6 +171,12 @@ func (s server) pairings(ctx context.Context, _ url.Values) ([]string, error) {
 			return fmt.Sprintf("%-8s  %s  %s", s.lang.Text(role), g.Person.Account(), g.Person.Name)
 		}),
 	), err
+}
+
+// owned answers "true" if the channel has an owner.
+func (s server) owned(ctx context.Context, arguments url.Values) ([]string, error) {
+	owned, err := s.Gateway.HasOwner(ctx, channels.Name(arguments.Get("channel")))
+	return []string{strconv.FormatBool(owned)}, err
 }
 
 func (s server) pair(ctx context.Context, arguments url.Values) ([]string, error) {
