@@ -181,7 +181,7 @@ func TestAStartThatMustFail(t *testing.T) {
 	i.configure(`admin.listen = "127.0.0.1:0"`)
 	taken := strings.Split(i.start().loginURL, "/")[2]
 	i.run(1, "", "in use by another gateway process")
-	i.run(0, "status", "web: connected") // the second left the first one's socket alone
+	i.run(1, "status", "web: connected") // the second left the first one's socket alone; it has no model key
 
 	other := bare(t)
 	other.configure(fmt.Sprintf("admin.listen = %q", taken))
