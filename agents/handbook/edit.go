@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 	"unicode/utf8"
 
 	"goalpost/internal/digest"
@@ -108,5 +109,8 @@ func (s *Shelf) Save(p Page, content string, opened Version) error {
 	if old, _ := os.ReadFile(file); strings.Contains(string(old), "\r\n") {
 		content = strings.ReplaceAll(content, "\n", "\r\n")
 	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.read = time.Time{} // so that the very next turn has it
 	return cmp.Or(os.MkdirAll(filepath.Dir(file), 0o700), durable.Replace(file, []byte(content)))
 }
