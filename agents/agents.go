@@ -131,9 +131,9 @@ type Answer struct {
 }
 
 // Run does a turn, or goes on with one. Its answer is filled in as far as it is
-// known beside an error too.
-func (a *Agent) Run(ctx context.Context, turn Turn) (Answer, error) {
-	r := run{Agent: a, turn: turn}
+// known beside an error too. It may shorten the turn's Preface.
+func (a *Agent) Run(ctx context.Context, turn *Turn) (Answer, error) {
+	r := &run{Agent: a, turn: turn}
 	if err := r.begin(ctx); err != nil {
 		return Answer{}, err
 	}

@@ -55,8 +55,8 @@ func hire(t *testing.T, model llm.Model, offered []tools.Tool) *Agent {
 	return &Agent{Workspace: files.Folder{}, Shelf: &handbook.Shelf{Home: t.TempDir(), Folder: t.TempDir()}, Model: model, Tools: offered}
 }
 
-func question(journal Journal, record func(Step) error) Turn {
-	return Turn{Request: llm.Message{Role: llm.User, Text: "go"}, Journal: journal, Record: record, Gate: openGate{}}
+func question(journal Journal, record func(Step) error) *Turn {
+	return &Turn{Request: llm.Message{Role: llm.User, Text: "go"}, Journal: journal, Record: record, Gate: openGate{}}
 }
 
 func unrecorded(Step) error { return nil }

@@ -19,8 +19,9 @@ func (r *run) request() llm.Request {
 		Messages: r.conversation(), Effort: r.Effort, Research: !r.turn.WordsOnly, ForbidTools: r.turn.WordsOnly,
 		Draft: r.turn.Progress.asking(), Meter: r.turn.Meter,
 	}
-	for _, tool := range r.offered {
-		request.Tools = append(request.Tools, tool.Spec)
+	request.Tools = make([]llm.ToolSpec, len(r.offered))
+	for i, tool := range r.offered {
+		request.Tools[i] = tool.Spec
 	}
 	var wrapUp string
 	if limit := cmp.Or(r.ToolRounds, DefaultToolRounds); r.rounds >= limit {

@@ -16,7 +16,7 @@ import (
 // turn and a resumed one cannot differ.
 type run struct {
 	*Agent
-	turn    Turn
+	turn    *Turn
 	book    handbook.Book
 	offered []tools.Tool
 	answer  Answer

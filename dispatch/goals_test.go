@@ -269,7 +269,7 @@ func TestALateVerdictCannotReviveAGoal(t *testing.T) {
 // unwatched never signals a change, as if every signal were still on its way.
 type unwatched struct{ store.Store }
 
-func (unwatched) Watch(store.Key) (<-chan struct{}, func()) { return nil, func() {} }
+func (unwatched) OnChange(store.Key, func()) (stop func()) { return func() {} }
 
 func TestNoToolStartsAfterAStopThatWasNotHeardYet(t *testing.T) {
 	scenario(t, after(10*time.Second, llmtest.File("write", "late.txt", "x")), func(r *rig) {

@@ -113,10 +113,12 @@ func (w Worker[P]) Serve(ctx context.Context, s Store) {
 	var failures sync.Map // JobID → int; a job runs on one goroutine at a time
 	s.Work(ctx, QueueName(w.Queue), w.Limit, func(ctx context.Context, id JobID, job Job) Retry {
 		task := Task{store: s, id: id, serving: ctx}
-		payload, err := decode[P](job.Payload)
-		readable := err == nil
-		if readable {
-			err = safely.Do(func() error { return w.Run(ctx, task, payload) })
+		payload := new(P)
+		err := decode(job.Payload, payload)
+		if err == nil {
+			err = safely.Do(func() error { return w.Run(ctx, task, *payload) })
+		} else {
+			payload = nil
 		}
 		if later, ok := errors.AsType[postponed](err); ok {
 			return later.Retry
@@ -130,26 +132,31 @@ func (w Worker[P]) Serve(ctx context.Context, s Store) {
 		}
 		count, _ := earlier.(int)
 		count++
-		log := zerolog.Ctx(ctx).With().Str("queue", string(job.Queue)).Str("lane", string(job.Lane)).Logger()
-		log.Error().Err(err).Int("failures", count).Msg("job failed")
-		if count >= maxFailures && !errors.Is(err, ErrUnavailable) {
-			// The last try skips GiveUp, in case that fails as the job does.
-			tell := w.GiveUp != nil && readable && count == maxFailures
-			err = safely.Do(func() error {
-				return task.Finish(func(tx *Tx) {
-					// With the time, because a restored store gives out the same ids again.
-					abandoned.Put(tx, Moment(tx.Now())+"/"+Ordinal(int64(id)), job)
-					if tell {
-						w.GiveUp(tx, payload)
-					}
-				})
-			})
-			log.Error().Err(err).Msg("setting the job aside")
-			if err == nil {
-				return Retry{}
-			}
+		if setAside := w.failed(task, job, payload, err, count); setAside {
+			return Retry{}
 		}
 		failures.Store(id, count)
 		return Retry{At: time.Now().Add(retryPolicy.After(count, 0))}
 	})
+}
+
+// failed reports a job's failure, the count-th in a row. The payload is nil if it cannot be read.
+func (w Worker[P]) failed(task Task, job Job, payload *P, err error, count int) (setAside bool) {
+	log := zerolog.Ctx(task.serving).With().Str("queue", string(job.Queue)).Str("lane", string(job.Lane)).Logger()
+	log.Error().Err(err).Int("failures", count).Msg("job failed")
+	if count < maxFailures || errors.Is(err, ErrUnavailable) {
+		return false
+	}
+	err = safely.Do(func() error {
+		return task.Finish(func(tx *Tx) {
+			// With the time, because a restored store gives out the same ids again.
+			abandoned.Put(tx, Moment(tx.Now())+"/"+Ordinal(int64(task.id)), job)
+			// The last try skips GiveUp, in case that fails as the job does.
+			if w.GiveUp != nil && payload != nil && count == maxFailures {
+				w.GiveUp(tx, *payload)
+			}
+		})
+	})
+	log.Error().Err(err).Msg("setting the job aside")
+	return err == nil
 }

@@ -32,9 +32,10 @@ type Store interface {
 	// has ended and every handler has returned. A queue has one caller per
 	// process; without one, its jobs wait.
 	Work(ctx context.Context, queue QueueName, limit int, handle Handler)
-	// Watch signals after any commit that puts or deletes key. Signals merge
-	// and may be spurious: read the key to learn what happened.
-	Watch(key Key) (changed <-chan struct{}, stop func())
+	// OnChange calls signal after any commit that puts or deletes key, until stop is
+	// called. Signal must not block or use the store. Signals may merge, or be
+	// spurious: read the key to learn what happened.
+	OnChange(key Key, signal func()) (stop func())
 	// Hold waits until nobody else in the deployment holds name, then holds it
 	// for as long as run takes. If the hold is lost meanwhile, run's context ends,
 	// and Hold waits to run it again.

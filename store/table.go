@@ -21,21 +21,17 @@ func encode[V any](tx *Tx, value V) []byte {
 // decoding reads what encoding/json has written, in one pass and in half of its time.
 var decoding = jsonv2.JoinOptions(jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false), jsonv2.MatchCaseInsensitiveNames(false))
 
-func decode[V any](raw []byte) (value V, err error) {
+func decode(raw []byte, into any) error {
 	if len(raw) == 0 || raw[0] != recordFormat {
-		return value, fmt.Errorf("its format, %q, is unknown to this release", raw[:min(1, len(raw))])
+		return fmt.Errorf("its format, %q, is unknown to this release", raw[:min(1, len(raw))])
 	}
-	err = jsonv2.Unmarshal(raw[1:], &value, decoding)
-	return value, err
+	return jsonv2.Unmarshal(raw[1:], into, decoding)
 }
-
-// Anything is a key to Watch, which every commit signals.
-const Anything Key = "*"
 
 // Table is the records of one type, under ids of one type. Its value is its name.
 type Table[ID ~string, V any] string
 
-// Key returns the key of a record, for Watch.
+// Key returns the key of a record, for [Watch].
 func (t Table[ID, V]) Key(id ID) Key { return Key(string(t) + "/" + string(id)) }
 
 // Get reads a record. The transaction commits only if it is still the same.
@@ -53,9 +49,8 @@ func (t Table[ID, V]) load(tx *Tx, id ID, check bool) (value V, found bool) {
 	return t.decode(tx, key, raw), true
 }
 
-func (Table[ID, V]) decode(tx *Tx, key Key, raw []byte) V {
-	value, err := decode[V](raw)
-	if err != nil {
+func (Table[ID, V]) decode(tx *Tx, key Key, raw []byte) (value V) {
+	if err := decode(raw, &value); err != nil {
 		tx.Fail(fmt.Errorf("store: record %s: %w", key, err))
 	}
 	return value
@@ -102,7 +97,8 @@ func (t Table[ID, V]) Each(ctx context.Context, s Store, visit func(ID, V) error
 	for prefix, from := t.Key(""), t.Key(""); ; {
 		records, err := s.Scan(ctx, Range{Prefix: prefix, From: from, Limit: page})
 		for _, r := range records {
-			value, err := decode[V](r.Value)
+			var value V
+			err := decode(r.Value, &value)
 			if err == nil {
 				err = visit(ID(r.Key[len(prefix):]), value)
 			}

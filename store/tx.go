@@ -103,37 +103,3 @@ func (tx *Tx) write(key Key, value []byte) {
 	}
 	tx.batch.Writes[key] = value
 }
-
-// ErrUnwanted is the cause with which [While] ends its context.
-var ErrUnwanted = errors.New("the work is no longer wanted")
-
-// While returns a context that ends once wanted reports false, which is asked
-// whenever key changes. A change made before the call goes unnoticed, so read
-// the key after it. The caller must call stop.
-func While(ctx context.Context, s Store, key Key, wanted func(*Tx) bool) (_ context.Context, stop func()) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	changed, unwatch := s.Watch(key)
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		defer unwatch()
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-changed:
-				var still bool
-				if err := View(ctx, s, func(tx *Tx) { still = wanted(tx) }); err == nil && !still {
-					cancel(ErrUnwanted)
-				}
-			}
-		}
-	}()
-	return ctx, func() { cancel(nil); <-done }
-}
-
-// Unwanted reports whether work that ran under a context from [While] failed
-// with err because it was no longer wanted.
-func Unwanted(ctx context.Context, err error) bool {
-	return errors.Is(err, ErrUnwanted) || errors.Is(context.Cause(ctx), ErrUnwanted)
-}

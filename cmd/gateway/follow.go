@@ -51,9 +51,9 @@ func (h homeFiles) follow(ctx context.Context) {
 	if !shared {
 		return
 	}
-	called, unwatch := fleet.Watch(reloadCalls.Key(latestCall))
+	called, unwatch := store.Watch(fleet, reloadCalls.Key(latestCall))
 	defer unwatch()
-	served, unwatchFolders := fleet.Watch(folders.Key())
+	served, unwatchFolders := store.Watch(fleet, folders.Key())
 	defer unwatchFolders()
 	var tried []agents.ID // so that one which is refused is not tried with each new mark
 	for heard := -1; ctx.Err() == nil; {

@@ -14,7 +14,7 @@ func within(pkg string, roots ...string) bool {
 
 // basics know nothing of the product, and anyone may import them.
 var basics = []string{
-	"internal/backoff", "internal/ballast", "internal/cache", "internal/digest", "internal/durable", "internal/filelock", "internal/media", "internal/safely", "internal/vault",
+	"internal/backoff", "internal/cache", "internal/crew", "internal/digest", "internal/durable", "internal/filelock", "internal/media", "internal/memory", "internal/safely", "internal/vault",
 	"internal/doctor", "internal/i18n", "internal/jsonsize", "internal/schedule", "internal/secret", "internal/testkit", "internal/text",
 }
 

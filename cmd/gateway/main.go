@@ -7,13 +7,11 @@ import (
 	"context"
 	"os"
 	"os/signal"
-	"runtime"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/alecthomas/kong"
 
-	"goalpost/internal/ballast"
+	"goalpost/internal/memory"
 	"goalpost/internal/sandbox"
 )
 
@@ -35,12 +33,9 @@ type cli struct {
 func main() {
 	sandbox.Main()
 
-	defer runtime.KeepAlive(ballast.Block)
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(ballast.Percent)
+		memory.Pace()
 	}
-	debug.FreeOSMemory() // of what the libraries left as they were initialised
-	shedStartUp()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal then ends the process at once

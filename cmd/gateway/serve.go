@@ -20,6 +20,7 @@ import (
 	"goalpost/internal/admin"
 	"goalpost/internal/control"
 	"goalpost/internal/mcpserver"
+	"goalpost/internal/memory"
 	"goalpost/store"
 )
 
@@ -121,6 +122,9 @@ func (s *setup) serve(asked context.Context, meanwhile func(context.Context, run
 		return r.gateway.Run(ctx)
 	})
 	group.Go(func() error { homeFiles{*s, r.gateway}.follow(ctx); return nil })
+	worked, unwatch := store.Watch(db, store.Anything)
+	defer unwatch()
+	group.Go(func() error { memory.Rest(ctx, worked); return nil })
 	group.Go(func() error {
 		defer stop()
 		return meanwhile(ctx, r)

@@ -190,29 +190,34 @@ func largeStore(b *testing.B) {
 	b.ReportMetric(rates[0]/rates[1], "replies/empty-store")
 }
 
-func idleGateway(b *testing.B) {
-	l := newLean(b)
-	i := l.install(l.url, "")
-	// As after a reboot. A file that was just written is cached in pieces of up to 2 MiB, each of
-	// which counts as resident once a byte of it is used.
+// startCold starts as after a reboot. A program that was just written is cached in pieces of up to
+// 2 MiB, each of which counts as resident once a byte of it is used.
+func (i *install) startCold() *process {
 	program, err := os.Open(binary)
 	i.must(err)
 	i.must(errors.Join(program.Sync(), unix.Fadvise(int(program.Fd()), 0, 0, unix.FADV_DONTNEED), program.Close()))
-	p := i.start()
+	return i.start()
+}
+
+func idleGateway(b *testing.B) {
+	l := newLean(b)
+	p := l.install(l.url, "").startCold()
 	for _, name := range []string{"after-start", "after-replies"} {
-		<-time.After(5 * time.Second)
+		<-time.After(10 * time.Second)
 		written := figure(b, p.cmd.Process.Pid, "io", "write_bytes")
 		<-time.After(15 * time.Second)
 		b.ReportMetric(figure(b, p.cmd.Process.Pid, "io", "write_bytes")-written, "B-written/"+name)
 		b.ReportMetric(p.mebibytes("VmRSS"), "MiB/"+name)
 		b.ReportMetric(p.mebibytes("RssAnon"), "anonymous-MiB/"+name)
-		l.converse(1, 20)
+		first, _ := l.converse(1, 1)
+		b.ReportMetric(first[0].Seconds()*1000, "ms-to-reply/"+name)
+		l.converse(20, 2000)
 	}
 }
 
 func manyWaiting(b *testing.B) {
 	l := newLean(b)
-	p := l.install(l.url, "").start()
+	p := l.install(l.url, "").startCold()
 	l.stall(5000)
 	<-time.After(10 * time.Second) // in which each shows that it is typing
 	b.ReportMetric(p.mebibytes("VmHWM"), "peak-MiB")

@@ -44,7 +44,7 @@ func (k *Keeper) prove(ctx context.Context, id agents.ID, folder string) error {
 		return err
 	}
 	defer os.Remove(markPath(folder, fresh))
-	answered, unwatch := k.Fleet.Watch(sightings.Key(fresh))
+	answered, unwatch := store.Watch(k.Fleet, sightings.Key(fresh))
 	defer unwatch()
 	if err := store.Update(ctx, k.Fleet, func(tx *store.Tx) {
 		sightings.Put(tx, fresh, nil)

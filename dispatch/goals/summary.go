@@ -63,7 +63,7 @@ func (d *Driver) Summarise(tx *store.Tx, channel channels.Name, id goal.ID) (_ S
 
 // Watch signals when a goal may have changed.
 func (d *Driver) Watch(id goal.ID) (changed <-chan struct{}, stop func()) {
-	return d.Store.Watch(records.Key(id))
+	return store.Watch(d.Store, records.Key(id))
 }
 
 // Each visits every goal.

@@ -85,7 +85,7 @@ func (j *job) work(ctx context.Context) (goal.Event, error) {
 	if err := store.View(ctx, j.Store, func(tx *store.Tx) { j.Delegation.Equip(tx, delegation.Seat{Caller: j.caller()}, &j.agent, &turn) }); err != nil {
 		return nil, err
 	}
-	reply, err := j.agent.Run(ctx, turn)
+	reply, err := j.agent.Run(ctx, &turn)
 	if j.last, j.lacking = reply.Reply, reply.Lacking; reply.Truncated {
 		reply.Text += "\n\n" + j.Language.Text(i18n.TruncatedReply)
 	}

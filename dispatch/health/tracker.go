@@ -39,7 +39,7 @@ func (t *Tracker) Hold(ctx context.Context, run func(context.Context)) {
 	t.holding, t.link = true, Channel{Name: t.Name, State: Connecting}
 	t.recorded = t.link
 	t.mu.Unlock()
-	changed, unwatch := t.Store.Watch(Key())
+	changed, unwatch := store.Watch(t.Store, Key())
 	defer unwatch()
 	var running sync.WaitGroup
 	running.Go(func() { run(ctx) })

@@ -48,7 +48,7 @@ func lapse(tx *store.Tx, who channels.Account) {
 
 // floods counts a message, and reports whether it is one too many. It says so once for each pause,
 // since a reply to each would be the flood itself.
-func (m message) floods() bool {
+func (m *message) floods() bool {
 	if paced := m.limits.GroupGap > 0 || m.limits.PerSecond > 0; !paced || !m.Where.Group || m.actor.Role == access.Owner {
 		return false
 	}
@@ -72,6 +72,6 @@ func (m message) floods() bool {
 }
 
 // stops reports whether the message only ends work, which must be possible at any time.
-func (m message) stops() bool {
+func (m *message) stops() bool {
 	return m.command.Kind == command.Stop || m.command.Kind == command.GoalStop || m.command.Kind == command.GoalStopAll
 }

@@ -71,7 +71,7 @@ func (in *Inbox) Submit(ctx context.Context, f Form) (o Outcome, _ error) {
 }
 
 // replyTo takes the text to that card's goal or plan, and never to an ordinary turn.
-func (m message) replyTo(id approvals.ID) Outcome {
+func (m *message) replyTo(id approvals.ID) Outcome {
 	card, open := approvals.Find(m.tx, id)
 	if !open || card.Tag == "" {
 		return Outcome{Answer: m.say(i18n.CardExpired), Refused: true}
@@ -90,7 +90,7 @@ func (m message) replyTo(id approvals.ID) Outcome {
 }
 
 // noted tells by a goal's timeline whether a note was taken.
-func (m message) noted(id goal.ID, note func() channels.Message) Outcome {
+func (m *message) noted(id goal.ID, note func() channels.Message) Outcome {
 	before := goals.Logged(m.tx, id)
 	answer := note().Text
 	return Outcome{Answer: answer, Refused: goals.Logged(m.tx, id) == before}

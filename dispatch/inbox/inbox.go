@@ -12,7 +12,6 @@ import (
 	"errors"
 
 	"github.com/rs/zerolog"
-	"golang.org/x/sync/errgroup"
 
 	"goalpost/channels"
 	"goalpost/dispatch/access"
@@ -25,6 +24,7 @@ import (
 	"goalpost/dispatch/routing"
 	"goalpost/dispatch/schedules"
 	"goalpost/dispatch/turns"
+	"goalpost/internal/crew"
 	"goalpost/internal/i18n"
 	"goalpost/internal/safely"
 	"goalpost/internal/secret"
@@ -55,6 +55,8 @@ type Inbox struct {
 	// Caveat, if set, goes with every answer to a command.
 	Caveat channels.Markdown
 	Log    zerolog.Logger
+
+	crew crew.Crew
 }
 
 // Accept implements [channels.Inbox]. Conversations are taken in
@@ -66,18 +68,26 @@ func (in *Inbox) Accept(ctx context.Context, events []channels.Event) ([]channel
 		byConversation[id] = append(byConversation[id], i)
 	}
 	receipts := make([]channels.Receipt, len(events))
-	var group errgroup.Group
-	for _, indexes := range byConversation {
-		group.Go(func() (err error) {
-			for _, i := range indexes {
-				if receipts[i], err = in.accept(ctx, events[i]); err != nil {
-					return err
-				}
+	take := func(indexes []int) (err error) {
+		for _, i := range indexes {
+			if receipts[i], err = in.accept(ctx, events[i]); err != nil {
+				return err
 			}
-			return nil
-		})
+		}
+		return nil
 	}
-	return receipts, group.Wait()
+	if len(events) == 1 {
+		return receipts, take([]int{0})
+	}
+	outcomes := make(chan error, len(byConversation))
+	for _, indexes := range byConversation {
+		in.crew.Go(ctx, func() { outcomes <- take(indexes) })
+	}
+	var first error
+	for range byConversation {
+		first = cmp.Or(first, <-outcomes)
+	}
+	return receipts, first
 }
 
 var errUndecided = errors.New("the platform cannot say yet which workspace the sender is in")

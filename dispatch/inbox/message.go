@@ -64,7 +64,7 @@ func (in *Inbox) message(tx *store.Tx, event channels.Event, actor access.Actor)
 
 // answer returns what to say at once, which may be nothing. A message is not heard where a
 // person has taken a goal over.
-func (m message) answer() (_ channels.Message, heard bool) {
+func (m *message) answer() (_ channels.Message, heard bool) {
 	if m.command.Kind != command.Chat {
 		return m.carryOut(), true
 	}
@@ -77,13 +77,13 @@ func (m message) answer() (_ channels.Message, heard bool) {
 	return channels.Message{Text: m.ask(m.request(m.command.Text))}, true
 }
 
-func (m message) reply(answer channels.Message) {
+func (m *message) reply(answer channels.Message) {
 	if answer.Text = channels.Paragraphs(m.warnings(), answer.Text); answer.Text != "" {
 		outbox.Post(m.tx, m.Where, answer)
 	}
 }
 
-func (m message) warnings() channels.Markdown {
+func (m *message) warnings() channels.Markdown {
 	var warnings []channels.Markdown
 	kind := m.command.Kind
 	if kind != command.Chat && kind != command.Compact { // whose turns run into the fault, and report it
@@ -99,7 +99,7 @@ func (m message) warnings() channels.Markdown {
 }
 
 // carryOut returns what to answer at once, which may be nothing.
-func (m message) carryOut() (answer channels.Message) {
+func (m *message) carryOut() (answer channels.Message) {
 	tx, where, actor, c := m.tx, m.Where, m.actor, m.command
 	switch c.Kind {
 	case command.Chat: // which is no command
@@ -190,12 +190,12 @@ func (m message) carryOut() (answer channels.Message) {
 }
 
 // meant returns the goal that a command names, or whose board or card it replies to.
-func (m message) meant() goal.ID {
+func (m *message) meant() goal.ID {
 	quoted, _ := goals.Quoted(m.tx, m.Where, m.Quote)
 	return cmp.Or(m.command.Goal, quoted)
 }
 
-func (m message) steer(s goals.Steering) channels.Message {
+func (m *message) steer(s goals.Steering) channels.Message {
 	if s.Errand == nil {
 		return channels.Message{Text: s.Refusal}
 	}
@@ -207,7 +207,7 @@ func (m message) steer(s goals.Steering) channels.Message {
 }
 
 // send takes a request to a goal at once, unless it has files to download first.
-func (m message) send(request turns.Request) channels.Message {
+func (m *message) send(request turns.Request) channels.Message {
 	if len(request.Files()) > 0 {
 		return channels.Message{Text: m.ask(request)}
 	}
@@ -217,7 +217,7 @@ func (m message) send(request turns.Request) channels.Message {
 // maxQuote bounds a quoted message, in characters.
 const maxQuote = 8000
 
-func (m message) request(asked string) turns.Request {
+func (m *message) request(asked string) turns.Request {
 	r := turns.Request{Agent: cmp.Or(m.chosen, m.Router.Pick(m.tx, m.Where)), From: m.From, Text: asked, Attachments: m.Attachments, Unreadable: m.Unreadable}
 	if m.Quote == nil {
 		return r
@@ -234,7 +234,7 @@ func (m message) request(asked string) turns.Request {
 	return r
 }
 
-func (m message) ask(request turns.Request) (refusal channels.Markdown) {
+func (m *message) ask(request turns.Request) (refusal channels.Markdown) {
 	switch {
 	case m.Album.ID != "":
 		if !turns.Gather(m.tx, m.Where, m.Album, request, true) {
@@ -247,14 +247,14 @@ func (m message) ask(request turns.Request) (refusal channels.Markdown) {
 }
 
 // enqueue returns what to say if the request must wait long, or is refused.
-func (m message) enqueue(request turns.Request) channels.Markdown {
+func (m *message) enqueue(request turns.Request) channels.Markdown {
 	if !turns.Ask(m.tx, m.Where, request) {
 		return m.say(i18n.TooManyWaiting, turns.MaxWaiting)
 	}
 	return m.held()
 }
 
-func (m message) held() channels.Markdown {
+func (m *message) held() channels.Markdown {
 	if turns.Held(m.tx, m.Where) {
 		return m.say(i18n.PermitHoldsBack)
 	}
@@ -262,13 +262,13 @@ func (m message) held() channels.Markdown {
 }
 
 // forwards reports whether a quote is all that the message has to say.
-func (m message) forwards() bool {
+func (m *message) forwards() bool {
 	return m.command.Kind == command.Chat && m.Quote != nil && !m.Quote.Root && !m.Unreadable
 }
 
 // stop ends all that is spending in a conversation. A goal that waits for a
 // person is not, and stays.
-func (m message) stop() channels.Markdown {
+func (m *message) stop() channels.Markdown {
 	unanswered := turns.Stop(m.tx, m.Where.Conversation())
 	tasks := m.Turns.Delegation.Cancel(m.tx, waves.OfConversation(m.Where)) + m.Schedules.Stop(m.tx, m.Where, m.actor)
 	running, refusals := m.Goals.StopAll(m.tx, m.Where, m.actor, false)

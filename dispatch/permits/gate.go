@@ -109,7 +109,7 @@ func (g *Gate) Await(ctx context.Context, what string) (bool, error) {
 	g.awaiting.Lock()
 	defer g.awaiting.Unlock()
 	g.awaited--
-	answered, stop := g.Store.Watch(petitions.Key(g.Journal))
+	answered, stop := store.Watch(g.Store, petitions.Key(g.Journal))
 	defer stop()
 	for {
 		verdict := g.decide(func(tx *store.Tx) error { return g.ask(tx, question{Step: g.awaited, What: what}, "", once, always) })

@@ -88,7 +88,7 @@ func (c *Clock) Work(ctx context.Context, agent agents.ID, do func(context.Conte
 
 // Serve cuts off the work of agents as they are stopped, until ctx ends.
 func (c *Clock) Serve(ctx context.Context) {
-	changed, unwatch := c.Store.Watch(stopped.Key(all))
+	changed, unwatch := store.Watch(c.Store, stopped.Key(all))
 	defer unwatch()
 	for ctx.Err() == nil {
 		var ids []agents.ID

@@ -71,7 +71,7 @@ func Gather(tx *store.Tx, where channels.Address, of channels.Album, part Reques
 // awaitAlbum returns when the album seems whole. The quiet counts from no earlier
 // than started, since parts may have waited on the platform while the gateway was down.
 func (r Runner) awaitAlbum(ctx context.Context, key albumKey, started time.Time) error {
-	changed, unwatch := r.Store.Watch(albums.Key(key))
+	changed, unwatch := store.Watch(r.Store, albums.Key(key))
 	defer unwatch()
 	for {
 		var a album

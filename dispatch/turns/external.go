@@ -45,7 +45,7 @@ func Await(ctx context.Context, db store.Store, where channels.Address, request 
 		return outcome, err
 	}
 	id := asked.journal()
-	changed, stop := db.Watch(outcomes.Key(id))
+	changed, stop := store.Watch(db, outcomes.Key(id))
 	defer stop()
 	for ended := false; ; {
 		err := store.Update(context.WithoutCancel(ctx), db, func(tx *store.Tx) {

@@ -53,7 +53,7 @@ func (r Runner) Serve(ctx context.Context) {
 			if t.Number == 0 {
 				return task.Finish(func(tx *store.Tx) { r.editHistory(tx, t) })
 			}
-			return (&job{Runner: r, turn: t, task: task, input: input{Request: t.Request}}).run(ctx, started)
+			return (&job{Runner: &r, turn: t, task: task, input: input{Request: t.Request}}).run(ctx, started)
 		},
 		GiveUp: func(tx *store.Tx, t turn) {
 			c, _ := conversations.Get(tx, t.Where.Conversation())
@@ -75,11 +75,15 @@ func (t turn) preview() outbox.Handle { return outbox.Handle(t.journal()) }
 
 // job is one run of a turn.
 type job struct {
-	Runner
+	*Runner
 	turn
 	task  store.Task
 	input input
 	past  history
+	// earlier are the steps of the runs before it.
+	earlier  agents.Journal
+	progress agents.Progress
+	answer   agents.Answer
 	// These are set once the request is at hand.
 	agent *agents.Agent
 	tab   *spend.Tab
@@ -88,29 +92,30 @@ type job struct {
 }
 
 func (j *job) run(ctx context.Context, started time.Time) error {
-	id := j.Where.Conversation()
-	ctx, stop := store.While(ctx, j.Store, conversations.Key(id), j.wanted)
+	ctx, stop := store.While(ctx, j.Store, conversations.Key(j.Where.Conversation()), j.wanted)
 	defer stop()
-	var steps agents.Journal
 	var wanted bool
-	if err := store.View(ctx, j.Store, func(tx *store.Tx) {
-		j.past, steps, wanted = loadHistory(tx, id), j.journal().Load(tx), j.wanted(tx)
-		if stored, found := inputs.Peek(tx, j.journal()); found {
-			j.input = stored
-		}
-	}); err != nil {
+	if err := store.View(ctx, j.Store, func(tx *store.Tx) { wanted = j.load(tx) }); err != nil {
 		return err
 	}
-	answer, err := agents.Answer{}, store.ErrUnwanted
+	err := store.ErrUnwanted
 	defer func() { j.tab.Close() }()
 	if wanted {
-		answer, err = j.answer(ctx, steps, started)
+		err = j.ask(ctx, started)
 	}
 	if err != nil && !i18n.Explained(err) && !store.Unwanted(ctx, err) {
 		return errors.Join(err, j.task.Update(func(tx *store.Tx) { j.suspend(tx, store.Postponed(err) && j.agent != nil) }))
 	}
 	stop() // or the turn's own last commit would wake it
-	return j.task.Finish(func(tx *store.Tx) { j.conclude(tx, answer, err) })
+	return j.task.Finish(func(tx *store.Tx) { j.conclude(tx, j.answer, err) })
+}
+
+func (j *job) load(tx *store.Tx) (wanted bool) {
+	j.past, j.earlier = loadHistory(tx, j.Where.Conversation()), j.journal().Load(tx)
+	if stored, found := inputs.Peek(tx, j.journal()); found {
+		j.input = stored
+	}
+	return j.wanted(tx)
 }
 
 // suspend leaves a turn that will be run again.
@@ -123,50 +128,66 @@ func (j *job) suspend(tx *store.Tx, parked bool) {
 	}
 }
 
-// answer returns an empty one for a request that is for a goal.
-func (j *job) answer(ctx context.Context, steps agents.Journal, started time.Time) (none agents.Answer, _ error) {
-	progress := new(agents.Progress)
-	if sender, ok := j.Senders[j.Where.Channel]; ok && j.input.Waiter == nil {
-		defer sender.Live(ctx, j.Where, j.preview(), func() channels.Markdown { return previewText(progress.Look()) })()
-	}
+// ask has the agent answer, unless the request is for a goal.
+//
+// Thousands of turns may wait in here, and below it. What is large stays out of these
+// frames, so that each stack fits in 16 KiB; BenchmarkTargets shows when it does not.
+func (j *job) ask(ctx context.Context, started time.Time) error {
+	defer j.showProgress(ctx)()
 	agent, err := j.intake(ctx, started)
 	if err != nil || j.input.Goal != nil {
-		return none, err
+		return err
 	}
 	release, err := j.Porter.Reserve(ctx, j.input.Arrived)
 	if err != nil {
-		return none, err
+		return err
 	}
 	defer release()
-	shown, gone, err := j.Porter.Media(j.input.Arrived)
-	if j.agent = agent; err != nil || j.input.Compact && len(j.past.exchanges) == 0 {
-		return none, err
+	j.agent = agent
+	if j.input.Compact && len(j.past.exchanges) == 0 {
+		return nil
 	}
-	if j.tab, err = j.openTab(ctx, steps); err != nil {
-		return none, err
+	t, err := j.compose(ctx)
+	if err != nil {
+		return err
+	}
+	return j.Delegation.Clock.Work(ctx, j.input.Agent, func(ctx context.Context) (err error) {
+		j.answer, err = agent.Run(ctx, t)
+		return err
+	})
+}
+
+func (j *job) showProgress(ctx context.Context) (stop func()) {
+	sender, ok := j.Senders[j.Where.Channel]
+	if !ok || j.input.Waiter != nil {
+		return func() {}
+	}
+	return sender.Live(ctx, j.Where, j.preview(), func() channels.Markdown { return previewText(j.progress.Look()) })
+}
+
+// compose returns the turn as the agent takes it.
+func (j *job) compose(ctx context.Context) (*agents.Turn, error) {
+	shown, gone, err := j.Porter.Media(j.input.Arrived)
+	if err != nil {
+		return nil, err
+	}
+	if j.tab, err = j.openTab(ctx, j.earlier); err != nil {
+		return nil, err
 	}
 	j.tab.For(j.input.From)
 	t := j.past.turn(j.Language)
 	t.Request, t.Scope, t.WordsOnly = llm.Message{Role: llm.User, Text: gone + j.prompt(), Media: shown}, Scope(j.Where), j.input.Compact
-	t.Journal, t.Tools, t.Progress, t.Meter = steps, j.Porter.Tools(agent, j.Where.Channel), progress, j.tab
-	t.Gate = &permits.Gate{Office: j.Office, Guards: agent.Guards, Task: j.task, Wanted: j.wanted, Asker: permits.Asker{
+	t.Journal, t.Tools, t.Progress, t.Meter = j.earlier, j.Porter.Tools(j.agent, j.Where.Channel), &j.progress, j.tab
+	t.Gate = &permits.Gate{Office: j.Office, Guards: j.agent.Guards, Task: j.task, Wanted: j.wanted, Asker: permits.Asker{
 		Journal: j.journal(), Agent: j.input.Agent, For: j.input.From, Where: j.Where, Queue: store.QueueName(queue), Lane: store.Lane(j.past.id),
 	}}
-	t.Record = j.journal().Recorder(j.task, len(steps), func(tx *store.Tx, step agents.Step) bool {
+	t.Record = j.journal().Recorder(j.task, len(j.earlier), func(tx *store.Tx, step agents.Step) bool {
 		if j.tab.Save(tx); j.input.Waiter == nil { // who gets the files with the answer
 			j.Porter.Post(tx, j.Where, step)
 		}
 		return j.wanted(tx)
 	})
-	if err := j.equip(ctx, &t); err != nil {
-		return none, err
-	}
-	var answer agents.Answer
-	err = j.Delegation.Clock.Work(ctx, j.input.Agent, func(ctx context.Context) (err error) {
-		answer, err = agent.Run(ctx, t)
-		return err
-	})
-	return answer, err
+	return &t, j.equip(ctx, &t)
 }
 
 func (j *job) prompt() string {

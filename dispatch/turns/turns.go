@@ -101,7 +101,7 @@ func Stop(tx *store.Tx, id channels.ConversationID) (unanswered int) {
 	return unanswered
 }
 
-func (t turn) wanted(tx *store.Tx) bool {
+func (t *turn) wanted(tx *store.Tx) bool {
 	c, _ := conversations.Get(tx, t.Where.Conversation())
 	return c.wants(t.Number)
 }

@@ -79,7 +79,7 @@ func (p *Pool) halt(tx *store.Tx, w *Wave, t *Task, as State) {
 
 // Quiesce cancels a family's waves, and returns once the last of their tasks has ended.
 func (p *Pool) Quiesce(ctx context.Context, task store.Task, family Family) error {
-	changed, unwatch := p.Store.Watch(open.Key(family))
+	changed, unwatch := store.Watch(p.Store, open.Key(family))
 	defer unwatch()
 	for {
 		var busy bool

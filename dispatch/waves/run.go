@@ -182,7 +182,7 @@ func (j *job) turn(ctx context.Context) (none agents.Answer, _ error) {
 	if err := store.View(ctx, j.Store, func(tx *store.Tx) { j.Uses[j.w.Kind].(Director).Direct(tx, assignment, &agent, &turn) }); err != nil {
 		return none, err
 	}
-	return agent.Run(ctx, turn)
+	return agent.Run(ctx, &turn)
 }
 
 func (j *job) end(tx *store.Tx, answer agents.Answer, err error) {

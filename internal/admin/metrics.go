@@ -13,7 +13,6 @@ import (
 	"goalpost/dispatch/goals"
 	"goalpost/dispatch/health"
 	"goalpost/dispatch/spend"
-	"goalpost/internal/ballast"
 	"goalpost/store"
 )
 
@@ -54,7 +53,7 @@ func (h *Handler) metrics(w http.ResponseWriter, r *http.Request) error {
 	process := []metrics.Sample{{Name: "/sched/goroutines:goroutines"}, {Name: "/gc/heap/live:bytes"}}
 	metrics.Read(process)
 	e.family("go_goroutines", "gauge", "Goroutines that exist.")(float64(process[0].Value.Uint64()))
-	e.family("go_gc_heap_live_bytes", "gauge", "Heap that the last collection found in use.")(max(0, float64(process[1].Value.Uint64())-float64(len(ballast.Block))))
+	e.family("go_gc_heap_live_bytes", "gauge", "Heap that the last collection found in use.")(float64(process[1].Value.Uint64()))
 	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
 	_, err := io.WriteString(w, e.String())
 	return err

@@ -162,11 +162,11 @@ const (
 // stream sends a page's live parts whenever they change. The script puts each in place of
 // the element with the same id, or at the end of the chat.
 func (h *Handler) stream(w http.ResponseWriter, v *visit, name string, load func(*visit) any) error {
-	changed, unwatch := h.Chat.Store.Watch(store.Anything)
+	changed, unwatch := store.Watch(h.Chat.Store, store.Anything)
 	defer unwatch()
 	var urgent <-chan struct{} // whoever chats is waiting
 	if name == "chat" {
-		said, stop := h.Chat.Store.Watch(transcripts.Key(address.Chat))
+		said, stop := store.Watch(h.Chat.Store, transcripts.Key(address.Chat))
 		defer stop()
 		urgent = said
 	}

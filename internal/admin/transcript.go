@@ -104,7 +104,7 @@ type Follower struct {
 // Follow starts after a revision. The caller must call Stop.
 func (c Chat) Follow(revision int) *Follower {
 	f := &Follower{store: c.Store, revision: revision}
-	f.Changed, f.Stop = c.Store.Watch(transcripts.Key(address.Chat))
+	f.Changed, f.Stop = store.Watch(c.Store, transcripts.Key(address.Chat))
 	return f
 }
 

@@ -7,25 +7,25 @@ import (
 )
 
 // try makes one call, inside a reservation, and adds what it used to the total.
-func (r *Reliable) try(ctx context.Context, req Request, total *Usage) (Reply, error) {
+func (r *Reliable) try(ctx context.Context, req *Request, total *Usage) (Reply, error) {
 	var used Usage
 	if req.Meter != nil {
-		settle, err := req.Meter.Reserve(ctx, r.Name, r.Price.Charge(Estimate(req)))
+		settle, err := req.Meter.Reserve(ctx, r.Name, r.Price.Charge(Estimate(*req)))
 		if err != nil {
 			return Reply{}, err
 		}
 		defer func() { settle(used) }()
 	}
 	req.Draft.restart(r.visibleSoFar)
-	reply, err := r.Wire.Complete(ctx, req)
+	reply, err := r.Wire.Complete(ctx, *req)
 	err = classified(ctx, r.Secrets, err)
-	used = r.Price.Charge(billed(req, reply, err))
+	used = r.Price.Charge(billed(req, &reply, err))
 	*total = total.Plus(used)
 	return reply, err
 }
 
 // billed is what the server reported, with an estimate for what it did and did not report.
-func billed(req Request, reply Reply, err error) Usage {
+func billed(req *Request, reply *Reply, err error) Usage {
 	used := reply.Usage
 	switch arrived, begun := req.Draft.arrived(); {
 	case err == nil && used.Total() == 0:
@@ -38,7 +38,7 @@ func billed(req Request, reply Reply, err error) Usage {
 		return used
 	}
 	if used.Input == 0 {
-		used.Input = Estimate(req).Input
+		used.Input = Estimate(*req).Input
 	}
 	return used
 }

@@ -26,7 +26,7 @@ func (o *option) note(offered, refused bool) {
 // omission is what a request can do without.
 type omission struct{ native, effort, format bool }
 
-func (o omission) from(req Request) Request {
+func (o omission) strip(req *Request) {
 	if o.format {
 		req.Format = nil
 	}
@@ -39,7 +39,6 @@ func (o omission) from(req Request) Request {
 			req.Messages[i].Native = nil
 		}
 	}
-	return req
 }
 
 func (o omission) appliesTo(req Request) bool {
@@ -47,29 +46,31 @@ func (o omission) appliesTo(req Request) bool {
 		(!o.native || slices.ContainsFunc(req.Messages, func(m Message) bool { return m.Native != nil }))
 }
 
-// negotiate does without what a server objects to: an option that it does not know,
+// negotiate leaves out the options that the server is known to refuse.
+func (r *Reliable) negotiate(ctx context.Context, req *Request, total *Usage) (Reply, error) {
+	omission{effort: r.effort.unknown(), format: r.format.unknown()}.strip(req)
+	reply, err := r.persist(ctx, req, total)
+	if objects(err) {
+		return r.concede(ctx, *req, total, err)
+	} else if err == nil {
+		r.answered(req, omission{})
+	}
+	return reply, err
+}
+
+// concede does without what a server objects to: an option that it does not know,
 // or reasoning that it signed for a prompt which has since been shortened. Each words
 // that in its own way, so only a try without tells.
-func (r *Reliable) negotiate(ctx context.Context, req Request, total *Usage) (Reply, error) {
-	call := func(req Request) (Reply, error) {
-		return retry(ctx, func() (Reply, error) { return r.try(ctx, req, total) })
-	}
-	req = omission{effort: r.effort.unknown(), format: r.format.unknown()}.from(req)
-	answered := func(without omission) {
-		r.effort.note(req.Effort != "", without.effort)
-		r.format.note(req.Format != nil, without.format)
-	}
-	reply, refusal := call(req)
-	if refusal == nil {
-		answered(omission{})
-	}
+func (r *Reliable) concede(ctx context.Context, req Request, total *Usage, refusal error) (Reply, error) {
 	for _, omit := range []omission{{native: true}, {effort: true}, {format: true}, {effort: true, format: true}} {
-		if !objects(refusal) || !omit.appliesTo(req) {
+		if !omit.appliesTo(req) {
 			continue
 		}
-		reply, err := call(omit.from(req))
+		less := req
+		omit.strip(&less)
+		reply, err := r.persist(ctx, &less, total)
 		if err == nil {
-			answered(omit)
+			r.answered(&req, omit)
 			zerolog.Ctx(ctx).Warn().Bool("structured_output", omit.format).Bool("effort", omit.effort).Bool("earlier_reasoning", omit.native).
 				Msg("the model server refuses an option; doing without it")
 		}
@@ -77,7 +78,16 @@ func (r *Reliable) negotiate(ctx context.Context, req Request, total *Usage) (Re
 			return reply, err
 		}
 	}
-	return reply, refusal
+	return Reply{}, refusal
+}
+
+func (r *Reliable) persist(ctx context.Context, req *Request, total *Usage) (Reply, error) {
+	return retry(ctx, func() (Reply, error) { return r.try(ctx, req, total) })
+}
+
+func (r *Reliable) answered(req *Request, without omission) {
+	r.effort.note(req.Effort != "", without.effort)
+	r.format.note(req.Format != nil, without.format)
 }
 
 func objects(err error) bool {

@@ -33,7 +33,7 @@ func (r *Reliable) Complete(ctx context.Context, req Request) (Reply, error) {
 		req.Draft = new(Draft) // which tells how far a failed call got
 	}
 	var total Usage
-	reply, err := r.negotiate(ctx, req, &total)
+	reply, err := r.negotiate(ctx, &req, &total)
 	if err != nil {
 		return Reply{Usage: total}, err
 	}

@@ -23,25 +23,25 @@ func Topics(writes map[store.Key][]byte) []Topic {
 	return topics
 }
 
-// Watchers implements [store.Store.Watch]. The zero value is ready for use.
+// Watchers implements [store.Store.OnChange]. The zero value is ready for use.
 type Watchers struct {
 	mu      sync.Mutex
-	byTopic map[Topic][]chan struct{}
+	byTopic map[Topic][]*func()
 }
 
-// Watch returns a channel that is signalled with the key's topic.
-func (w *Watchers) Watch(key store.Key) (changed <-chan struct{}, stop func()) {
-	topic, c := TopicOf(key), make(chan struct{}, 1)
+// OnChange has signal called for the key's topic.
+func (w *Watchers) OnChange(key store.Key, signal func()) (stop func()) {
+	topic := TopicOf(key)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.byTopic == nil {
-		w.byTopic = map[Topic][]chan struct{}{}
+		w.byTopic = map[Topic][]*func(){}
 	}
-	w.byTopic[topic] = append(w.byTopic[topic], c)
-	return c, func() {
+	w.byTopic[topic] = append(w.byTopic[topic], &signal)
+	return func() {
 		w.mu.Lock()
 		defer w.mu.Unlock()
-		w.byTopic[topic] = slices.DeleteFunc(w.byTopic[topic], func(other chan struct{}) bool { return other == c })
+		w.byTopic[topic] = slices.DeleteFunc(w.byTopic[topic], func(other *func()) bool { return other == &signal })
 		if len(w.byTopic[topic]) == 0 {
 			delete(w.byTopic, topic)
 		}
@@ -53,7 +53,7 @@ func (w *Watchers) Notify(topics ...Topic) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, topic := range topics {
-		Signal(w.byTopic[topic]...)
+		w.signal(topic)
 	}
 }
 
@@ -61,17 +61,13 @@ func (w *Watchers) Notify(topics ...Topic) {
 func (w *Watchers) NotifyAll() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for _, watchers := range w.byTopic {
-		Signal(watchers...)
+	for topic := range w.byTopic {
+		w.signal(topic)
 	}
 }
 
-// Signal wakes the readers of channels of capacity 1, without ever blocking.
-func Signal(channels ...chan struct{}) {
-	for _, c := range channels {
-		select {
-		case c <- struct{}{}:
-		default:
-		}
+func (w *Watchers) signal(topic Topic) {
+	for _, signal := range w.byTopic[topic] {
+		(*signal)()
 	}
 }

@@ -173,9 +173,9 @@ func (s *Store) Scan(_ context.Context, r store.Range) ([]store.Record, error) {
 	return records, err
 }
 
-// Watch implements [store.Store].
-func (s *Store) Watch(key store.Key) (changed <-chan struct{}, stop func()) {
-	return s.watchers.Watch(key)
+// OnChange implements [store.Store].
+func (s *Store) OnChange(key store.Key, signal func()) (stop func()) {
+	return s.watchers.OnChange(key, signal)
 }
 
 // Hold implements [store.Store]. The file lock already shuts out other processes.

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"goalpost/internal/crew"
 	"goalpost/store"
 )
 
@@ -29,15 +30,16 @@ type queue struct {
 	// ready is first in, first out, and a lane rejoins it after every job, so
 	// that a busy lane starves no other.
 	ready []*lane
-	crew  *crew // nil while nobody calls Work
+	shift *shift // nil while nobody calls Work
 }
 
-// crew is one call of Work.
-type crew struct {
+// shift is one call of Work.
+type shift struct {
 	ctx     context.Context
 	handle  store.Handler
 	free    int
-	workers sync.WaitGroup
+	crew    crew.Crew
+	running sync.WaitGroup
 }
 
 type scheduler struct {
@@ -49,18 +51,18 @@ type scheduler struct {
 
 // Work implements [store.Store].
 func (s *Store) Work(ctx context.Context, name store.QueueName, limit int, handle store.Handler) {
-	sc, c := &s.scheduler, &crew{ctx: ctx, handle: handle, free: limit}
+	sc, c := &s.scheduler, &shift{ctx: ctx, handle: handle, free: limit}
 	sc.mu.Lock()
 	q := sc.queue(name)
-	q.crew = c
+	q.shift = c
 	sc.start(q)
 	sc.mu.Unlock()
 
 	<-ctx.Done()
 	sc.mu.Lock()
-	q.crew = nil
+	q.shift = nil
 	sc.mu.Unlock()
-	c.workers.Wait()
+	c.running.Wait()
 
 	sc.mu.Lock()
 	defer sc.mu.Unlock()
@@ -106,7 +108,8 @@ func (sc *scheduler) finish(id store.JobID) {
 	delete(sc.unfinished, id)
 }
 
-func (sc *scheduler) run(q *queue, c *crew, l *lane, p pending) {
+func (sc *scheduler) run(q *queue, c *shift, l *lane, p pending) {
+	defer c.running.Done()
 	again := c.handle(c.ctx, p.id, p.job)
 	sc.mu.Lock()
 	defer sc.mu.Unlock()
@@ -149,11 +152,12 @@ func (sc *scheduler) wake(q *queue, l *lane) {
 }
 
 func (sc *scheduler) start(q *queue) {
-	for c := q.crew; c != nil && c.free > 0 && len(q.ready) > 0 && c.ctx.Err() == nil; c.free-- {
+	for c := q.shift; c != nil && c.free > 0 && len(q.ready) > 0 && c.ctx.Err() == nil; c.free-- {
 		l := q.ready[0]
 		q.ready = q.ready[1:]
 		p := l.jobs[0]
 		l.roused = false
-		c.workers.Go(func() { sc.run(q, c, l, p) })
+		c.running.Add(1)
+		c.crew.Go(c.ctx, func() { sc.run(q, c, l, p) })
 	}
 }

@@ -3,6 +3,7 @@ package bolt
 import (
 	"context"
 	"errors"
+	"runtime"
 
 	"go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
@@ -41,10 +42,15 @@ func (s *Store) submit(w *write) error {
 }
 
 func (s *Store) writeLoop() {
-	for {
+	for busy := false; ; {
 		select {
 		case first := <-s.writes:
-			s.commitGroup(backend.Gather(first, s.writes))
+			if busy {
+				runtime.Gosched() // so that those who are about to commit share this fsync
+			}
+			group := backend.Gather(first, s.writes)
+			busy = len(group) > 1
+			s.commitGroup(group)
 		case <-s.closing:
 			return
 		}
@@ -88,7 +94,7 @@ func (s *Store) publish(w *write) {
 	s.scheduler.add(w.added...)
 	s.scheduler.rouse(w.batch.Wakes)
 	if backend.SetsTimer(w.batch) {
-		backend.Signal(s.timerSet)
+		store.Signal(s.timerSet)
 	}
 }
 

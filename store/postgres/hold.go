@@ -3,11 +3,13 @@ package postgres
 import (
 	"context"
 	"time"
+
+	"goalpost/store"
 )
 
 // Hold implements [store.Store].
 func (s *Store) Hold(ctx context.Context, name string, run func(context.Context) error) error {
-	changed, unwatch := s.Watch(fleetKey)
+	changed, unwatch := store.Watch(s, fleetKey)
 	defer unwatch()
 	for ctx.Err() == nil {
 		if ended, err := s.tryHold(ctx, name, run); ended {

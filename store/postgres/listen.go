@@ -53,9 +53,9 @@ func (s *Store) hear(announcement string) {
 	}
 }
 
-// Watch implements [store.Store].
-func (s *Store) Watch(key store.Key) (changed <-chan struct{}, stop func()) {
-	return s.watchers.Watch(key)
+// OnChange implements [store.Store].
+func (s *Store) OnChange(key store.Key, signal func()) (stop func()) {
+	return s.watchers.OnChange(key, signal)
 }
 
 // listenLoop has its own connection. On the node's session, notifications that a frozen process

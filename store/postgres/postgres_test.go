@@ -201,7 +201,7 @@ func TestAWatchHearsOtherNodes(t *testing.T) {
 	t.Parallel()
 	url := pgtest.Database(t)
 	a, b := start(t, url, "a"), start(t, url, "b")
-	changed, stop := a.Watch(counters.Key("n"))
+	changed, stop := store.Watch(a, counters.Key("n"))
 	defer stop()
 	for want, crowd := range []int{0, 0, 2 * maxTopics} {
 		b.update(func(tx *store.Tx) {

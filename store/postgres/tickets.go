@@ -130,7 +130,7 @@ const recall = `
 
 // recallLoop looks for such jobs when the fleet changes, and every so often.
 func (s *Store) recallLoop() {
-	changed, unwatch := s.Watch(fleetKey)
+	changed, unwatch := store.Watch(s, fleetKey)
 	defer unwatch()
 	for {
 		select {

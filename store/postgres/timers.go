@@ -5,6 +5,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"goalpost/store"
 	"goalpost/store/backend"
 )
 
@@ -21,7 +22,7 @@ const fireTimers = `
 
 // timerLoop runs on every node. Whichever is first finds the work.
 func (s *Store) timerLoop() {
-	set, unwatch := s.Watch(timerKey)
+	set, unwatch := store.Watch(s, timerKey)
 	defer unwatch()
 	backend.RunTimers(s.life.Done(), set, func() (time.Time, bool) {
 		due, err := query(s.life, s, pgx.RowTo[*time.Time], `SELECT least((SELECT min(due) FROM timers), (SELECT min(not_before) FROM jobs))`)

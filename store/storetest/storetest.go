@@ -207,7 +207,7 @@ func badNames(r *rig) {
 }
 
 func watch(r *rig) {
-	changed, stop := r.db.Watch("k")
+	changed, stop := store.Watch(r.db, "k")
 	defer stop()
 	for _, value := range [][]byte{[]byte("v"), nil} {
 		r.commit(store.Batch{Writes: map[store.Key][]byte{"k": value}})

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"time"
+	"unicode/utf8"
 
 	"goalpost/internal/jsonsize"
 	"goalpost/internal/llm"
@@ -49,7 +50,7 @@ func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if streams {
 		shared.encoded()
 	}
-	res, err := t.next.RoundTrip(req)
+	res, err := t.next.RoundTrip(unwrapped(req))
 	if err != nil {
 		return nil, err
 	}
@@ -66,11 +67,27 @@ func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		return res, nil
 	}
 	live := &liveBody{body: eventLimits.Reader(http.MaxBytesReader(nil, res.Body, maxStreamBytes), jsonsize.Events), shared: shared}
-	events, err := asEvents(bufio.NewReader(live))
+	events, err := asEvents(bufio.NewReaderSize(live, utf8.UTFMax))
 	if err != nil {
 		_ = res.Body.Close()
 		return nil, err
 	}
 	res.Body = drainingBody{events, res.Body}
 	return res, nil
+}
+
+// unwrapped undoes an SDK's wrapping of the body. Unless net/http sees that a body is in memory,
+// it sends the headers in a packet of their own.
+func unwrapped(req *http.Request) *http.Request {
+	if req.GetBody == nil || req.Body == nil {
+		return req
+	}
+	body, err := req.GetBody()
+	if err != nil {
+		return req
+	}
+	_ = req.Body.Close() // which is in memory
+	plain := *req
+	plain.Body = body
+	return &plain
 }

@@ -1,4 +1,4 @@
-package main
+package memory
 
 import (
 	"fmt"
@@ -8,9 +8,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// shedStartUp unmaps the pages of the program's file, most of which only the SDKs' initialisers have
-// touched. Those that are needed come back from the page cache.
-func shedStartUp() {
+// unmapProgram unmaps the pages of the program's file, of which the system maps 16 for each one
+// that is used. Those that are needed come back from the page cache.
+func unmapProgram() {
 	maps, _ := os.ReadFile("/proc/self/smaps") // without it, they stay
 	var start, end uintptr
 	var mode string
