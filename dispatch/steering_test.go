@@ -147,6 +147,19 @@ func TestANoteBringsItsFilesToTheWorkerAlone(t *testing.T) {
 	})
 }
 
+func TestNotesCannotMakeARequestTooLargeToSend(t *testing.T) {
+	scenario(t, blocked.Script(), func(r *rig) {
+		r.attach("/goal work || done", starting("a.pdf", pdf, 8_000_000))
+		card := r.owner.Await("needs you")
+		replyTo(r.owner, card, "And this.", starting("b.pdf", pdf, 8_000_000))
+		r.owner.Await("not passed on", "14 MB together")
+		replyTo(r.owner, card, "Then this.", starting("c.pdf", pdf, 1_000_000))
+		if shown := r.asked(2).Media; len(shown) != 2 {
+			r.Errorf("the worker was shown %d files, want the goal's and the last note's", len(shown))
+		}
+	})
+}
+
 func TestARoundThatBlocksLosesNeitherThePlanNorItsFiles(t *testing.T) {
 	stuck := llmtest.Use("tasks_block", `{"obstacle":"Which year?"}`)
 	scenario(t, accepting(says("1. Translate."), writes("en/index.md", "a"), writes("ja/index.md", "あ"), writes("scratch.txt", "b"), stuck, stuck), func(r *rig) {

@@ -67,15 +67,20 @@ type File struct {
 	Heard string `json:"heard,omitempty"`
 }
 
+// Shown returns the bytes of those files that a model is shown.
+func Shown(files []File) (size int64) {
+	for _, file := range files {
+		if file.Kept != "" {
+			size += file.Size
+		}
+	}
+	return size
+}
+
 // Reserve waits until there is memory for showing a model these files. Its caller must
 // not wait for another's reservation before it releases this one.
 func (p *Porter) Reserve(ctx context.Context, files []File) (release func(), _ error) {
-	var size int64
-	for _, file := range files {
-		if file.Kept != "" {
-			size = min(size+file.Size, shownAtOnce)
-		}
-	}
+	size := min(Shown(files), shownAtOnce)
 	room := p.smallShown
 	if size == 0 {
 		return func() {}, nil // even that would wait in line

@@ -25,9 +25,9 @@ import (
 const (
 	// MaxFiles bounds the files of one message.
 	MaxFiles = 20
-	// maxShownMB bounds what one request shows a model: 20 MB as base64, with room
+	// MaxShownMB bounds what one request shows a model: 20 MB as base64, with room
 	// for the prompt.
-	maxShownMB = 14
+	MaxShownMB = 14
 
 	// parallel is how many files of one message are worked on at once.
 	parallel = 4
@@ -183,8 +183,8 @@ func (p *Porter) place(ctx context.Context, d Delivery, files []File) error {
 			shown += file.Size
 		}
 	}
-	if shown > maxShownMB*media.MB {
-		return i18n.Error(i18n.FilesTooLarge, maxShownMB)
+	if shown > MaxShownMB*media.MB {
+		return i18n.Error(i18n.FilesTooLarge, MaxShownMB)
 	}
 	distinguish(files)
 	for i, file := range files {

@@ -16,6 +16,7 @@ import (
 	"goalpost/dispatch/turns"
 	"goalpost/goal"
 	"goalpost/internal/i18n"
+	"goalpost/internal/media"
 	"goalpost/store"
 )
 
@@ -138,6 +139,8 @@ func (d *Driver) note(tx *store.Tx, r *record, request turns.Request, files []at
 		return d.say(i18n.NoteTooLong, maxNote)
 	case len(r.Notes)+len(r.Plan.Requests) >= maxNotes || len(r.NoteFiles)+len(files) > attachments.MaxFiles:
 		return d.say(i18n.NotesTooMany, maxNotes, attachments.MaxFiles)
+	case attachments.Shown(files) > 0 && attachments.Shown(slices.Concat(r.Files, r.NoteFiles, files)) > attachments.MaxShownMB*media.MB:
+		return d.say(i18n.NoteFilesTooLarge, attachments.MaxShownMB) // since each round's request has them all
 	}
 	for _, file := range files {
 		if file.Kept != "" {

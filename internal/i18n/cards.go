@@ -111,6 +111,9 @@ var (
 	NotesTooMany = Phrase{
 		"That was not passed on: a goal takes at most %d notes, with %d pictures or documents to show.",
 		"この内容は伝えていません。1 つのゴールへの指示は %d 件まで、提示する画像や文書は %d 個までです。"}
+	NoteFilesTooLarge = Phrase{
+		"That was not passed on: the pictures and documents of a goal and its notes may have %d MB together.",
+		"この内容は伝えていません。ゴールと指示に添える画像や文書は、合わせて %d MB までです。"}
 	SteeringOff = Phrase{
 		"That was not passed on: `[goal_loop] steering_enabled` is false in the config.",
 		"この内容は伝えていません。設定で `[goal_loop] steering_enabled` が false になっています。"}
