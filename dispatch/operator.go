@@ -37,8 +37,8 @@ func (g *Gateway) Deployment(ctx context.Context) (folders.Deployment, error) {
 }
 
 // Declare stores a digest of this node's settings, for the others' to be compared with.
-func (g *Gateway) Declare(ctx context.Context, digest string) error {
-	return g.waves.Folders.Declare(ctx, digest)
+func (g *Gateway) Declare(ctx context.Context, digests folders.Digests) error {
+	return g.waves.Folders.Declare(ctx, digests)
 }
 
 // Audit returns the latest entries of the audit log, and the counters.

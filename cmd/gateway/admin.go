@@ -93,7 +93,7 @@ func (h homeFiles) hire(ctx context.Context, id, role string) (config.Config, er
 		return config.Config{}, err
 	}
 	var c config.Config
-	if _, err = adopter(h.home, h.db)(ctx, agents.ID(id)); err == nil { // in place of any that was deleted
+	if _, err = h.adopt(ctx, agents.ID(id)); err == nil { // in place of any that was deleted
 		c, err = h.admit(id)
 	}
 	if err != nil {

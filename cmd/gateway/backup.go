@@ -46,7 +46,7 @@ func (c backupCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	lang, err := languageOf(ctx, home)
+	lang, err := languageFrom(func(answer io.Writer) error { return operate(ctx, home, control.Language, nil, answer) })
 	if err != nil {
 		return err
 	}
@@ -130,8 +130,8 @@ func warnIfExposed(lang i18n.Language, name string, info os.FileInfo) {
 	}
 }
 
-func languageOf(ctx context.Context, home string) (i18n.Language, error) {
+func languageFrom(operation func(answer io.Writer) error) (i18n.Language, error) {
 	var answer bytes.Buffer
-	err := operate(ctx, home, control.Language, nil, &answer)
+	err := operation(&answer)
 	return i18n.Language(answer.String()), err
 }

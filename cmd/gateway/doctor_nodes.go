@@ -22,28 +22,29 @@ func (s setup) checkDatabase(ctx context.Context) (findings []doctor.Finding) {
 		return doctor.Unusable.Says("%v", err).Remedy("Check the URL in %s, that the server runs, and that the role owns the database.", s.settings.Store.Reference).Alone()
 	}
 	defer db.Close()
-	s.db = db
-	nodes, err := db.(store.Fleet).Nodes(ctx)
+	s.use(db)
+	nodes, err := s.fleet.Nodes(ctx)
+	register, unread := folders.Registered(ctx, db)
 	findings = doctor.Fine.Says("PostgreSQL answers. This node is %s, and running nodes: %d", s.settings.Store.Node, len(nodes)).Alone()
 	for _, n := range nodes {
 		findings = append(findings, doctor.Fine.Says("node %s: %s", n.Name, folders.Describe(i18n.English, n)))
 	}
-	if err = errors.Join(err, s.checkMounted(ctx), store.View(ctx, db, func(tx *store.Tx) {
+	if err = errors.Join(err, unread, s.checkMounted(ctx), store.View(ctx, db, func(tx *store.Tx) {
 		if drift := folders.Drift(tx, nodes); drift != nil {
 			findings = append(findings, doctor.Faulty.Says("%v", drift).Remedy("Make them the same, and restart the node that was wrong."))
 		}
-		for _, id := range sortedKeys(s.settings.Agents) {
-			findings = append(findings, s.checkFolder(tx, agents.ID(id), nodes))
-		}
 	})); err != nil {
-		findings = append(findings, doctor.Unusable.Says("%v", err))
+		return append(findings, doctor.Unusable.Says("%v", err))
+	}
+	for _, id := range sortedKeys(s.settings.Agents) {
+		findings = append(findings, s.checkFolder(register, agents.ID(id), nodes))
 	}
 	return findings
 }
 
-func (s setup) checkFolder(tx *store.Tx, id agents.ID, nodes []store.Node) doctor.Finding {
+func (s setup) checkFolder(register folders.Register, id agents.ID, nodes []store.Node) doctor.Finding {
 	agent, own := s.settings.Agents[string(id)], s.settings.Store.Node
-	objection := folders.Objection(tx, own, id, agent.Folder, agent.Nodes)
+	objection := register.Objection(own, id, agent.Folder, agent.Nodes)
 	served := slices.ContainsFunc(nodes, func(n store.Node) bool { return n.Offers(store.Site(id)) })
 	idle := slices.ContainsFunc(nodes, func(n store.Node) bool { return n.Name == own && !slices.Contains(n.Sites, store.Site(id)) })
 	switch pinned := errors.As(objection, new(*folders.Pinned)); {

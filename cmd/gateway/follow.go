@@ -31,13 +31,12 @@ const reloadCalls store.Table[string, reloadCall] = "reload-call"
 const latestCall = "latest"
 
 func (s setup) callReload(ctx context.Context, changes ...admin.Setting) error {
-	fleet, shared := s.db.(store.Fleet)
-	if !shared {
+	if s.fleet == nil {
 		return nil
 	}
-	return store.Update(ctx, fleet, func(tx *store.Tx) {
+	return store.Update(ctx, s.fleet, func(tx *store.Tx) {
 		call, _ := reloadCalls.Get(tx, latestCall)
-		call.From, call.Number = fleet.Self(), call.Number+1
+		call.From, call.Number = s.fleet.Self(), call.Number+1
 		for _, change := range changes {
 			call.Changes = append(slices.DeleteFunc(call.Changes, func(c numberedSetting) bool { return c.Key == change.Key }), numberedSetting{change, call.Number})
 		}
@@ -47,8 +46,8 @@ func (s setup) callReload(ctx context.Context, changes ...admin.Setting) error {
 
 // follow keeps this node's settings and agents in step with the others', until ctx ends.
 func (h homeFiles) follow(ctx context.Context) {
-	fleet, shared := h.db.(store.Fleet)
-	if !shared {
+	fleet := h.fleet
+	if fleet == nil {
 		return
 	}
 	called, unwatch := store.Watch(fleet, reloadCalls.Key(latestCall))
@@ -58,13 +57,11 @@ func (h homeFiles) follow(ctx context.Context) {
 	var tried []agents.ID // so that one which is refused is not tried with each new mark
 	for heard := -1; ctx.Err() == nil; {
 		var call reloadCall
-		var newcomers []agents.ID
-		if store.View(ctx, fleet, func(tx *store.Tx) {
-			call, _ = reloadCalls.Peek(tx, latestCall)
-			newcomers = slices.DeleteFunc(folders.Known(tx), func(id agents.ID) bool {
-				return h.roster.Get(id) != nil || slices.Contains(tried, id) || !folders.Marked(tx, id, folderOf(h.home, id))
+		register, err := folders.Registered(ctx, fleet)
+		if err == nil && store.View(ctx, fleet, func(tx *store.Tx) { call, _ = reloadCalls.Peek(tx, latestCall) }) == nil {
+			newcomers := slices.DeleteFunc(register.Known(), func(id agents.ID) bool {
+				return h.roster.Get(id) != nil || slices.Contains(tried, id) || !register.Marked(id, folderOf(h.home, id))
 			})
-		}) == nil {
 			news := heard >= 0 && (call.Number > heard+1 || call.Number > heard && call.From != fleet.Self())
 			if news || len(newcomers) > 0 {
 				h.catchUp(ctx, slices.DeleteFunc(call.Changes, func(c numberedSetting) bool { return !news || c.Number <= heard }), newcomers)

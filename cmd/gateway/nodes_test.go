@@ -172,9 +172,19 @@ func TestMistakesWithNodesAreNamed(t *testing.T) {
 	const drift = "the nodes a and b have different settings"
 	c.join("b", other).await(&c.nodes["b"].output, drift)
 	c.nodes["a"].run(1, "status", drift)
-	c.nodes["a"].run(1, "doctor", drift)
-
+	c.nodes["a"].run(1, "doctor", drift+": compare their config.toml")
 	c.nodes["b"].terminate()
+
+	other.reconfigure("allow = [\"*\"]", owned)
+	for file, content := range map[string][2]string{
+		"agents/assistant/agent.toml": {`nodes = ["b"]`, ""},
+		"mcp.json":                    {`{"mcpServers": {"extra": {"command": "none", "disabled": true}}}`, `{"mcpServers": {}}`},
+	} {
+		other.put(file, content[0])
+		c.join("b", other).await(&c.nodes["b"].output, drift+": compare their "+file)
+		c.nodes["b"].terminate()
+		other.put(file, content[1])
+	}
 	for _, command := range []string{"run", "doctor", "backup " + t.TempDir()} {
 		wrong := *other
 		wrong.env = append(slices.Clip(other.env), "DATABASE_URL=postgres://bot:p@ss/hunter2@127.0.0.1:1/db")

@@ -45,7 +45,7 @@ func (s setup) reload(ctx context.Context, gateway *dispatch.Gateway) {
 			s.log.Warn().Msg(line)
 		}
 		waiting = !reflect.DeepEqual(c.Fixed(), s.settings.Fixed())
-		return s.goals(c), waiting, gateway.Declare(ctx, settingsDigest(s.settings, c))
+		return s.goals(c), waiting, gateway.Declare(ctx, s.digests(c))
 	})
 	switch {
 	case err != nil:

@@ -1,14 +1,13 @@
 package main
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"goalpost/agents"
@@ -59,9 +58,7 @@ func (c restoreCommand) Run(ctx context.Context) error {
 	if progress.clear(); err != nil {
 		return fmt.Errorf("%s was not restored: %w", c.File, err)
 	}
-	var answer bytes.Buffer
-	err = operateOn(ctx, home, to, control.Language, nil, &answer)
-	lang := i18n.Language(answer.String())
+	lang, err := languageFrom(func(answer io.Writer) error { return operateOn(ctx, home, to, control.Language, nil, answer) })
 	if info, err := os.Stat(home); err == nil {
 		warnIfExposed(lang, home, info)
 	}
@@ -99,10 +96,10 @@ func settle(ctx context.Context, home string, to config.Store) (lacking []agents
 	if err != nil {
 		return nil, err
 	}
-	entries, _ := os.ReadDir(filepath.Join(home, "agents")) // there may be none
-	for _, entry := range entries {
-		if entry.IsDir() && err == nil && !strings.HasPrefix(entry.Name(), ".") {
-			err = folders.Reclaim(ctx, db, agents.ID(strings.ToLower(entry.Name())), filepath.Join(home, "agents", entry.Name()))
+	found, _ := config.AgentFolders(home) // the start names what is wrong with them
+	for id, folder := range found {
+		if _, unreachable := os.Stat(folder); unreachable == nil {
+			err = cmp.Or(err, folders.Reclaim(ctx, db, agents.ID(id), folder))
 		}
 	}
 	if err == nil {

@@ -44,10 +44,10 @@ func (s *setup) serve(asked context.Context, meanwhile func(context.Context, run
 		return err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
-	if fleet, shared := db.(store.Fleet); shared {
-		s.drainer.fleet.Store(&fleet)
+	if s.use(db); s.fleet != nil {
+		s.drainer.fleet.Store(&s.fleet)
 	}
-	s.db, s.reloading = db, new(sync.Mutex)
+	s.reloading = new(sync.Mutex)
 	if err := s.checkMounted(ctx); err != nil {
 		return err
 	}
@@ -66,7 +66,7 @@ func (s *setup) serve(asked context.Context, meanwhile func(context.Context, run
 	}
 
 	servers, service := map[net.Listener]http.Handler{}, control.Service{
-		Gateway: r.gateway, Dump: dumper(db), Lacking: foldersLacking(s.home, db), Adopt: adopter(s.home, db),
+		Gateway: r.gateway, Dump: dumper(db), Lacking: s.foldersLacking, Adopt: s.adopt,
 		Running: true, Caveat: s.caveat, Servers: s.serverLines,
 	}
 	if address := s.settings.Admin.Listen; address != "" {
@@ -100,7 +100,7 @@ func (s *setup) serve(asked context.Context, meanwhile func(context.Context, run
 		servers[listener] = s.drainer.awaited(mcpserver.New(backend{r.gateway}, mcpserver.Options{Token: s.settings.MCPServer.Token, Language: s.language(), Secrets: s.secrets}))
 		r.mcpURL = "http://" + listener.Addr().String() + mcpserver.Path
 	}
-	if err := cmp.Or(r.gateway.SaveOutline(ctx), r.gateway.Declare(ctx, settingsDigest(s.settings, s.settings))); err != nil {
+	if err := cmp.Or(r.gateway.SaveOutline(ctx), r.gateway.Declare(ctx, s.digests(s.settings))); err != nil {
 		return err
 	}
 	if listener, err := control.Listen(ctx, s.home); err != nil {

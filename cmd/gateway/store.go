@@ -85,7 +85,9 @@ func operateOn(ctx context.Context, home string, at config.Store, op control.Ope
 	if err != nil {
 		return err
 	}
-	return control.Service{Gateway: gateway, Dump: dumper(db), Lacking: foldersLacking(home, db), Adopt: adopter(home, db)}.Do(ctx, op, arguments, out)
+	s := setup{home: home}
+	s.use(db)
+	return control.Service{Gateway: gateway, Dump: dumper(db), Lacking: s.foldersLacking, Adopt: s.adopt}.Do(ctx, op, arguments, out)
 }
 
 // nextRoster names the agents that the next start will find. It is nil if the settings cannot

@@ -35,7 +35,9 @@ type setup struct {
 	hub         *mcp.Hub
 	roster      *agents.Roster
 	db          store.Store
-	drainer     *drainer
+	// fleet is the same, if other nodes can share it.
+	fleet   store.Fleet
+	drainer *drainer
 	// reloading guards the settings' agents, which one may join.
 	reloading *sync.Mutex
 	caveat    error
@@ -45,6 +47,11 @@ type setup struct {
 // newSetup returns one that logs nothing.
 func newSetup(home string, settings config.Config) setup {
 	return setup{home: home, settings: settings, secrets: secret.NewSet(settings.Secrets()...), client: newHTTPClient(), hub: new(mcp.Hub), log: zerolog.Nop()}
+}
+
+func (s *setup) use(db store.Store) {
+	s.db = db
+	s.fleet, _ = db.(store.Fleet)
 }
 
 func (s setup) language() i18n.Language { return i18n.Language(s.settings.Language) }

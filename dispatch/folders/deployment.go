@@ -2,23 +2,39 @@ package folders
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"goalpost/agents"
 	"goalpost/internal/i18n"
 	"goalpost/store"
 )
 
-// digests holds one of each node's settings, under its name.
-const digests store.Table[string, string] = "node-settings"
+// Digests stand for the settings that every node should have alike, each under its file's path in the home.
+type Digests map[string]string
 
-// Declare stores a digest of the settings that every node should have alike.
-func (k *Keeper) Declare(ctx context.Context, digest string) error {
+type declaration struct {
+	Digests Digests   `json:"digests"`
+	At      time.Time `json:"at"`
+}
+
+// declarations are under the nodes' names.
+const declarations store.Table[string, declaration] = "node-digests"
+
+// Sweeps are those of what nodes and agents that are long gone have left.
+var Sweeps = []store.Sweep{
+	declarations.SweepIf(func(d declaration) time.Time { return d.At }),
+	waits.SweepIf(func(w wait) time.Time { return w.Since }),
+}
+
+// Declare stores this node's.
+func (k *Keeper) Declare(ctx context.Context, digests Digests) error {
 	if k.Fleet == nil {
 		return nil
 	}
-	return store.Update(ctx, k.Fleet, func(tx *store.Tx) { digests.Put(tx, k.Node, digest) })
+	return store.Update(ctx, k.Fleet, func(tx *store.Tx) { declarations.Put(tx, k.Node, declaration{digests, tx.Now()}) })
 }
 
 // Deployment is the nodes that are running.
@@ -54,16 +70,21 @@ func (k *Keeper) Deployment(ctx context.Context) (d Deployment, err error) {
 	return d, err
 }
 
-// Drift names two nodes whose settings differ, or is nil.
+// Drift names two nodes and a file in which they differ, or is nil.
 func Drift(tx *store.Tx, nodes []store.Node) error {
-	var first, usual string
+	type witness struct{ node, digest string }
+	first := map[string]witness{}
 	for _, n := range nodes {
-		switch digest, _ := digests.Peek(tx, n.Name); {
-		case digest == "" || n.Draining:
-		case usual == "":
-			first, usual = n.Name, digest
-		case digest != usual:
-			return i18n.Error(i18n.NodesDiffer, first, n.Name)
+		if n.Draining {
+			continue
+		}
+		declared, _ := declarations.Peek(tx, n.Name)
+		for _, file := range slices.Sorted(maps.Keys(declared.Digests)) {
+			if w, seen := first[file]; !seen {
+				first[file] = witness{n.Name, declared.Digests[file]}
+			} else if w.digest != declared.Digests[file] {
+				return i18n.Error(i18n.NodesDiffer, w.node, n.Name, file)
+			}
 		}
 	}
 	return nil

@@ -63,7 +63,7 @@ func (k *Keeper) Elsewhere(ctx context.Context) (func(agents.ID) bool, error) {
 	if k.Fleet == nil {
 		return func(agents.ID) bool { return false }, nil
 	}
-	known, err := k.entries(ctx)
+	known, err := Registered(ctx, k.Fleet)
 	return func(id agents.ID) bool { return !k.Here(id) && (k.Agents.Get(id) != nil || known[id].Mark != "") }, err
 }
 

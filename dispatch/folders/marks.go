@@ -50,22 +50,25 @@ type entry struct {
 // renewEvery is how old a copy of a folder can be, and still have its mark.
 const renewEvery = time.Minute
 
-// The entries of all the agents are one record, so that one watch serves them.
-const register store.Table[string, map[agents.ID]entry] = "folder-marks"
+// Register says which folder is each agent's. It is one record, so that one watch serves them all.
+type Register map[agents.ID]entry
+
+const register store.Table[string, Register] = "folder-marks"
 
 const all = "all"
 
-func entries(tx *store.Tx) map[agents.ID]entry {
-	found, _ := register.Peek(tx, all)
-	return found
+// Registered returns the register.
+func Registered(ctx context.Context, db store.Store) (found Register, err error) {
+	err = store.View(ctx, db, func(tx *store.Tx) { found, _ = register.Peek(tx, all) })
+	return found, err
 }
 
 // Known returns the agents whose folders some node has served, and has not since started without.
-func Known(tx *store.Tx) []agents.ID { return slices.Sorted(maps.Keys(entries(tx))) }
+func (r Register) Known() []agents.ID { return slices.Sorted(maps.Keys(r)) }
 
-// Marked reports whether a folder has the mark that the store has for an agent.
-func Marked(tx *store.Tx, id agents.ID, folder string) bool {
-	e, known := entries(tx)[id]
+// Marked reports whether a folder has an agent's mark.
+func (r Register) Marked(id agents.ID, folder string) bool {
+	e, known := r[id]
 	return known && exists(markPath(folder, e.Mark))
 }
 
@@ -82,7 +85,7 @@ func stamp(ctx context.Context, db store.Store, node string, id agents.ID, folde
 	if err := store.Update(ctx, db, func(tx *store.Tx) {
 		found, _ := register.Get(tx, all)
 		if old = found[id]; found == nil {
-			found = map[agents.ID]entry{}
+			found = Register{}
 		}
 		if stamped = allows(old); stamped {
 			found[id] = entry{fresh, old.Mark, node, tx.Now()}

@@ -20,14 +20,14 @@ const surveyEvery = 5 * time.Second
 
 // Objection says why a node will not serve an agent's folder, as far as that shows without
 // a probe, or is nil.
-func Objection(tx *store.Tx, node string, id agents.ID, folder string, pinned []string) error {
-	switch {
+func (r Register) Objection(node string, id agents.ID, folder string, pinned []string) error {
+	switch _, known := r[id]; {
 	case pinned != nil && !slices.Contains(pinned, node):
 		return &Pinned{id, pinned}
-	case Marked(tx, id, folder) || !slices.Contains(Known(tx), id):
+	case !known || r.Marked(id, folder):
 		return nil
 	}
-	return i18n.Error(i18n.FolderForeign, folder, id, cmp.Or(entries(tx)[id].By, "?"))
+	return i18n.Error(i18n.FolderForeign, folder, id, cmp.Or(r[id].By, "?"))
 }
 
 // Pinned is the objection that is as the operator wants it.
@@ -106,13 +106,8 @@ func (k *Keeper) forgetDeleted(ctx context.Context) error {
 	})
 }
 
-func (k *Keeper) entries(ctx context.Context) (found map[agents.ID]entry, err error) {
-	err = store.View(ctx, k.Fleet, func(tx *store.Tx) { found = entries(tx) })
-	return found, err
-}
-
 func (k *Keeper) offer(ctx context.Context) error {
-	found, err := k.entries(ctx)
+	found, err := Registered(ctx, k.Fleet)
 	if err != nil {
 		return err
 	}
@@ -151,18 +146,15 @@ func (k *Keeper) renew(ctx context.Context, id agents.ID, folder string, seen en
 // judge returns nil if the agent's folder here is the deployment's, which it may have to make it.
 func (k *Keeper) judge(ctx context.Context, id agents.ID, agent *agents.Agent) error {
 	for folder := agent.Shelf.Folder; ; {
-		var objection error
-		var seen entry
-		if err := store.View(ctx, k.Fleet, func(tx *store.Tx) {
-			seen, objection = entries(tx)[id], Objection(tx, k.Node, id, folder, agent.Nodes)
-		}); err != nil || objection != nil {
-			return errors.Join(err, objection)
+		seen, err := Registered(ctx, k.Fleet)
+		if err = cmp.Or(err, seen.Objection(k.Node, id, folder, agent.Nodes)); err != nil {
+			return err
 		}
 		if err := k.prove(ctx, id, folder); !errors.Is(err, errAlone) {
 			return err
 		}
 		// Of two copies that start together, the second then lacks the mark.
-		if renewed, err := k.renew(ctx, id, folder, seen); renewed || err != nil {
+		if renewed, err := k.renew(ctx, id, folder, seen[id]); renewed || err != nil {
 			return err
 		}
 	}

@@ -88,25 +88,40 @@ func isName(pattern *regexp.Regexp, name string) bool {
 }
 
 func (k *checker) readAgents(home string, shared []mcpfile.Server) (map[string]Agent, error) {
+	folders, err := AgentFolders(home)
+	if err != nil {
+		return nil, err
+	}
+	found := map[string]Agent{}
+	for _, id := range slices.Sorted(maps.Keys(folders)) {
+		if found[id], err = k.readAgent(home, NewAgent(home, filepath.Base(folders[id])), shared); err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+// AgentFolders returns the path of each agent's folder in a home, by its id. One that is
+// misnamed is an error, and leaves the others in.
+func AgentFolders(home string) (_ map[string]string, misnamed error) {
 	dir := filepath.Join(home, "agents")
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	found := map[string]Agent{}
+	found := map[string]string{}
 	for _, entry := range entries {
 		folder, id := filepath.Join(dir, entry.Name()), strings.ToLower(entry.Name())
 		if info, err := os.Stat(folder); err == nil && !info.IsDir() || strings.HasPrefix(id, ".") {
 			continue
 		}
 		if _, taken := found[id]; taken || !isName(agentID, id) {
-			return nil, fmt.Errorf("%s: an agent's folder needs a name of its own, of up to 40 letters, digits, - and _", folder)
-		}
-		if found[id], err = k.readAgent(home, NewAgent(home, entry.Name()), shared); err != nil {
-			return nil, err
+			misnamed = fmt.Errorf("%s: an agent's folder needs a name of its own, of up to 40 letters, digits, - and _", folder)
+		} else {
+			found[id] = folder
 		}
 	}
-	return found, nil
+	return found, misnamed
 }
 
 func (k *checker) readMCP(folder string) ([]mcpfile.Server, error) {

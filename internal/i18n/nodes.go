@@ -34,7 +34,7 @@ var (
 		"ストアは PostgreSQL に入りました。各ノードの config.toml に次の設定が必要です:\n\n[store]\nurl = %q",
 	}
 	RestoredToFile   = Phrase{"The store is now a file in the home. Take [store] out of config.toml.", "ストアはホーム内のファイルになりました。config.toml から [store] を削除してください。"}
-	NodesDiffer      = Phrase{"the nodes %s and %s have different settings: compare their config.toml", "ノード %s と %s の設定が異なります。config.toml を比べてください"}
+	NodesDiffer      = Phrase{"the nodes %s and %s have different settings: compare their %s", "ノード %s と %s の設定が異なります。%s を比べてください"}
 	FolderInUse      = Phrase{"%s is at work in its folder on %s", "%s はノード %s のフォルダーで作業中です"}
 	FolderAdopted    = Phrase{"%s is now the folder of %s. Restart the nodes that have it.", "%s を %s のフォルダーにしました。このフォルダーを持つノードを再起動してください。"}
 	StoreUnreachable = Phrase{"The store cannot be reached. Work goes on once it can.", "ストアに接続できません。復旧しだい、作業を再開します。"}

@@ -23,9 +23,8 @@ type member struct {
 	serving context.Context
 	retire  context.CancelFunc
 	leaving atomic.Bool
-	// held has the names that it holds or is taking, and holding counts them.
-	held    sync.Map
-	holding atomic.Int32
+	// held has the names that it holds or is taking.
+	held sync.Map
 
 	mu       sync.Mutex
 	draining bool
@@ -104,7 +103,7 @@ func (s *Store) Drain(patience context.Context) bool {
 	m.leaving.Store(true)
 	m.retire()
 	s.options.Log.Info().Msg("handing this node's work to the others")
-	for shifts := s.crews.all(); len(shifts)+int(m.holding.Load()) > 0; shifts = s.crews.all() {
+	for shifts := s.crews.all(); len(shifts)+len(m.holds()) > 0; shifts = s.crews.all() {
 		if patience.Err() != nil {
 			if m.leaving.Store(s.present() && s.hasHeirs()); !m.leaving.Load() {
 				return false

@@ -27,14 +27,12 @@ func (s *Store) Hold(ctx context.Context, name string, run func(context.Context)
 // tryHold reports whether run has run, and has ended of its own accord or with ctx.
 func (s *Store) tryHold(ctx context.Context, name string, run func(context.Context) error) (ended bool, _ error) {
 	m := &s.member
-	m.holding.Add(1)
-	defer m.holding.Add(-1)
-	term, end := within(m.serving, s.link.current())
-	defer end()
 	if _, taken := m.held.LoadOrStore(name, true); taken {
 		return false, nil
 	}
 	defer m.held.Delete(name)
+	term, end := within(m.serving, s.link.current())
+	defer end()
 	if !s.present() || term.Err() != nil {
 		return false, nil
 	}
