@@ -158,6 +158,7 @@ func TestMarkupOverTheLimitsIsShownAsWritten(t *testing.T) {
 func BenchmarkRender(b *testing.B) {
 	for name, source := range map[string]string{
 		"1 KB":   strings.Repeat("Some **bold** text, `code` and 漢字.\n\n- an item\n\n", 20),
+		"10 KB":  strings.Repeat("Some **bold** text, `code` and 漢字.\n\n- an item\n\n", 200),
 		"100 KB": strings.Repeat("Some **bold** text, `code` and 漢字.\n\n- an item\n\n", 2000),
 	} {
 		b.Run(name, func(b *testing.B) {

@@ -2,12 +2,15 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"net/http/cookiejar"
 	"net/http/httptest"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -52,6 +55,7 @@ func BenchmarkTenfold(b *testing.B) {
 		b.Run(name, func(b *testing.B) { timeChannel(b, name) })
 	}
 	b.Run("web", timeWebChat)
+	b.Run("mcp-server", timeMCPServer)
 	b.Run("tools", timeTools)
 	b.Run("commands", timeCommands)
 }
@@ -107,6 +111,26 @@ func timeWebChat(b *testing.B) {
 	})
 }
 
+func timeMCPServer(b *testing.B) {
+	const token = "a-token-that-is-long-enough-for-the-server"
+	i := configured(b, sized, "[mcp_server]\nlisten = \"127.0.0.1:0\"")
+	i.env = append(i.env, "GATEWAY_MCP_TOKEN="+token)
+	p := i.start()
+	p.await(&p.output, "/mcp")
+	url := regexp.MustCompile(`http://\S+/mcp`).FindString(p.output.String())
+	tenfold(b, "answer", 25, func(size, n int) {
+		call := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"ask_agent","arguments":{"message":"%d","conversation":"%[1]d-%d"}}}`, size, n)
+		req, _ := http.NewRequestWithContext(b.Context(), http.MethodPost, url, strings.NewReader(call))
+		req.Header = http.Header{"Authorization": {"Bearer " + token}, "Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
+		res, err := http.DefaultClient.Do(req)
+		p.must(err)
+		defer res.Body.Close()
+		if answer, _ := io.ReadAll(res.Body); !bytes.Contains(answer, []byte("the end")) {
+			b.Fatalf("%s: %.300s", res.Status, answer)
+		}
+	})
+}
+
 func numbered(format string, count int) string {
 	var out strings.Builder
 	for n := range count {
@@ -129,6 +153,10 @@ func timeTools(b *testing.B) {
 	defer model.Close()
 	l := newLean(b)
 	i := l.install(model.URL, "")
+	results := make(chan func(io.Writer, string), 1)
+	tools := httptest.NewServer(mcpServer(results))
+	b.Cleanup(tools.Close)
+	i.put("agents/assistant/mcp.json", fmt.Sprintf(`{"mcpServers":{"s":{"url":%q}}}`, tools.URL))
 	i.equip(`rag_folders = ["notes"]
 		capabilities.tools = ["file", "grep", "fd", "diff", "sd", "yq", "run", "send_file", "remember"]
 		run.allow = ["wc *"]`)
@@ -138,11 +166,19 @@ func timeTools(b *testing.B) {
 		i.put(at+"/b.txt", strings.ReplaceAll(prose, "77 of", "77 in"))
 		i.put(at+"/a.toml", numbered("[k%d]\nn = 1 # note\n", 500*size))
 		i.put(fmt.Sprint("agents/assistant/notes/", size, ".md"), numbered("## Part %d\n\nSome *text*.\n\n", 250*size))
+		i.put(fmt.Sprint("agents/assistant/skills/s", size, "/SKILL.md"), fmt.Sprintf("---\nname: s%d\ndescription: A skill.\n---\n%s", size, prose[:4000*size]))
 		for n := range 200 * size {
 			i.put(fmt.Sprintf("%s/tree/%d/%d.txt", at, n/20, n), prose[:4000])
 		}
 	}
-	i.start()
+	p := i.start()
+	p.await(&p.log, "an MCP server is connected")
+	tenfold(b, "mcp", 30, func(size, _ int) {
+		results <- func(w io.Writer, start string) {
+			fmt.Fprintf(w, `%s{"content":[{"type":"text","text":%q}]}}`+"\n\n", start, numbered("line %d of an ordinary text file\n", 1000*size))
+		}
+		l.ask(l.newChat(), "s__get {}", "Hello.")
+	})
 	for _, call := range [][2]string{ // in which @ is the size, and # the number of the try
 		{"read", `file {"op":"read","path":"@/a.txt","line":900}`},
 		{"write", `file {"op":"copy","path":"@/a.txt","to":"@/copy#.txt"}`},
@@ -155,6 +191,7 @@ func timeTools(b *testing.B) {
 		{"rag", `rag {"op":"read","path":"notes/@.md","heading":"part 50"}`},
 		{"run", `run {"program":"wc","args":["@/a.txt"]}`},
 		{"send_file", `send_file {"path":"@/a.txt"}`},
+		{"skill", `skill {"name":"s@"}`},
 		{"remember", `remember {"fact":"It is number #."}`},
 	} {
 		tenfold(b, call[0], 30, func(size, n int) {

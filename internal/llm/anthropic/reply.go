@@ -34,17 +34,17 @@ type reply struct {
 
 func (r *reply) read(stream *ssestream.Stream[sdk.MessageStreamEventUnion]) error {
 	defer stream.Close()
-	var message sdk.Message
+	message := accumulator{joined: map[strand]*strings.Builder{}}
 	earlier := r.Usage
 	for r.Err() == nil && stream.Next() {
 		event := stream.Current()
 		if strings.HasSuffix(event.Type, "_stop") {
 			continue // at which the SDK would empty arguments that were cut off
 		}
-		if err := message.Accumulate(event); err != nil {
+		if err := message.add(event); err != nil {
 			return err
 		}
-		r.Usage = earlier.Plus(usage(message))
+		r.Usage = earlier.Plus(usage(&message.Message))
 		if event.Type == "content_block_start" {
 			r.begin(event.ContentBlock.Type)
 		}
@@ -76,6 +76,44 @@ func (r *reply) read(stream *ssestream.Stream[sdk.MessageStreamEventUnion]) erro
 		r.signed = r.signed || block.Type != "text" && block.Type != "tool_use"
 	}
 	return stream.Err()
+}
+
+// accumulator joins the pieces of a block's strings itself. The SDK copies all that has come for each piece.
+type accumulator struct {
+	sdk.Message
+	joined map[strand]*strings.Builder
+}
+
+// strand is one of a block's strings.
+type strand struct {
+	block int64
+	kind  string
+}
+
+func (a *accumulator) add(event sdk.MessageStreamEventUnion) error {
+	d := event.Delta
+	event.Delta.Text, event.Delta.Thinking, event.Delta.Signature = "", "", ""
+	if err := a.Accumulate(event); err != nil || event.Type != "content_block_delta" {
+		return err
+	}
+	switch block := &a.Content[event.Index]; d.Type {
+	case "text_delta":
+		a.join(strand{event.Index, d.Type}, &block.Text, d.Text)
+	case "thinking_delta":
+		a.join(strand{event.Index, d.Type}, &block.Thinking, d.Thinking)
+	case "signature_delta":
+		a.join(strand{event.Index, d.Type}, &block.Signature, d.Signature)
+	}
+	return nil
+}
+
+func (a *accumulator) join(s strand, whole *string, piece string) {
+	if a.joined[s] == nil {
+		a.joined[s] = new(strings.Builder)
+		a.joined[s].WriteString(*whole)
+	}
+	a.joined[s].WriteString(piece)
+	*whole = a.joined[s].String()
 }
 
 // begin starts a paragraph with a block, unless it is text after text: one sentence
@@ -114,7 +152,7 @@ func (r *reply) take(block sdk.ContentBlockUnion) {
 	}
 }
 
-func usage(message sdk.Message) llm.Usage {
+func usage(message *sdk.Message) llm.Usage {
 	u := message.Usage
 	used := llm.Usage{Input: u.InputTokens + u.CacheReadInputTokens + u.CacheCreationInputTokens, Cached: u.CacheReadInputTokens, Written: u.CacheCreationInputTokens}
 	if message.StopReason != "" { // until then the count is a placeholder
