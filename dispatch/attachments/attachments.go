@@ -83,7 +83,7 @@ func (p *Porter) Reserve(ctx context.Context, files []File) (release func(), _ e
 	size := min(Shown(files), shownAtOnce)
 	room := p.smallShown
 	if size == 0 {
-		return func() {}, nil // even that would wait in line
+		return func() {}, nil // acquiring nothing would still wait in line
 	} else if size > 2*media.MB {
 		room = p.largeShown
 	}

@@ -13,7 +13,7 @@ import (
 	"goalpost/internal/text"
 )
 
-// These many characters stay below any file system's 255 bytes.
+// So many characters stay below any file system's 255 bytes.
 const maxStem, maxExtension = 50, 10
 
 var windowsDevice = regexp.MustCompile(`(?i)^(?:con|prn|aux|nul|(?:com|lpt)\d)(?:\.|$)`)

@@ -46,7 +46,8 @@ type Delivery struct {
 }
 
 // Receive downloads the files and puts each where it belongs. If it refuses one,
-// it keeps none, and its error is an [i18n.Explainer].
+// it keeps none, and its error is an [i18n.Explainer]. Those that were saved by then
+// go to the work folder's trash.
 func (p *Porter) Receive(ctx context.Context, d Delivery) (files []File, err error) {
 	if len(d.Attachments) > MaxFiles {
 		return nil, i18n.Error(i18n.FilesTooMany, MaxFiles)
@@ -66,6 +67,9 @@ func (p *Porter) Receive(ctx context.Context, d Delivery) (files []File, err err
 	if err != nil {
 		for i := range files {
 			p.release(&files[i])
+			if files[i].Path != "" {
+				_ = d.To.Workspace.Restore(files[i].Path, nil) // the first error is the one that explains
+			}
 		}
 		return nil, cmp.Or(ctx.Err(), err)
 	}
@@ -100,7 +104,7 @@ func (p *Porter) take(ctx context.Context, d Delivery, a channels.Attachment, fi
 	switch {
 	case file.Size > media.MaxMB[kind]*media.MB:
 		return i18n.Error(i18n.FileOverLimit, file.Name, media.MaxMB[kind])
-	case kind == media.Other || kind == media.Audio && p.Transcriber != nil:
+	case kind == media.Other || p.transcribes(*file):
 		return nil
 	case kind == media.Image:
 		if err := p.shrink(ctx, file); err != nil {
@@ -110,6 +114,7 @@ func (p *Porter) take(ctx context.Context, d Delivery, a channels.Attachment, fi
 	return carried(d.To, *file)
 }
 
+// carried refuses a file that the agent's model cannot be shown.
 func carried(agent *agents.Agent, file File) error {
 	if slices.Contains(agent.Carries, file.Type) {
 		return nil
@@ -136,11 +141,11 @@ func (p *Porter) identify(file *File, a channels.Attachment) error {
 		return err
 	}
 	found, extension, err := media.Detect(content)
-	if file.Type, file.Size = found, info.Size(); found.Kind() == media.Audio {
+	file.Name, file.Type, file.Size = safeName(a.Name, extension), found, info.Size()
+	if found.Kind() == media.Audio {
 		// A transcription server goes by the extension.
-		a.Name = strings.TrimSuffix(a.Name, path.Ext(a.Name)) + extension
+		file.Name = strings.TrimSuffix(file.Name, path.Ext(file.Name)) + extension
 	}
-	file.Name = safeName(a.Name, extension)
 	return err
 }
 
@@ -176,10 +181,9 @@ func (p *Porter) shrink(ctx context.Context, file *File) error {
 
 // place does, once every file has passed, what costs money or shows in the work folder.
 func (p *Porter) place(ctx context.Context, d Delivery, files []File) error {
-	heard := func(f File) bool { return f.Type.Kind() == media.Audio && p.Transcriber != nil }
 	var shown int64
 	for _, file := range files {
-		if file.Type.Kind() != media.Other && !heard(file) {
+		if file.Type.Kind() != media.Other && !p.transcribes(file) {
 			shown += file.Size
 		}
 	}
@@ -188,7 +192,7 @@ func (p *Porter) place(ctx context.Context, d Delivery, files []File) error {
 	}
 	distinguish(files)
 	for i, file := range files {
-		if heard(file) {
+		if p.transcribes(file) {
 			if err := p.transcribe(ctx, &files[i]); err != nil {
 				return err
 			}
@@ -206,6 +210,10 @@ func (p *Porter) place(ctx context.Context, d Delivery, files []File) error {
 		}
 	}
 	return nil
+}
+
+func (p *Porter) transcribes(file File) bool {
+	return file.Type.Kind() == media.Audio && p.Transcriber != nil
 }
 
 func (p *Porter) transcribe(ctx context.Context, file *File) error {
@@ -227,6 +235,10 @@ func (p *Porter) save(d Delivery, file *File) error {
 		return err
 	}
 	defer content.Close()
-	file.Path = path.Join(d.Folder, file.Name)
-	return d.To.Workspace.Save(file.Path, content)
+	name := path.Join(d.Folder, file.Name)
+	if err := d.To.Workspace.Save(name, content); err != nil {
+		return err
+	}
+	file.Path = name
+	return nil
 }
