@@ -45,7 +45,7 @@ func lacking(folder fs.FS, glob string, own []string) (why i18n.Phrase, missing 
 		return i18n.SpecEmptyFile, true
 	}
 	why = i18n.SpecNoFile
-	_ = doublestar.GlobWalk(folder, glob, func(name string, _ fs.DirEntry) error {
+	_ = doublestar.GlobWalk(&rationed{folder, maxLookups}, glob, func(name string, _ fs.DirEntry) error {
 		if strings.HasPrefix(name, ".trash/") {
 			return nil
 		}
@@ -53,4 +53,27 @@ func lacking(folder fs.FS, glob string, own []string) (why i18n.Phrase, missing 
 		return fs.ErrExist // one is enough
 	}, doublestar.WithNoFollow(), doublestar.WithFilesOnly())
 	return why, true
+}
+
+// maxLookups bounds the search for somebody else's file, which only chooses the words of a refusal.
+const maxLookups = 20_000
+
+// rationed is a folder that seems empty once it has been asked too often.
+type rationed struct {
+	fs.FS
+	left int
+}
+
+func (r *rationed) ReadDir(name string) ([]fs.DirEntry, error) {
+	if r.left--; r.left < 0 {
+		return nil, fs.ErrNotExist
+	}
+	return fs.ReadDir(r.FS, name)
+}
+
+func (r *rationed) Stat(name string) (fs.FileInfo, error) {
+	if r.left--; r.left < 0 {
+		return nil, fs.ErrNotExist
+	}
+	return fs.Stat(r.FS, name)
 }

@@ -18,18 +18,20 @@ import (
 
 // The bounds of a goal's specs.
 const (
-	MaxSpecs     = 5
+	maxSpecs     = 5
 	maxGlobs     = 20
 	maxGlobBytes = 300
-	// maxBraces bounds the alternatives in a glob, which multiply.
-	maxBraces = 3
+	// A glob may have so many braces and so many "**". Each multiplies the cost of a match.
+	maxNesting = 3
+	// maxAlternatives bounds the patterns that a glob's braces stand for.
+	maxAlternatives = 256
 )
 
 // Parse reads what follows "outcome:". It returns no spec for "text", which asks
 // for nothing. checks are the names that the config declares.
 func Parse(lang i18n.Language, written []string, checks []string) (specs []goal.Spec, _ error) {
-	if len(written) > MaxSpecs {
-		return nil, i18n.Error(i18n.SpecTooMany, MaxSpecs)
+	if len(written) > maxSpecs {
+		return nil, i18n.Error(i18n.SpecTooMany, maxSpecs)
 	}
 	for _, w := range written {
 		kind, argument := w, ""
@@ -87,6 +89,19 @@ func tidy(glob string) string {
 	return strings.Trim(unquote(sentenceEnd.ReplaceAllString(strings.TrimSpace(glob), "$1")), `"'“”‘’「」『』`)
 }
 
+var braces = regexp.MustCompile(`\{[^{}]*\}`)
+
+func costly(glob string) bool {
+	if len(glob) > maxGlobBytes || strings.Count(glob, "{") > maxNesting || strings.Count(glob, "**") > maxNesting {
+		return true
+	}
+	alternatives := 1
+	for _, choice := range braces.FindAllString(glob, -1) {
+		alternatives *= strings.Count(choice, ",") + 1
+	}
+	return alternatives > maxAlternatives
+}
+
 func parseGlobs(list string) (globs []string, _ error) {
 	for _, glob := range globList.FindAllString(typed.Replace(list), -1) {
 		switch glob = tidy(glob); {
@@ -95,8 +110,7 @@ func parseGlobs(list string) (globs []string, _ error) {
 			return nil, i18n.Error(i18n.SpecRunOn, text.Clip(glob, 80))
 		case escaping.MatchString(glob):
 			return nil, i18n.Error(i18n.SpecEscapes, text.Clip(glob, 80))
-		case len(glob) > maxGlobBytes || strings.Count(glob, "{") > maxBraces || strings.Count(glob, "**") > maxBraces ||
-			!doublestar.ValidatePattern(glob) || strings.HasSuffix(glob, "/") || path.Clean(glob) == ".":
+		case costly(glob) || !doublestar.ValidatePattern(glob) || strings.HasSuffix(glob, "/") || path.Clean(glob) == ".":
 			return nil, i18n.Error(i18n.SpecBadGlob, text.Clip(glob, 80))
 		default:
 			globs = append(globs, path.Clean(glob))

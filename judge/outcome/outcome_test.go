@@ -2,6 +2,7 @@ package outcome
 
 import (
 	"fmt"
+	"io/fs"
 	"reflect"
 	"slices"
 	"strings"
@@ -33,7 +34,7 @@ func TestParse(t *testing.T) {
 	}
 	for cause, all := range map[string][]string{
 		"leads out":           {"files:/etc/passwd", "files:../a", "files:a/../../b", "files:~/a", `files:..\a`, `files:C:\a`, "files:{..,a}/b", "files:a.md,../b", "files:..／a"},
-		"no pattern":          {"files:[a", "files:out/", "files:.", "files:" + strings.Repeat("{a,b}", 9)},
+		"no pattern":          {"files:[a", "files:out/", "files:.", "files:" + strings.Repeat("{a,b}", 9), "files:" + strings.Repeat("{a,b,c,d,e,f,g}", 3)},
 		"more than one":       {"files:a.md b.md", "files:a.md and b.md", "files:a.mdとb.md", "files:a.md, outcome:check:tests", "files:a.md outcome:check:tests", "files:a.md must exist"},
 		"no keyword":          {`json:{"name":"string"}`, `json:{"items":{"requird":["a"]}}`},
 		"not valid JSON":      {"json:{", "json:{}\nIt has a total"},
@@ -79,6 +80,28 @@ func TestNoSchemaOrNumberCostsWithoutBound(t *testing.T) {
 	}
 	if problems, err := BadJSON(i18n.English, `{"items":{"anyOf":[{"type":"null"},{"minimum":0}]}}`, "["+strings.Repeat("1,", 200_000)+"1]"); err != nil || problems != nil {
 		t.Errorf("a long list: got %q, %v", problems, err)
+	}
+}
+
+// counted is a folder that counts how often it is opened.
+type counted struct {
+	folder fs.FS
+	opened int
+}
+
+func (c *counted) Open(name string) (fs.File, error) {
+	c.opened++
+	return c.folder.Open(name)
+}
+
+func TestNoGlobSearchesWithoutBound(t *testing.T) {
+	folder := &counted{folder: fstest.MapFS{strings.Repeat("a/", 60) + "old.md": {Data: []byte("a")}}}
+	for glob, why := range map[string]i18n.Phrase{"**/old.md": i18n.SpecStaleFile, "**/*/**/*/**/*.txt": i18n.SpecNoFile} {
+		folder.opened = 0
+		problems := MissingFiles(folder, []goal.Spec{{Globs: []string{glob}}}, nil)
+		if len(problems) != 1 || problems[0].Error() != i18n.English.Text(why, glob) || folder.opened > maxLookups {
+			t.Errorf("%s: got %v, after %d lookups", glob, problems, folder.opened)
+		}
 	}
 }
 
