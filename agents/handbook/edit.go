@@ -1,7 +1,6 @@
 package handbook
 
 import (
-	"cmp"
 	"os"
 	"path"
 	"path/filepath"
@@ -32,13 +31,13 @@ const (
 // SkillPage returns the page of a skill, which need not exist yet.
 func SkillPage(name string) Page { return Page("skills/" + name + "/SKILL.md") }
 
-// IsSkill reports whether it is one's.
+// IsSkill reports whether the page is a skill's.
 func (p Page) IsSkill() bool { return strings.HasPrefix(string(p), "skills/") }
 
 // Pages lists the agent's skills and its memories of chats.
 func (s *Shelf) Pages() (skills, memories []Page) {
 	folders, _ := os.ReadDir(InAnyCase(s.Folder, "skills")) // there may be none
-	for _, folder := range folders {
+	for _, folder := range slices.DeleteFunc(folders, hidden) {
 		if content, _, err := s.Open(SkillPage(folder.Name())); content != "" || err != nil && folder.IsDir() {
 			skills = append(skills, SkillPage(folder.Name()))
 		}
@@ -83,15 +82,15 @@ func (s *Shelf) Open(p Page) (content string, _ Version, _ error) {
 }
 
 // Save replaces a page, unless it has changed since it was opened or the agent could not use it.
-// An empty skill is no longer offered.
-func (s *Shelf) Save(p Page, content string, opened Version) error {
-	unlock, err := s.Lock.Take(&s.remembering)
+// An empty skill is no longer offered. The version that it returns is of no later change.
+func (s *Shelf) Save(p Page, content string, opened Version) (Version, error) {
+	unlock, err := s.Lock.Take(&s.writing)
 	if err != nil {
-		return err
+		return "", err
 	}
 	defer unlock()
 	_, current, err := s.Open(p)
-	content = strings.TrimSpace(strings.ReplaceAll(content, "\r\n", "\n"))
+	content = normalise(content)
 	switch skills, _ := s.Pages(); {
 	case err != nil:
 	case current != opened:
@@ -106,13 +105,28 @@ func (s *Shelf) Save(p Page, content string, opened Version) error {
 		_, err = parseSkill(content)
 	}
 	if err != nil {
+		return "", err
+	}
+	file, _ := s.pathOf(p) // which Open has checked
+	if err := write(file, content); err != nil {
+		return "", err
+	}
+	s.mu.Lock()
+	s.read = time.Time{} // so that the very next turn has it
+	s.mu.Unlock()
+	_, saved, err := s.Open(p)
+	return saved, err
+}
+
+// write replaces a page's file, and keeps its encoding, its line ends and any link to it.
+func write(file, content string) error {
+	dir := filepath.Dir(file)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	file, _ := s.pathOf(p)      // which Open has checked
 	old, _ := os.ReadFile(file) // there may be none
-	content = text.SavedLike(old, content+"\n")
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.read = time.Time{} // so that the very next turn has it
-	return cmp.Or(os.MkdirAll(filepath.Dir(file), 0o700), durable.Replace(file, []byte(content)))
+	if err := durable.Replace(file, []byte(text.SavedLike(old, content+"\n"))); err != nil || old != nil {
+		return err
+	}
+	return durable.SyncDir(os.Open, filepath.Dir(dir)) // the folder may be new too
 }

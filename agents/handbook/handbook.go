@@ -30,14 +30,15 @@ const (
 type Shelf struct {
 	// Home is the gateway's folder, and Folder the agent's.
 	Home, Folder string
-	Lock         filelock.Path
+	// Lock keeps other machines from writing in Folder at the same time.
+	Lock filelock.Path
 
 	mu   sync.Mutex
 	read time.Time
 	book Book
 	err  error
-	// remembering orders the lines that are added to memories.
-	remembering sync.Mutex
+	// writing makes a look at a page and the change to it one step.
+	writing sync.Mutex
 }
 
 // Book is the files at one moment.
@@ -52,9 +53,9 @@ func (s *Shelf) Read() (Book, error) {
 	defer s.mu.Unlock()
 	if time.Since(s.read) >= fresh {
 		var errs [4]error
-		s.book.Ordinance, errs[0] = page(InAnyCase(s.Home, "Ordinance.md"))
-		s.book.Persona, errs[1] = page(InAnyCase(s.Folder, "Construct.md"))
-		s.book.Memory, errs[2] = page(InAnyCase(s.Folder, "Memory.md"))
+		s.book.Ordinance, errs[0] = page(InAnyCase(s.Home, string(Ordinance)))
+		s.book.Persona, errs[1] = page(InAnyCase(s.Folder, string(Persona)))
+		s.book.Memory, errs[2] = page(InAnyCase(s.Folder, string(Memory)))
 		s.book.Skills, errs[3] = skillsIn(InAnyCase(s.Folder, "skills"))
 		s.read, s.err = time.Now(), errors.Join(errs[:]...)
 	}
@@ -64,12 +65,22 @@ func (s *Shelf) Read() (Book, error) {
 // InAnyCase returns the path of a folder's file, however its name was typed.
 func InAnyCase(folder, name string) string {
 	entries, _ := os.ReadDir(folder) // reading the file then gives the error
-	if i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), name) }); i >= 0 {
+	if i := indexByName(entries, fs.DirEntry.Name, name); i >= 0 {
 		name = entries[i].Name()
 	}
 	return filepath.Join(folder, name)
 }
 
+// indexByName finds a name in any letter case. The very same name comes first, because a
+// folder may hold two that differ only in case.
+func indexByName[T any](all []T, nameOf func(T) string, name string) int {
+	if i := slices.IndexFunc(all, func(t T) bool { return nameOf(t) == name }); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(all, func(t T) bool { return strings.EqualFold(nameOf(t), name) })
+}
+
+// page returns a file's text, which is empty if there is no file.
 func page(path string) (string, error) {
 	content, err := load(os.DirFS(filepath.Dir(path)), filepath.Base(path))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -98,9 +109,13 @@ func load(folder fs.FS, name string) (string, error) {
 	case utf8.RuneCount(content) > maxPage:
 		return "", tooLong
 	default:
-		return strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(content))), nil
+		return normalise(string(content)), nil
 	}
 }
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+func normalise(content string) string { return strings.TrimSpace(lineEnds.Replace(content)) }
 
 // Prompt returns a system prompt, with the gateway's own instructions in their place.
 func (b Book) Prompt(lang i18n.Language, instructions string) string {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -120,8 +121,46 @@ func TestRemembering(t *testing.T) {
 func TestASavedPageKeepsItsStyle(t *testing.T) {
 	s := shelf(t, map[string]string{"a/Construct.md": "\xff\xfea\x00\r\x00\n\x00"})
 	_, version, _ := s.Open(Persona)
-	err := s.Save(Persona, "b", version)
+	_, err := s.Save(Persona, "b", version)
 	if got, _ := os.ReadFile(filepath.Join(s.Folder, "Construct.md")); err != nil || string(got) != "\xff\xfeb\x00\r\x00\n\x00" {
 		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestRememberingKeepsWhatAnOperatorWrote(t *testing.T) {
+	s := shelf(t, map[string]string{"linked.md": "\ufeff# Ann\r\n\r\n- Tea\r\n- Is a 👩\u200d💻\r\n", "a/memories/other.md": ""})
+	linked := filepath.Join(s.Home, "linked.md")
+	if err := os.Symlink(linked, s.memoryOf("ann")); err != nil {
+		t.Skip(err)
+	}
+	for _, arguments := range []string{`{"fact":"Left-handed"}`, `{"forget":"Is a 👩\u200d💻"}`} {
+		if said := use(t, s.Remember(i18n.English, "ann"), arguments); !strings.Contains(said, "updated") {
+			t.Errorf("%s: %s", arguments, said)
+		}
+	}
+	if got, _ := os.ReadFile(linked); string(got) != "\ufeff# Ann\r\n\r\n- Tea\r\n- Left-handed\r\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestSkillsThatDifferOnlyInCaseStayApart(t *testing.T) {
+	const head = "---\ndescription: Forms.\n---\n"
+	s := shelf(t, map[string]string{"a/skills/PDF/SKILL.md": head + "PDF", "a/skills/pdf/SKILL.md": head + "pdf"})
+	book, err := s.Read()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, skill := range book.Skills {
+		loaded := use(t, book.SkillTools(i18n.English)[0].Prepare, `{"name":"`+skill.Name+`"}`)
+		if opened, _, _ := s.Open(SkillPage(skill.Name)); loaded != skill.body || opened != head+skill.body {
+			t.Errorf("%s is loaded as %q and opened as %q", skill.Name, loaded, opened)
+		}
+	}
+}
+
+func TestAHiddenFolderIsNoSkill(t *testing.T) {
+	skills, _ := shelf(t, map[string]string{"a/skills/.git/HEAD": "", "a/skills/broken/SKILL.md": "\x82\xa0"}).Pages()
+	if !slices.Equal(skills, []Page{SkillPage("broken")}) {
+		t.Errorf("got %q", skills)
 	}
 }

@@ -3,13 +3,11 @@ package handbook
 import (
 	"context"
 	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"goalpost/internal/durable"
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
 	"goalpost/internal/text"
@@ -47,18 +45,19 @@ func RememberSpec(lang i18n.Language) llm.ToolSpec {
 // be repeated with no further effect, and so need no intent in the journal.
 func (s *Shelf) Remember(lang i18n.Language, scope Scope) func(string) (tools.Action, error) {
 	return tools.Typed(func(a rememberArguments) (tools.Action, error) {
-		fact, forget := strings.TrimPrefix(text.Printable(a.Fact), "- "), strings.TrimPrefix(text.Printable(a.Forget), "- ")
+		fact, forget := factIn(a.Fact), factIn(a.Forget)
 		if fact+forget == "" || utf8.RuneCountInString(fact) > maxFact {
 			return tools.Action{}, i18n.Error(i18n.RememberNeeds, maxFact)
 		}
 		return tools.Action{Run: func(context.Context) (tools.Output, error) {
-			return tools.Output{Text: lang.Text(i18n.RememberDone)}, s.edit(scope, fact, forget)
+			return tools.Output{Text: lang.Text(i18n.RememberDone)}, s.remember(scope, fact, forget)
 		}}, nil
 	})
 }
 
-func (s *Shelf) edit(scope Scope, fact, forget string) error {
-	unlock, err := s.Lock.Take(&s.remembering)
+// remember leaves the other lines as they are, since an operator may have written them.
+func (s *Shelf) remember(scope Scope, fact, forget string) error {
+	unlock, err := s.Lock.Take(&s.writing)
 	if err != nil {
 		return err
 	}
@@ -67,40 +66,21 @@ func (s *Shelf) edit(scope Scope, fact, forget string) error {
 	if err != nil {
 		return err
 	}
-	lines := strings.FieldsFunc(memory, func(r rune) bool { return r == '\n' })
+	lines := strings.Split(memory, "\n")
 	says := func(fact string) func(string) bool {
-		return func(line string) bool { return strings.TrimPrefix(text.OneLine(line), "- ") == fact }
+		return func(line string) bool { return fact != "" && factIn(line) == fact }
 	}
-	if forget != "" && !slices.ContainsFunc(lines, says(forget)) && (fact == "" || !slices.ContainsFunc(lines, says(fact))) {
+	if forget != "" && !slices.ContainsFunc(lines, says(forget)) && !slices.ContainsFunc(lines, says(fact)) {
 		return i18n.Error(i18n.RememberUnknown)
 	}
 	if lines = slices.DeleteFunc(lines, says(forget)); fact != "" && !slices.ContainsFunc(lines, says(fact)) {
 		lines = append(lines, "- "+fact)
 	}
-	edited := strings.Join(lines, "\n") + "\n"
+	edited := strings.TrimSpace(strings.Join(lines, "\n"))
 	if utf8.RuneCountInString(edited) > max(maxMemory, utf8.RuneCountInString(memory)) {
 		return i18n.Error(i18n.RememberFull, maxMemory)
 	}
-	return replace(s.memoryOf(scope), edited)
+	return write(s.memoryOf(scope), edited)
 }
 
-func replace(path, content string) error {
-	dir := filepath.Dir(path)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	if err := durable.Fill(file, durable.From(strings.NewReader(content))); err != nil {
-		return err
-	}
-	if err := os.Rename(file.Name(), path); err != nil {
-		return err
-	}
-	if err := durable.SyncDir(os.Open, filepath.Dir(dir)); err != nil {
-		return err
-	}
-	return durable.SyncDir(os.Open, dir)
-}
+func factIn(line string) string { return strings.TrimPrefix(text.Printable(line), "- ") }

@@ -9,7 +9,6 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -24,7 +23,8 @@ const (
 	maxSkills = 100
 	// maxDescription is the format's own limit, in characters.
 	maxDescription = 1024
-	maxListed      = 100
+	// maxListed bounds the list of a skill's other files.
+	maxListed = 100
 )
 
 // Skill is a folder in the Agent Skills format. Only its name and description are in
@@ -44,6 +44,8 @@ var (
 	bareDescription = regexp.MustCompile(`(?m)^(description:) ([^\s"'|>#].*(?:: | #\S).*|[*@\x60].*|\[.*\] *[^\s#].*)$`)
 )
 
+func hidden(entry fs.DirEntry) bool { return strings.HasPrefix(entry.Name(), ".") }
+
 func skillsIn(dir string) (skills []Skill, _ error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -51,7 +53,7 @@ func skillsIn(dir string) (skills []Skill, _ error) {
 	}
 	for _, entry := range entries {
 		folder := filepath.Join(dir, entry.Name())
-		if info, err := os.Stat(folder); err != nil || !info.IsDir() || strings.HasPrefix(entry.Name(), ".") {
+		if info, err := os.Stat(folder); err != nil || !info.IsDir() || hidden(entry) {
 			continue
 		}
 		file := InAnyCase(folder, "SKILL.md")
@@ -104,7 +106,7 @@ func (b Book) SkillTools(lang i18n.Language) []tools.Tool {
 	return []tools.Tool{{
 		Spec: tools.Spec(lang, "skill", i18n.SkillTool, llm.Property{Name: "name", Schema: word}, llm.Property{Name: "file", Schema: word, Optional: true}),
 		Prepare: tools.Typed(func(a skillArguments) (tools.Action, error) {
-			i := slices.IndexFunc(b.Skills, func(s Skill) bool { return strings.EqualFold(s.Name, strings.TrimSpace(a.Name)) })
+			i := indexByName(b.Skills, func(s Skill) string { return s.Name }, strings.TrimSpace(a.Name))
 			if i < 0 {
 				return tools.Action{}, i18n.Error(i18n.SkillUnknown, text.Clip(a.Name, 80))
 			}
@@ -134,7 +136,7 @@ func (s Skill) open(lang i18n.Language, file string) (string, error) {
 		case len(files) == maxListed:
 			files = append(files, "…")
 			return fs.SkipAll
-		case name != "." && strings.HasPrefix(entry.Name(), ".") && entry.IsDir():
+		case name != "." && hidden(entry) && entry.IsDir():
 			return fs.SkipDir
 		case !entry.IsDir() && !strings.EqualFold(name, "SKILL.md"):
 			files = append(files, name)
