@@ -32,6 +32,8 @@ func (h *Handler) refuse(why error) outcome {
 	return refusal(h.Chat.Secrets.Hide(h.word("refused", h.Chat.Language.Explain(why))))
 }
 
+func (o outcome) refused() bool { return o.status >= http.StatusBadRequest }
+
 func (o outcome) write(w http.ResponseWriter) error {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(cmp.Or(o.status, http.StatusOK))
@@ -59,20 +61,20 @@ func (h *Handler) action(act actionFunc) handlerFunc {
 		if r.ParseForm() != nil {
 			return outcome{Notice: h.word("formTooLarge"), status: http.StatusRequestEntityTooLarge}.write(w)
 		}
-		return h.carryOut(w, r, act)
+		result, err := h.carryOut(r, act)
+		if err != nil {
+			return err
+		}
+		return result.write(w)
 	}
 }
 
-func (h *Handler) carryOut(w http.ResponseWriter, r *http.Request, act actionFunc) error {
+func (h *Handler) carryOut(r *http.Request, act actionFunc) (outcome, error) {
 	id := r.PostForm.Get("id")
 	if len(id) > 64 || !eventID.MatchString(id) {
-		return refusal(h.word("notSent")).write(w)
+		return refusal(h.word("notSent")), nil
 	}
-	result, err := act(form{r, channels.EventID(id)})
-	if err != nil {
-		return err
-	}
-	return result.write(w)
+	return act(form{r, channels.EventID(id)})
 }
 
 // command carries one out as if the operator had typed it.
@@ -83,12 +85,10 @@ func (h *Handler) command(f form, c command.Command) (outcome, error) {
 func (h *Handler) submit(f form, order inbox.Form) (outcome, error) {
 	switch result, err := h.Inbox.Submit(f.Context(), order); {
 	case result.Refused:
-		return refusal(plain(result.Answer)), err
+		return refusal(result.Answer.PlainText()), err
 	case order.Command.Kind == command.GoalCreate: // with no id if it was posted twice
 		return outcome{Next: path.Join("/goals", string(result.Goal))}, err
 	default:
-		return outcome{Notice: plain(result.Answer)}, err
+		return outcome{Notice: result.Answer.PlainText()}, err
 	}
 }
-
-func plain(text channels.Markdown) string { return text.PlainText() }

@@ -2,7 +2,7 @@
 //
 // The server renders all markup. A page that is asked for as an event stream sends its live
 // part again whenever that changes. A form posts the same event or command as a chat would.
-// Nothing but the probes, the style sheet and the script is served without a login.
+// Only the probes and the static files are served without a login, and the metrics to their token.
 package admin
 
 import (
@@ -101,7 +101,7 @@ func NewHandler(o Options) *Handler {
 		"POST /agents/{agent}/switch": h.action(h.switchAgent),
 		"POST /agents/{agent}":        h.action(h.savePage),
 		"POST /schedules":             h.action(h.directSchedule),
-		"POST /health":                h.action(h.resend),
+		"POST /health":                h.action(h.settleUnsent),
 		"POST /settings":              h.action(h.saveSettings),
 	} {
 		pages.Handle(pattern, h.serve(h.loggedIn(handle)))

@@ -1,6 +1,7 @@
 package admin
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -45,21 +46,25 @@ func (h *Handler) chat(v *visit) any {
 // maxUploadMB bounds the files of one message together.
 const maxUploadMB = 200
 
-// upload reads a form that may have files, which go straight to disk.
+// upload reads a form that may have files, which go straight to disk. A refusal leaves none there.
 func (h *Handler) upload(act func(form, []channels.Attachment) (outcome, error)) handlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		r.Body = http.MaxBytesReader(w, r.Body, maxUploadMB*1_000_000+maxForm)
 		files, err := h.receive(r)
-		if err == nil {
-			return h.carryOut(w, r, func(f form) (outcome, error) { return act(f, files) })
-		}
-		for _, file := range files {
-			h.Chat.Files.Remove(vault.ID(file.Ref))
-		}
+		var result outcome
 		if errors.As(err, new(*http.MaxBytesError)) {
-			return outcome{Notice: h.word("uploadTooLarge", maxUploadMB), status: http.StatusRequestEntityTooLarge}.write(w)
+			result = outcome{Notice: h.word("uploadTooLarge", maxUploadMB), status: http.StatusRequestEntityTooLarge}
+		} else if err != nil {
+			result = h.refuse(err)
+		} else if result, err = h.carryOut(r, func(f form) (outcome, error) { return act(f, files) }); err != nil {
+			return err // the message may have been taken, and would then need its files
 		}
-		return h.refuse(err).write(w)
+		if result.refused() {
+			for _, file := range files {
+				h.Chat.Files.Remove(vault.ID(file.Ref))
+			}
+		}
+		return result.write(w)
 	}
 }
 
@@ -105,10 +110,16 @@ func (h *Handler) send(f form, files []channels.Attachment) (outcome, error) {
 	}
 }
 
+// chatAgent returns who answers in the web chat.
+func (h *Handler) chatAgent(ctx context.Context) (id agents.ID, err error) {
+	err = store.View(ctx, h.Chat.Store, func(tx *store.Tx) { id = h.Inbox.Router.Pick(tx, address) })
+	return id, err
+}
+
 // paths lists the files of the chat's agent, for completion.
 func (h *Handler) paths(w http.ResponseWriter, r *http.Request) error {
-	var id agents.ID
-	if err := store.View(r.Context(), h.Chat.Store, func(tx *store.Tx) { id = h.Inbox.Router.Pick(tx, address) }); err != nil {
+	id, err := h.chatAgent(r.Context())
+	if err != nil {
 		return err
 	}
 	var found struct {

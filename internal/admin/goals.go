@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"goalpost/agents"
@@ -65,7 +64,7 @@ func (h *Handler) createGoal(f form) (outcome, error) {
 	case f.field("mode") == "ask":
 		return h.ask(f, order.Agent)
 	case order.Command.Kind != command.GoalCreate:
-		return refusal(plain(channels.Say(h.Chat.Language, order.Command.Problem))), nil
+		return refusal(channels.Say(h.Chat.Language, order.Command.Problem).PlainText()), nil
 	}
 	order.Where, order.Command.PlanFirst = goals.NoChat, f.field("mode") == "plan"
 	return h.submit(f, order)
@@ -73,8 +72,7 @@ func (h *Handler) createGoal(f form) (outcome, error) {
 
 // ask puts a question to an agent in the chat.
 func (h *Handler) ask(f form, agent agents.ID) (outcome, error) {
-	var current agents.ID
-	err := store.View(f.Context(), h.Chat.Store, func(tx *store.Tx) { current = h.Inbox.Router.Pick(tx, address) })
+	current, err := h.chatAgent(f.Context())
 	if err == nil && current != agent {
 		err = h.Chat.Submit(f.Context(), h.Inbox, f.id+"-agent", "/agent "+string(agent))
 	}
@@ -117,49 +115,6 @@ func (h *Handler) goal(v *visit) any {
 	return p
 }
 
-const diffsOnPage = 20
-
-type changesPage struct {
-	goals.Comparison
-	ID    goal.ID
-	Files []diff
-}
-
-type diff struct {
-	Heading string
-	// Runs are stretches of lines that start alike.
-	Runs []run
-}
-
-type run struct{ Kind, Text string }
-
-var lineKinds = map[byte]string{'+': "added", '-': "removed", '@': "hunk"}
-
-func runsOf(hunks string) (runs []run) {
-	var from, at int
-	for line := range strings.Lines(hunks) {
-		if kind := lineKinds[line[0]]; at == 0 || kind != runs[len(runs)-1].Kind {
-			runs, from = append(runs, run{Kind: kind}), at
-		}
-		at += len(line)
-		runs[len(runs)-1].Text = hunks[from:at]
-	}
-	return runs
-}
-
-func (h *Handler) changes(v *visit) any {
-	from, _ := strconv.Atoi(v.query("from"))
-	changes, found := h.Inbox.Goals.Compare(v.tx, goalOf(v.Request), max(0, from), diffsOnPage)
-	if !found {
-		return h.notFound(v)
-	}
-	p := changesPage{ID: goalOf(v.Request), Comparison: changes}
-	for _, d := range changes.Diffs {
-		p.Files = append(p.Files, diff{d.Heading, runsOf(d.Hunks())})
-	}
-	return p
-}
-
 func (h *Handler) deliverable(w http.ResponseWriter, r *http.Request) error {
 	name := r.URL.Query().Get("path")
 	var content []byte
@@ -177,13 +132,4 @@ func (h *Handler) deliverable(w http.ResponseWriter, r *http.Request) error {
 
 func (h *Handler) steer(f form) (outcome, error) {
 	return h.command(f, command.Command{Kind: command.GoalSteer, Goal: goalOf(f.Request), Text: f.field("text")})
-}
-
-// undo asks for the card that lists what would be put back.
-func (h *Handler) undo(f form) (outcome, error) {
-	result, err := h.command(f, command.Command{Kind: command.GoalUndo, Goal: goalOf(f.Request)})
-	if result.Notice == "" {
-		result.Next = "/"
-	}
-	return result, err
 }

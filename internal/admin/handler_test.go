@@ -4,11 +4,13 @@ import (
 	"bufio"
 	"bytes"
 	"fmt"
+	"html/template"
 	"io"
 	"io/fs"
 	"mime/multipart"
 	"net/http"
 	"net/http/cookiejar"
+	"net/http/httptest"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -85,7 +87,11 @@ func (s *site) request(path string, form url.Values, headers ...string) *http.Re
 		body.Reset()
 		parts := multipart.NewWriter(body)
 		for name := range form {
-			_ = parts.WriteField(name, form.Get(name))
+			if name == "file" {
+				_, _ = parts.CreateFormFile(name, form.Get(name))
+			} else {
+				_ = parts.WriteField(name, form.Get(name))
+			}
 		}
 		kind, _ = parts.FormDataContentType(), parts.Close()
 	}
@@ -244,6 +250,50 @@ func TestASecretIsMaskedHoweverAPageEscapesIt(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestASecretIsMaskedBeforeItIsCutOrFormatted(t *testing.T) {
+	const key = "hush-__hush__-hush"
+	h := NewHandler(Options{Chat: Chat{Secrets: secret.NewSet(key)}})
+	for _, call := range []string{"line . 12", "abridge . 12", "prose ."} {
+		var shown strings.Builder
+		page := template.Must(template.Must(h.templates()["layout"].Clone()).New("call").Parse("{{" + call + "}}"))
+		if err := page.Execute(&shown, key); err != nil || shown.String() != secret.Mask {
+			t.Errorf("%s gives %q, %v", call, shown.String(), err)
+		}
+	}
+}
+
+func TestARefusedMessageLeavesNoFile(t *testing.T) {
+	open(t, func(s *site) {
+		s.logIn()
+		s.expect(http.StatusBadRequest, "/send", url.Values{"id": {"1"}, "text": {strings.Repeat("x", inbox.MaxText+1)}, "file": {"a.csv"}})
+		s.expect(http.StatusBadRequest, "/send", url.Values{"file": {"b.csv"}})
+		s.expect(http.StatusOK, "/send", url.Values{"id": {"2"}, "file": {"c.csv"}})
+		if held, _ := os.ReadDir(filepath.Join(s.home, "files")); len(held) != 1 {
+			t.Errorf("%d files are held for the one that was taken", len(held))
+		}
+	})
+}
+
+func TestTheCookieIsSecureBehindTLSOnly(t *testing.T) {
+	for places, want := range map[[2]string]bool{
+		{"https://gateway.test", "Gateway.test"}:           true,
+		{"https://gateway.test:443", "gateway.test"}:       true,
+		{"https://gateway.test", "gateway.test:443"}:       true,
+		{"https://gateway.test:8443", "gateway.test"}:      true,
+		{"https://gateway.test:8443", "gateway.test:8443"}: true,
+		{"https://gateway.test", "gateway.test:8484"}:      false,
+		{"https://gateway.test", "localhost:8484"}:         false,
+		{"http://gateway.test", "gateway.test"}:            false,
+		{"", "localhost"}:                                  false,
+	} {
+		w := httptest.NewRecorder()
+		NewHandler(Options{PublicURL: places[0]}).setCookie(w, &http.Request{Host: places[1]}, "x", time.Hour)
+		if got := strings.Contains(w.Header().Get("Set-Cookie"), "Secure"); got != want {
+			t.Errorf("%q: Secure is %v", places, got)
+		}
+	}
 }
 
 func TestEveryCardCanBeReachedAndThoseThatExpireComeFirst(t *testing.T) {

@@ -38,8 +38,8 @@ func (h *Handler) health(v *visit) any {
 	return p
 }
 
-// resend tries a failed send again, or drops it.
-func (h *Handler) resend(f form) (result outcome, _ error) {
+// settleUnsent tries a failed send again, or drops it.
+func (h *Handler) settleUnsent(f form) (result outcome, _ error) {
 	err := store.Update(f.Context(), h.Chat.Store, func(tx *store.Tx) {
 		switch unsent, found := health.Take(tx, f.field("key")); {
 		case !found:

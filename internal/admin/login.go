@@ -1,10 +1,12 @@
 package admin
 
 import (
+	"cmp"
 	"context"
 	"crypto/subtle"
 	"net"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
@@ -46,11 +48,20 @@ func cookieName(r *http.Request) string {
 	return "goalpost" + port
 }
 
+// behindTLS reports whether a request came by way of an https public URL. A browser or a proxy
+// may leave the port out of Host.
+func (h *Handler) behindTLS(r *http.Request) bool {
+	public, _ := url.Parse(h.PublicURL) // the config has checked it
+	asked := url.URL{Host: r.Host}
+	return public.Scheme == "https" && strings.EqualFold(asked.Hostname(), public.Hostname()) &&
+		(asked.Port() == "" || asked.Port() == cmp.Or(public.Port(), "443"))
+}
+
 func (h *Handler) setCookie(w http.ResponseWriter, r *http.Request, value string, lifetime time.Duration) {
 	//nolint:gosec // Secure only behind TLS: on loopback the page is plain HTTP
 	http.SetCookie(w, &http.Cookie{
 		Name: cookieName(r), Value: value, Path: "/", MaxAge: int(lifetime.Seconds()),
-		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: strings.EqualFold(h.PublicURL, "https://"+r.Host),
+		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: h.behindTLS(r),
 	})
 }
 

@@ -3,8 +3,6 @@ package admin
 import (
 	"cmp"
 	"embed"
-	"encoding/json"
-	"fmt"
 	"html/template"
 	"io"
 	"io/fs"
@@ -34,17 +32,17 @@ import (
 var sources embed.FS
 
 func (h *Handler) parse() map[string]*template.Template {
-	lang := h.Chat.Language
+	// What cuts or formats a text masks it first, since half a secret would not be recognised.
+	lang, hide := h.Chat.Language, h.Chat.Secrets.Hide
 	//nolint:gosec // Rich.HTML escapes all text, and links only to http, https and mailto
 	rich := func(text channels.Rich) template.HTML { return template.HTML(text.HTML()) }
+	prose := func(text string) template.HTML { return rich(channels.Markdown(hide(text)).Render()) }
 	layout := template.Must(template.New("layout.html").Funcs(template.FuncMap{
-		"t": h.word, "say": lang.Text, "number": lang.Number, "rich": rich, "segment": url.PathEscape, "abridge": text.Abridge, "dollars": spend.Dollars,
-		"markdown": func(text channels.Markdown) template.HTML { return rich(text.Render()) },
-		"prose":    func(text string) template.HTML { return rich(channels.Markdown(text).Render()) },
-		"line": func(s string, limit int) string {
-			head, _ := text.Head(s, 2*limit)
-			return text.Clip(text.OneLine(head), limit)
-		},
+		"t": h.word, "say": lang.Text, "number": lang.Number, "rich": rich, "segment": url.PathEscape, "dollars": spend.Dollars,
+		"markdown": func(text channels.Markdown) template.HTML { return prose(string(text)) },
+		"prose":    prose,
+		"abridge":  func(s string, limit int) string { return text.Abridge(hide(s), limit) },
+		"line":     func(s string, limit int) string { return text.Clip(text.OneLine(text.Clip(hide(s), 2*limit)), limit) },
 		"state":    func(s goal.State) string { return lang.Text(goals.StateName(s)) },
 		"usage":    func(u llm.Usage) string { return spend.Describe(lang, u) },
 		"when":     func(at time.Time) string { return at.Local().Format(time.DateTime) },
@@ -150,70 +148,4 @@ func (h *Handler) show(w http.ResponseWriter, name string, f frame) error {
 		_, err = io.WriteString(w, html)
 	}
 	return err
-}
-
-const (
-	// Between readings, a stream rests this many times as long as one took, and at least minRest.
-	restFactor, minRest = 20, 100 * time.Millisecond
-	// maxRest brings in what changes with no commit, and keeps a proxy from closing the stream.
-	maxRest = 5 * time.Second
-)
-
-// stream sends a page's live parts whenever they change. The script puts each in place of
-// the element with the same id, or at the end of the chat.
-func (h *Handler) stream(w http.ResponseWriter, v *visit, name string, load func(*visit) any) error {
-	changed, unwatch := store.Watch(h.Chat.Store, store.Anything)
-	defer unwatch()
-	var urgent <-chan struct{} // whoever chats is waiting
-	if name == "chat" {
-		said, stop := store.Watch(h.Chat.Store, transcripts.Key(address.Chat))
-		defer stop()
-		urgent = said
-	}
-	if h.templates()[name].Lookup("live") == nil {
-		name, load = "layout", nil
-	}
-	w.Header().Set("Content-Type", "text/event-stream")
-	w.Header().Set("X-Accel-Buffering", "no")
-	for sent := ""; ; {
-		began := time.Now()
-		f, err := h.read(v, load)
-		if err != nil {
-			return err
-		}
-		html, err := h.render(name, map[bool]string{false: "frame", true: "pieces"}[load != nil], f)
-		if err != nil {
-			return err
-		}
-		rested := time.After(max(minRest, restFactor*time.Since(began)))
-		if err := sendEvent(w, html, html != sent); err != nil {
-			return err
-		}
-		sent = html
-		select {
-		case <-urgent:
-			continue
-		case <-rested:
-		case <-v.Context().Done():
-			return nil
-		}
-		select {
-		case <-changed:
-		case <-time.After(maxRest):
-		case <-v.Context().Done():
-			return nil
-		}
-	}
-}
-
-func sendEvent(w http.ResponseWriter, html string, changed bool) error {
-	event := ":\n\n"
-	if changed {
-		data, _ := json.Marshal(html) // as a JSON string, in which no line break can end the event
-		event = fmt.Sprintf("retry: 1000\ndata: %s\n\n", data)
-	}
-	if _, err := io.WriteString(w, event); err != nil {
-		return err
-	}
-	return http.NewResponseController(w).Flush()
 }
