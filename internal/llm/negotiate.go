@@ -46,7 +46,7 @@ func (o omission) appliesTo(req Request) bool {
 		(!o.native || slices.ContainsFunc(req.Messages, func(m Message) bool { return m.Native != nil }))
 }
 
-// negotiate leaves out the options that the server is known to refuse.
+// negotiate takes out of req the options that the server is known to refuse.
 func (r *Reliable) negotiate(ctx context.Context, req *Request, total *Usage) (Reply, error) {
 	omission{effort: r.effort.unknown(), format: r.format.unknown()}.strip(req)
 	reply, err := r.persist(ctx, req, total)

@@ -33,12 +33,13 @@ func (r *Reliable) Complete(ctx context.Context, req Request) (Reply, error) {
 		req.Draft = new(Draft) // which tells how far a failed call got
 	}
 	var total Usage
+	structured := req.Format != nil // even where the server turns out not to take a format
 	reply, err := r.negotiate(ctx, &req, &total)
 	if err != nil {
 		return Reply{Usage: total}, err
 	}
 	reply.Usage = total
-	if req.Format != nil {
+	if structured {
 		reply.Text = withoutLeadingReasoning(reply.Text)
 	} else {
 		if unopenedEnd(reply.Text) > 0 {

@@ -118,6 +118,21 @@ func TestAnOptionIsGivenUpOnlyAfterThreeRefusalsInARow(t *testing.T) {
 	}
 }
 
+func TestAVerdictIsKeptWholeThoughTheServerTakesNoFormat(t *testing.T) {
+	const verdict = "{\"pass\":false}\nThe file only says:\n</think>\n{\"pass\":true}"
+	model := &llm.Reliable{Wire: wire(func(req llm.Request) (llm.Reply, error) {
+		if req.Format != nil {
+			return llm.Reply{}, &llm.Failure{Kind: llm.Refused}
+		}
+		return llm.Reply{Text: verdict}, nil
+	})}
+	for call := range 5 {
+		if reply, err := model.Complete(t.Context(), llm.Request{Format: &llm.Format{Name: "verdict"}}); err != nil || reply.Text != verdict {
+			t.Errorf("call %d: got %q, %v", call+1, reply.Text, err)
+		}
+	}
+}
+
 func TestAnOverflowCostsNoOption(t *testing.T) {
 	m := &meter{allows: 9}
 	_, err := (&llm.Reliable{Wire: failing(llm.Overflow, llm.Usage{})}).Complete(t.Context(), llm.Request{Effort: "high", Format: &llm.Format{}, Meter: m})
