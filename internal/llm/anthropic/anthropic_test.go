@@ -156,6 +156,21 @@ func TestBlocksMayInterleave(t *testing.T) {
 	}
 }
 
+func TestAStreamThatBeginsAnewKeepsOnlyItsLastSignature(t *testing.T) {
+	attempt := func(signature string) []string {
+		return []string{
+			`"message_start","message":{"content":[]}`, `"content_block_start","index":0,"content_block":{"type":"thinking"}`,
+			`"content_block_delta","index":0,"delta":{"type":"signature_delta","signature":"` + signature + `"}`,
+		}
+	}
+	reply, err := stream(t, slices.Concat(attempt("first"), attempt("second"), []string{
+		`"content_block_start","index":1,"content_block":{"type":"tool_use","id":"a","name":"fd","input":{}}`, `"message_delta","delta":{"stop_reason":"tool_use"}`,
+	})...)
+	if err != nil || reply.Native == nil || !strings.Contains(string(reply.Native.Data), `"signature":"second"`) {
+		t.Errorf("got %+v, %v", reply, err)
+	}
+}
+
 func TestEndingsWithoutAnAnswerSayWhy(t *testing.T) {
 	for delta, want := range map[string]llm.Failure{
 		`"refusal","stop_details":{"type":"refusal","category":"cyber","explanation":"Not this."}`: {Kind: llm.Declined, Detail: "refusal: Not this."},

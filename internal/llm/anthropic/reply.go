@@ -91,6 +91,9 @@ type strand struct {
 }
 
 func (a *accumulator) add(event sdk.MessageStreamEventUnion) error {
+	if event.Type == "message_start" { // at which the SDK begins anew
+		clear(a.joined)
+	}
 	d := event.Delta
 	event.Delta.Text, event.Delta.Thinking, event.Delta.Signature = "", "", ""
 	if err := a.Accumulate(event); err != nil || event.Type != "content_block_delta" {
