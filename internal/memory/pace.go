@@ -9,7 +9,8 @@ import (
 
 // Between two collections the heap may grow by floor, or by one part in share of what is in use.
 // No fixed GOGC does for both ends: at 100, a heap of a few MiB is collected every few replies,
-// for a quarter of their CPU, and that of thousands of waiting turns is doubled.
+// for a quarter of their CPU, and that of thousands of waiting turns is doubled. The pace is set
+// just after each collection, so a sudden burst can pass it for that moment.
 const floor, share = 48 << 20, 8
 
 // Pace takes the place of GOGC, from now on.

@@ -12,17 +12,32 @@ import (
 // that is used. Those that are needed come back from the page cache.
 func unmapProgram() {
 	maps, _ := os.ReadFile("/proc/self/smaps") // without it, they stay
-	var start, end uintptr
+	program, err := os.Readlink("/proc/self/exe")
+	if err != nil {
+		return
+	}
+	for _, m := range unwritten(string(maps), program) {
+		_, _, _ = unix.Syscall(unix.SYS_MADVISE, m.start, m.end-m.start, unix.MADV_DONTNEED)
+	}
+}
+
+type mapping struct{ start, end uintptr }
+
+// unwritten returns the program's read-only mappings, but for any with a page that was ever written
+// to, as by a debugger. Another file's, such as the store's, could have given way to live memory by
+// the time that it is unmapped.
+func unwritten(smaps, program string) (found []mapping) {
+	var m mapping
 	var mode string
-	for line := range strings.Lines(string(maps)) {
-		if strings.Contains(line, " /") {
-			_, _ = fmt.Sscanf(line, "%x-%x %s", &start, &end, &mode)
-		} else if size, found := strings.CutPrefix(line, "Anonymous:"); found {
-			// A mapping with a page that was ever written to, as by a debugger, has something to lose.
+	for line := range strings.Lines(smaps) {
+		if strings.HasSuffix(line, " "+program+"\n") {
+			_, _ = fmt.Sscanf(line, "%x-%x %s", &m.start, &m.end, &mode)
+		} else if size, is := strings.CutPrefix(line, "Anonymous:"); is {
 			if strings.HasPrefix(mode, "r-") && strings.TrimSpace(size) == "0 kB" {
-				_, _, _ = unix.Syscall(unix.SYS_MADVISE, start, end-start, unix.MADV_DONTNEED)
+				found = append(found, m)
 			}
 			mode = ""
 		}
 	}
+	return found
 }

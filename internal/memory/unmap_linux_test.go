@@ -1,33 +1,23 @@
 package memory
 
 import (
-	"os"
-	"path/filepath"
+	"slices"
 	"testing"
-
-	"golang.org/x/sys/unix"
 )
 
-func TestUnmappingKeepsWhatWasWrittenToAPrivatePage(t *testing.T) {
-	must := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	name := filepath.Join(t.TempDir(), "library")
-	must(os.WriteFile(name, []byte("on disk"), 0o600))
-	file, err := os.Open(name)
-	must(err)
-	defer func() { must(file.Close()) }()
-	page, err := unix.Mmap(int(file.Fd()), 0, len("on disk"), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE)
-	must(err)
-	defer func() { must(unix.Munmap(page)) }()
-	copy(page, "patched")
-	must(unix.Mprotect(page, unix.PROT_READ)) // as a loader leaves what it has relocated
-
-	unmapProgram()
-	if string(page) != "patched" {
-		t.Errorf("the page holds %q", page)
+func TestOnlyTheProgramsUnwrittenPagesAreUnmapped(t *testing.T) {
+	const smaps = `1000-2000 r-xp 00000000 fe:01 7    /opt/my bots/gateway
+Anonymous:             0 kB
+2000-3000 r--p 00001000 fe:01 7    /opt/my bots/gateway
+Anonymous:             4 kB
+3000-4000 rw-p 00002000 fe:01 7    /opt/my bots/gateway
+Anonymous:             0 kB
+4000-5000 r--s 00000000 fe:01 8    /opt/my bots/gateway.db
+Anonymous:             0 kB
+5000-6000 r--p 00000000 00:00 0
+Anonymous:             0 kB
+`
+	if got := unwritten(smaps, "/opt/my bots/gateway"); !slices.Equal(got, []mapping{{0x1000, 0x2000}}) {
+		t.Errorf("got %x", got)
 	}
 }
