@@ -212,7 +212,7 @@ func (g *Gateway) Run(ctx context.Context) error {
 	serve(g.waves.Clock.Serve)
 	serve(g.waves.Folders.Serve)
 	serve(retention.Janitor{Store: o.Store, Keep: o.Retention, Language: o.Language, Sweeps: slices.Concat(
-		[]store.Sweep{turns.Sweep, approvals.Sweep, audit.Sweep, health.Sweep, store.SweepAbandoned}, g.goals.Sweeps(), outbox.Sweeps, spend.Sweeps, folders.Sweeps, o.Sweeps,
+		[]store.Sweep{turns.Sweep, approvals.Sweep, audit.Sweep, health.Sweep, store.SweepAbandoned}, g.goals.Sweeps(), outbox.Sweeps, spend.Sweeps, g.waves.Folders.Sweeps(), o.Sweeps,
 	)}.Serve)
 	serve(o.Vault.Serve)
 	serve(o.Snapshots.Serve)

@@ -2,47 +2,62 @@ package main
 
 import (
 	"encoding/json"
+	"maps"
 	"path"
+	"slices"
+	"time"
 
 	"goalpost/dispatch/folders"
 	"goalpost/internal/config"
 	"goalpost/internal/digest"
+	"goalpost/internal/tools/mcp/mcpfile"
 )
 
 // digests cover what every node should have alike, as it is in force after a reload. They leave
-// out paths, addresses and secrets, which may well differ.
+// out paths, commands, addresses and secrets, which may well differ.
 func (s setup) digests(reloaded config.Config) folders.Digests {
-	models, channels, servers := map[string]string{}, map[string][][]config.ID{}, map[string]bool{}
-	for name, m := range s.settings.Models {
-		models[name] = m.Protocol + " " + m.Model
-	}
-	for name, c := range s.settings.Channels {
-		channels[name] = [][]config.ID{c.Owners, c.Allow, c.AllowGroups}
-	}
-	for _, server := range reloaded.MCP {
-		servers[server.Name] = server.Disabled
-	}
-	all := folders.Digests{
-		"config.toml": digestOf(s.settings.Language, s.settings.Retention, models, channels, s.settings.Bindings, reloaded.Goals),
-		"mcp.json":    digestOf(servers),
-	}
+	all := folders.Digests{"config.toml": configDigest(s.settings, reloaded.Goals), "mcp.json": serversDigest(reloaded.MCP)}
 	for id, running := range s.settings.Agents {
 		all[path.Join("agents", id, "agent.toml")] = agentDigest(running, reloaded.Agents[id])
+		all[path.Join("agents", id, "mcp.json")] = serversDigest(reloaded.Agents[id].MCP)
 	}
 	return all
 }
 
-func agentDigest(running, reloaded config.Agent) string {
-	var schedules [][]string
-	for _, s := range reloaded.Schedules {
-		schedules = append(schedules, append([]string{s.Name, s.Every, s.Daily, s.Weekly, s.Request, s.Goal}, s.Criteria...))
+func configDigest(c config.Config, goals config.Goals) string {
+	models, channels, checks := maps.Clone(c.Models), map[string]config.Channel{}, map[string]float64{}
+	for name, m := range models {
+		m.BaseURL, m.APIKey = "", ""
+		models[name] = m
 	}
-	guards, p := reloaded.Capabilities, reloaded.Proactive
-	guards.Tools = running.Capabilities.Tools
-	return digestOf(
-		running.Nodes, running.Model, running.Effort, running.Runtime, running.Connections, running.PlanReview, running.Group, running.Role,
-		running.Run.Allow, running.Run.Deny, running.Run.Sandbox, guards, reloaded.Team, schedules, p.Channel, p.Timezone, p.QuietHours,
-	)
+	for name, ch := range c.Channels {
+		channels[name] = config.Channel{Platform: ch.Platform, Webhook: ch.Webhook, Owners: ch.Owners, Allow: ch.Allow, AllowGroups: ch.AllowGroups, Pace: ch.Pace}
+	}
+	for name, check := range goals.Checks {
+		checks[name] = check.TimeoutSecs
+	}
+	goals.Checks, goals.Dispatch.JudgeCommand = nil, nil
+	return digestOf(c.Language, c.Retention, c.Bindings, c.Attachments, models, channels, checks, goals)
+}
+
+func agentDigest(a, reloaded config.Agent) string {
+	reloaded.Capabilities.Tools = a.Capabilities.Tools
+	a.Capabilities, a.Team, a.Proactive, a.Schedules = reloaded.Capabilities, reloaded.Team, reloaded.Proactive, slices.Clone(reloaded.Schedules)
+	a.Folder, a.RAGFolders, a.Run.Read, a.ACP.Command, a.ACP.Env, a.MCP = "", nil, nil, nil, nil, nil
+	for i := range a.Schedules {
+		a.Schedules[i].Precheck.Command, a.Schedules[i].Acceptance.Command = nil, nil
+	}
+	return digestOf(a)
+}
+
+func serversDigest(servers []mcpfile.Server) string {
+	enabled := map[string]time.Duration{}
+	for _, server := range servers {
+		if !server.Disabled {
+			enabled[server.Name] = server.Timeout
+		}
+	}
+	return digestOf(enabled)
 }
 
 func digestOf(plain ...any) string {

@@ -178,7 +178,7 @@ func TestMistakesWithNodesAreNamed(t *testing.T) {
 	other.reconfigure("allow = [\"*\"]", owned)
 	for file, content := range map[string][2]string{
 		"agents/assistant/agent.toml": {`nodes = ["b"]`, ""},
-		"mcp.json":                    {`{"mcpServers": {"extra": {"command": "none", "disabled": true}}}`, `{"mcpServers": {}}`},
+		"mcp.json":                    {`{"mcpServers": {"extra": {"command": "true"}}}`, `{"mcpServers": {}}`},
 	} {
 		other.put(file, content[0])
 		c.join("b", other).await(&c.nodes["b"].output, drift+": compare their "+file)

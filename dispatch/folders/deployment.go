@@ -24,9 +24,24 @@ type declaration struct {
 const declarations store.Table[string, declaration] = "node-digests"
 
 // Sweeps are those of what nodes and agents that are long gone have left.
-var Sweeps = []store.Sweep{
-	declarations.SweepIf(func(d declaration) time.Time { return d.At }),
-	waits.SweepIf(func(w wait) time.Time { return w.Since }),
+func (k *Keeper) Sweeps() []store.Sweep {
+	return []store.Sweep{declarations.Sweep(k.forgetNode), waits.SweepIf(func(w wait) time.Time { return w.Since })}
+}
+
+// forgetNode spares one that is running, however long ago it started.
+func (k *Keeper) forgetNode(tx *store.Tx, before time.Time, name string, _ declaration) {
+	if d, _ := declarations.Get(tx, name); !d.At.Before(before) {
+		return
+	}
+	var running []store.Node
+	if k.Fleet != nil {
+		var err error
+		running, err = k.Fleet.Nodes(tx.Context())
+		tx.Fail(err)
+	}
+	if !slices.ContainsFunc(running, func(n store.Node) bool { return n.Name == name }) {
+		declarations.Delete(tx, name)
+	}
 }
 
 // Declare stores this node's.
