@@ -111,6 +111,7 @@ func compile(schema string) (m *metered, err error) {
 		}
 		return m, nil
 	}})
+	compiler.RegisterVocabulary(&jsonschema.Vocabulary{URL: "outcome:///enum", Compile: takeEnum})
 	if err = compiler.AddResource(name, document); err == nil {
 		m.compiled, err = compiler.Compile(name)
 	}
