@@ -63,8 +63,9 @@ func (v *Vault) Open(name string) (fs.File, error) {
 // that one which only passes through pushes no other out.
 const staged = ".staged"
 
-// maxStaged is when a staged file is taken for one that a crash left behind.
-const maxStaged = 24 * time.Hour
+// maxStaged is when a staged file goes: one that a crash left behind, or an upload whose
+// message has had a week to be answered.
+const maxStaged = 7 * 24 * time.Hour
 
 // Stage holds what write writes, for Keep or Remove. After an error nothing is held.
 func (v *Vault) Stage(write func(io.Writer) error) (ID, error) {
@@ -121,7 +122,7 @@ func (v *Vault) Remove(id ID) {
 // Serve deletes files as they pass the limits, until ctx ends.
 func (v *Vault) Serve(ctx context.Context) {
 	for {
-		oldest, err := v.sweep()
+		due, err := v.sweep()
 		if err != nil {
 			zerolog.Ctx(ctx).Error().Err(err).Str("folder", v.dir).Msg("cannot delete old files")
 		}
@@ -129,21 +130,21 @@ func (v *Vault) Serve(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-v.changed:
-		case <-time.After(time.Until(oldest.Add(MaxAge))):
+		case <-time.After(time.Until(due)):
 		}
 	}
 }
 
-// sweep returns when the oldest file that it leaves was made.
-func (v *Vault) sweep() (oldest time.Time, _ error) {
+// sweep returns when the next one is due.
+func (v *Vault) sweep() (due time.Time, _ error) {
 	own, unlisted := v.sizes()
-	oldest, err := expire(own, func(name string) error { return os.Remove(v.path(ID(name))) })
+	due, err := expire(own, func(name string) error { return os.Remove(v.path(ID(name))) })
 	if err = errors.Join(unlisted, err); v.mirror == nil {
-		return oldest, err
+		return due, err
 	}
 	mirrored, unlisted := v.mirror.Sizes()
 	other, undeleted := expire(mirrored, v.mirror.Delete)
-	return slices.MinFunc([]time.Time{oldest, other}, time.Time.Compare), errors.Join(err, unlisted, undeleted)
+	return slices.MinFunc([]time.Time{due, other}, time.Time.Compare), errors.Join(err, unlisted, undeleted)
 }
 
 func (v *Vault) sizes() (map[string]int64, error) {
@@ -160,22 +161,21 @@ func (v *Vault) sizes() (map[string]int64, error) {
 	return sizes, err
 }
 
-// expire removes the files that are past the limits, and returns when the oldest other was made.
-func expire(sizes map[string]int64, remove func(name string) error) (oldest time.Time, failed error) {
-	oldest = time.Now()
+// expire removes the files that are past the limits, and returns when the next may be.
+func expire(sizes map[string]int64, remove func(name string) error) (due time.Time, failed error) {
+	due = time.Now().Add(maxStaged) // of one that is staged from now on
 	var total int64
 	for _, name := range slices.SortedFunc(maps.Keys(sizes), func(a, b string) int { return ID(b).made().Compare(ID(a).made()) }) {
-		made := ID(name).made()
-		expired := time.Since(made) >= maxStaged
+		ends, crowded := ID(name).made().Add(maxStaged), false
 		if !strings.HasSuffix(name, staged) {
 			total += sizes[name]
-			expired = total > MaxBytes || time.Since(made) >= MaxAge
+			ends, crowded = ID(name).made().Add(MaxAge), total > MaxBytes
 		}
-		if expired {
+		if crowded || !time.Now().Before(ends) {
 			failed = errors.Join(failed, remove(name))
-		} else {
-			oldest = made
+		} else if ends.Before(due) {
+			due = ends
 		}
 	}
-	return oldest, failed
+	return due, failed
 }

@@ -47,9 +47,11 @@ func TestFilesGoByAgeAndByTotalSize(t *testing.T) {
 		holds(second, third)
 		time.Sleep(time.Second)
 		passing := stage(MaxBytes)
-		v.changed <- struct{}{}
+		time.Sleep(maxStaged - time.Second)
 		holds(second, third, string(passing))
-		time.Sleep(MaxAge - 24*time.Hour)
+		time.Sleep(time.Second)
+		holds(second, third)
+		time.Sleep(MaxAge - maxStaged - 24*time.Hour)
 		holds(third)
 		time.Sleep(24 * time.Hour)
 		holds()
