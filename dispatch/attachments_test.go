@@ -54,7 +54,6 @@ func (r *rig) kept(folder string) (names []string) {
 	return names
 }
 
-// Field case 3.
 func TestAnAlbumIsOneTurn(t *testing.T) {
 	scenario(t, llmtest.Echo, func(r *rig) {
 		album := []channeltest.File{photo(1, 1), photo(2, 2), photo(3, 3)}

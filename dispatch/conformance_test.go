@@ -53,7 +53,7 @@ func TestEveryChannelAnswersOnlyWhatIsForItInAGroup(t *testing.T) {
 	})
 }
 
-// Field case 6. A schedule's report is a message that no turn wrote, like this help.
+// A schedule's report is a message that no turn wrote, like this help.
 func TestEveryChannelShowsTheModelWhatIsQuoted(t *testing.T) {
 	on(t, everywhere, echo, func(r *rig) {
 		u := r.member.In(group, 0)
@@ -373,7 +373,6 @@ func TestEveryChannelSplitsALongReply(t *testing.T) {
 	})
 }
 
-// Field case 12, and its like elsewhere.
 func TestNothingThatAModelWritesPings(t *testing.T) {
 	const text = "@everyone @here <@&55> <@2> <!channel> <@U2> and so on"
 	slow := func() llmtest.Script { return llmtest.Always(llmtest.Answer{Text: text, Pace: time.Second}) }

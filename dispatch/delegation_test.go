@@ -193,7 +193,6 @@ func TestAChainOfFiveFinishesWithTwoWorkers(t *testing.T) {
 	})
 }
 
-// Field case 19.
 func TestAnAnswerThatComesWhileItsParentIsBusyReachesTheThreadOnce(t *testing.T) {
 	busy := func(req llmtest.Request) llmtest.Answer {
 		return map[bool]llmtest.Script{true: after(10*time.Minute, llmtest.Say("the other thing")), false: when("go", asks("a"))}[told(req) == "other"](req)

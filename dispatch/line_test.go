@@ -16,7 +16,6 @@ import (
 
 const reply, push channeltest.Op = "message/reply", "message/push"
 
-// Field case 11.
 func TestLINERepliesWhileItCanAndPushesAfter(t *testing.T) {
 	onLINE.play(t, llmtest.Say(strings.Repeat("あ", 27_000)), func(r *rig) {
 		r.owner.Say("fast")

@@ -87,7 +87,6 @@ func TestAStoppedPreviewSaysSo(t *testing.T) {
 	})
 }
 
-// Field case 2, for interim edits.
 func TestAPreviewShowsNoReasoningAndNoSecret(t *testing.T) {
 	slow := func(text string) llmtest.Script {
 		return llmtest.Always(llmtest.Answer{Text: text, Pace: 2 * time.Second})

@@ -64,7 +64,6 @@ func scheduleID(said string) string {
 	return rest[:5]
 }
 
-// Field case 6.
 func TestEveryChannelTakesAReplyToYesterdaysReport(t *testing.T) {
 	on(t, everywhere, func() llmtest.Script { return llmtest.InTurn(llmtest.Say("Sales fell by 12%."), llmtest.Echo) }, func(r *rig) {
 		r.agenda("")
@@ -81,7 +80,6 @@ func TestEveryChannelTakesAReplyToYesterdaysReport(t *testing.T) {
 	})
 }
 
-// Field case 21.
 func TestATimeOfDayFiresOnceAcrossClockChangesAndRestarts(t *testing.T) {
 	newYork := schedule.Zone("America/New_York").Location()
 	for rule, c := range map[string]struct{ from, want string }{

@@ -18,7 +18,7 @@ import (
 
 var bothSlacks = []flavour{onSlack, onSlackHTTP}
 
-// Field case 10. The fake sends every mention as two events.
+// The fake sends every mention as two events.
 func TestSlackRepeats(t *testing.T) {
 	on(t, bothSlacks, func() llmtest.Script { return after(time.Minute, llmtest.Echo) }, func(r *rig) {
 		u := r.member.In(group, 0)

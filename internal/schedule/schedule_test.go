@@ -137,7 +137,6 @@ func times(r Rule, from string, zone Zone, n int) (all string) {
 	return all
 }
 
-// Field case 21.
 func TestATimeOfDayIsDueOnceOnTheDayThatTheClocksChange(t *testing.T) {
 	for _, c := range []struct {
 		at         Clock
