@@ -34,11 +34,14 @@ var sizes = []int{1, 10}
 func tenfold(b *testing.B, name string, times int, do func(size, n int)) {
 	b.Run(name, func(b *testing.B) {
 		waits := map[int][]time.Duration{}
-		for n := range times {
+		const turn = 5 // in a row, since the first also pays for what the other size has left to do
+		for first := 0; first < times; first += turn {
 			for _, size := range sizes {
-				began := time.Now()
-				do(size, n)
-				waits[size] = append(waits[size], time.Since(began))
+				for n := first; n < min(first+turn, times); n++ {
+					began := time.Now()
+					do(size, n)
+					waits[size] = append(waits[size], time.Since(began))
+				}
 			}
 		}
 		for size, all := range waits {
