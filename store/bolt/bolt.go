@@ -67,7 +67,7 @@ func Open(path string) (*Store, error) {
 	var db *bbolt.DB
 	switch err := guard(path, func() (err error) {
 		// The timeout covers a predecessor that is still exiting.
-		db, err = bbolt.Open(path, 0o600, &bbolt.Options{Timeout: time.Second, FreelistType: bbolt.FreelistMapType})
+		db, err = bbolt.Open(path, 0o600, &bbolt.Options{Timeout: time.Second, FreelistType: bbolt.FreelistMapType, NoStatistics: true})
 		return err
 	}); {
 	case errors.Is(err, bolterrors.ErrTimeout):
