@@ -8,12 +8,13 @@ import (
 	"goalpost/internal/backoff"
 )
 
-// quiet is how long nothing must have happened.
-const quiet = 10 * time.Second
+// Start-up is taken to be over after settling, and a spell of work once nothing has happened for quiet.
+const settling, quiet = time.Second, 10 * time.Second
 
 // Rest gives back what start-up has used, and then what each spell of work has, until ctx ends.
 // Left to itself, the runtime keeps that for minutes. Worked must have room for one signal.
 func Rest(ctx context.Context, worked <-chan struct{}) {
+	_ = backoff.Sleep(ctx, settling)
 	for ctx.Err() == nil {
 		debug.FreeOSMemory()
 		unmapProgram()
