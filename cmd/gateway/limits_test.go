@@ -91,7 +91,7 @@ func (c *confined) try(name string, budget int, send func(channeltest.User)) {
 	started := time.Now()
 	send(c.user())
 	took, peak := time.Since(started), c.resident("VmHWM")-c.idle
-	c.Logf("%s: %v, %d MiB", name, took.Round(time.Millisecond), peak)
+	c.Logf("%s: %v, %d MiB in all", name, took.Round(time.Millisecond), c.idle+peak)
 	if took > quick || peak > budget {
 		c.Errorf("%s took %v and %d MiB, over %v or %d MiB", name, took, peak, quick, budget)
 	}

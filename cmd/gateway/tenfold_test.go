@@ -161,7 +161,9 @@ func timeTools(b *testing.B) {
 	b.Cleanup(tools.Close)
 	i.put("agents/assistant/mcp.json", fmt.Sprintf(`{"mcpServers":{"s":{"url":%q}}}`, tools.URL))
 	i.equip(`rag_folders = ["notes"]
-		capabilities.tools = ["file", "grep", "fd", "diff", "sd", "yq", "run", "send_file", "remember"]
+		capabilities.tools = ["file", "grep", "fd", "diff", "sd", "yq", "run", "send_file", "remember", "notify", "propose"]
+		writes_blackboard = true
+		proactive.channel = "web"
 		run.allow = ["wc *"]`)
 	for _, size := range sizes {
 		at, prose := fmt.Sprint("agents/assistant/workspace/", size), numbered("line %d of an ordinary text file\n", 1000*size)
@@ -182,7 +184,7 @@ func timeTools(b *testing.B) {
 		}
 		l.ask(l.newChat(), "s__get {}", "Hello.")
 	})
-	for _, call := range [][2]string{ // in which @ is the size, and # the number of the try
+	for _, call := range [][2]string{ // in which @ is the size, ~ a text of that size, and # the number of the try
 		{"read", `file {"op":"read","path":"@/a.txt","line":900}`},
 		{"write", `file {"op":"copy","path":"@/a.txt","to":"@/copy#.txt"}`},
 		{"append", `file {"op":"append","path":"@/b.txt","content":"more\n"}`},
@@ -196,9 +198,16 @@ func timeTools(b *testing.B) {
 		{"send_file", `send_file {"path":"@/a.txt"}`},
 		{"skill", `skill {"name":"s@"}`},
 		{"remember", `remember {"fact":"It is number #."}`},
+		{"blackboard", `blackboard {"op":"write","job":"report","content":"~"}`},
+		{"propose", `propose {"request":"~","when":"daily 9:00"}`},
+		{"notify", `notify {"message":"~#"}`},
 	} {
-		tenfold(b, call[0], 30, func(size, n int) {
-			l.ask(l.newChat(), strings.NewReplacer("@", fmt.Sprint(size), "#", fmt.Sprint(n)).Replace(call[1]), "Hello.")
+		times := 30
+		if call[0] == "notify" {
+			times = 5 // of the 10 that it may make in an hour
+		}
+		tenfold(b, call[0], times, func(size, n int) {
+			l.ask(l.newChat(), strings.NewReplacer("@", fmt.Sprint(size), "~", strings.Repeat("word ", 20*size), "#", fmt.Sprint(n)).Replace(call[1]), "Hello.")
 		})
 	}
 }
