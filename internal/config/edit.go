@@ -67,15 +67,22 @@ func (c Change) apply(source string) (string, error) {
 				steps[i] = written
 			}
 		}
-		if table, _ = table[steps[i]].(map[string]any); table == nil && i < len(steps)-1 {
-			source += "\n[" + step + "]\n"
+		table, _ = table[steps[i]].(map[string]any)
+	}
+	set := func(source string) (string, error) {
+		document, err := keypath.Parse("config.toml", source)
+		if err != nil {
+			return "", err
+		}
+		return document.Set(strings.Join(steps, "."), c.Value)
+	}
+	edited, err := set(source)
+	if err != nil && len(steps) > 1 { // its table may be missing, or only implied by the header of one below it
+		if headed, failed := set(source + "\n[" + strings.Join(steps[:len(steps)-1], ".") + "]\n"); failed == nil {
+			return headed, nil
 		}
 	}
-	document, err := keypath.Parse("config.toml", source)
-	if err != nil {
-		return "", err
-	}
-	return document.Set(strings.Join(steps, "."), c.Value)
+	return edited, err
 }
 
 // Roles lists the home's.

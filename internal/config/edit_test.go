@@ -25,3 +25,12 @@ func TestAnEditChangesOneValueOrNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEditHeadsATableThatIsOnlyImplied(t *testing.T) {
+	const before = "[dispatch.team_budget]\nmax_turns_per_role = 2\n"
+	home := homeWith(t, map[string]string{"config.toml": before})
+	err := Edit(home, "", Change{"dispatch.enabled", json.RawMessage("false")})
+	if after, _ := os.ReadFile(Path(home)); err != nil || string(after) != before+"\n[dispatch]\nenabled = false\n" {
+		t.Errorf("it became %q: %v", after, err)
+	}
+}
