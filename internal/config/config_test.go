@@ -206,6 +206,7 @@ func TestAMistakeStopsTheStartAndIsNamed(t *testing.T) {
 		`spend.goal_usd = -1`:                               "spend.goal_usd: -1 is not between",
 		`models.default = { model = "m", fallback = "no" }`: `fallback: "no" is not a name`,
 		`models.default = { model = "m", price.input = 3 }`: "needs both input and output",
+		`models.default = { model = "m", price = { input = 3, output = inf } }`:                "price.output: +Inf is not between",
 		`models.default = { model = "m", protocol = "gemini", provider_tools = ["x_search"] }`: `"x_search" is not one of`,
 		`checks.lint.cmd = ["a"]`:                                          `nearest valid key is "checks.lint.command"`,
 		`goal_loop.iteration_cap = 2.5`:                                    "whole number",

@@ -120,7 +120,11 @@ func (k *checker) price(key string, p Price) Price {
 	if p != (Price{}) && (p.Input == 0 || p.Output == 0) {
 		k.fail(key, "needs both input and output, in US dollars for a million tokens")
 	}
+	const dearest = 1e5
+	k.between(key+".input", p.Input, 0, dearest)
+	k.between(key+".cached_input", p.CachedInput, 0, dearest)
+	k.between(key+".cache_write", p.CacheWrite, 0, dearest)
+	k.between(key+".output", p.Output, 0, dearest)
 	p.CachedInput, p.CacheWrite = cmp.Or(p.CachedInput, p.Input), cmp.Or(p.CacheWrite, 2*p.Input)
-	k.between(key, min(p.Input, p.CachedInput, p.CacheWrite, p.Output), 0, 1e5)
 	return p
 }
