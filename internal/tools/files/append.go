@@ -19,7 +19,14 @@ import (
 // append writes in the file's style. Whole lines start on a line of their own, as the note then says.
 func (f Folder) append(name, content string) (note string, err error) {
 	if err := f.regular(name, maxFileMiB); errors.Is(err, fs.ErrNotExist) {
-		return "", f.create(name, strings.NewReader(content), false)
+		var taken error // by another call, which has created it meanwhile
+		err = f.put(name, strings.NewReader(content), fileMode, func() error {
+			taken = f.vacant(name, false)
+			return taken
+		})
+		if taken == nil || f.regular(name, maxFileMiB) != nil {
+			return "", err
+		}
 	} else if err != nil {
 		return "", err
 	}

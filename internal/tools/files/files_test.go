@@ -179,6 +179,18 @@ func TestOnlyOneOfManyWritersCreatesAFile(t *testing.T) {
 	}
 }
 
+func TestAllOfManyAppendsToANewFileLand(t *testing.T) {
+	b := newBench(t, nil)
+	var writers sync.WaitGroup
+	for range 16 {
+		writers.Go(func() { b.expect("file", args{"op": "append", "path": "log", "content": "x"}, "Appended") })
+	}
+	writers.Wait()
+	if got := b.tree(b.dir); !slices.Equal(got, []string{"log=" + strings.Repeat("x", 16)}) {
+		t.Errorf("they left %q", got)
+	}
+}
+
 func TestReadingAsFilesAreSaved(t *testing.T) {
 	b := newBench(t, map[string]string{
 		"bom.txt": "\ufeffhead\r\ntail\r\n", "utf16.txt": "\xff\xfeh\x00e\x00a\x00d\x00", "binary": "head\x00", "sjis.txt": "\x93\xfa\x96\x7b",
