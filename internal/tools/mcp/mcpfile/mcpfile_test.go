@@ -129,6 +129,7 @@ func TestSecretsAreCredentialsAndNotPaths(t *testing.T) {
 		`{"command": "x", "env": {"A": "${WIKI}", "B": "${DATA}/b", "C": "plain text", "KEYBOARD": "dvorak", "KEY_FILE": "/etc/key"}}`:    {"wiki-0123456789"},
 		`{"command": "x", "env": {"GITHUB_PAT": "a", "apiKey": "b", "AWS_SECRET_ACCESS_KEY": "/c", "DB": "postgres://u:d@db/x"}}`:         {"/c", "a", "b", "d"},
 		`{"command": "x", "env": {"TOKENIZER": "a", "JIRA_PROJECT_KEY": "b", "MAX_TOKENS": "c", "AUTH_MODE": "d", "R": "${AWS_REGION}"}}`: nil,
+		`{"command": "x", "args": ["--db=postgres://u:a@db/x", "-e", "DB=mysql://u:b@db", "jdbc:postgresql://db/x?password=c"]}`:          {"a", "b", "c"},
 		`{"command": "x", "env": {"PROJECT_KEY": "a"}}`: {"a"},
 		`{"url": "https://a.test/?api_key=a&page=2", "headers": {"authorization": "Bearer b", "X-Api-Key": "c", "X-Team": "red"}}`: {"a", "b", "c"},
 	} {

@@ -64,9 +64,12 @@ func (e *entry) noteCredential(name, value string) {
 	e.Secrets = append(e.Secrets, value)
 }
 
-// noteURL notes the password and the keys in a value that is a URL.
+// endingURL matches the URL in a value such as --db=postgres://host/name.
+var endingURL = regexp.MustCompile(`[A-Za-z][A-Za-z\d+.-]*://.*`)
+
+// noteURL notes the password and the keys in a value that is a URL, or ends in one.
 func (e *entry) noteURL(value string) {
-	u, err := url.Parse(value)
+	u, err := url.Parse(endingURL.FindString(value))
 	if err != nil || u.Host == "" {
 		return
 	}
