@@ -12,6 +12,7 @@ import (
 	"io"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 
@@ -28,7 +29,8 @@ const minLength = 8
 // Set is the credentials to hide. The zero Set hides nothing.
 type Set struct{ shared *atomic.Pointer[[]string] }
 
-// NewSet returns a Set that hides the values, also where a URL or a page escapes them.
+// NewSet returns a Set that hides the values, also where a URL, a page or a quoted
+// string escapes them.
 func NewSet(values ...string) Set {
 	s := Set{new(atomic.Pointer[[]string])}
 	s.shared.Store(new([]string))
@@ -41,7 +43,8 @@ func (s Set) Add(values ...string) {
 	all := slices.Clone(s.values())
 	for _, v := range values {
 		if len(v) >= minLength {
-			all = append(all, v, url.QueryEscape(v), html.EscapeString(v), strings.ReplaceAll(html.EscapeString(v), "+", "&#43;"))
+			quoted := strconv.Quote(v)
+			all = append(all, v, quoted[1:len(quoted)-1], url.QueryEscape(v), html.EscapeString(v), strings.ReplaceAll(html.EscapeString(v), "+", "&#43;"))
 		}
 	}
 	// Longest first, so that a secret which contains another is hidden whole.
