@@ -122,7 +122,9 @@ func (k *checker) paths(key string, paths []string) {
 		if paths[i], err = absolute(written, k.dir); err == nil {
 			_, err = os.Stat(paths[i])
 		}
-		if err != nil || written == "" {
+		if written == "" {
+			k.fail(key, "holds an empty path")
+		} else if err != nil {
 			k.fail(key, "%q cannot be used: %v", written, err)
 		}
 	}
@@ -152,8 +154,10 @@ func (k *checker) acp(a *Agent) {
 	k.between("acp.timeout_secs", a.ACP.TimeoutSecs, 0.1, day)
 	for _, name := range slices.Sorted(maps.Keys(a.ACP.Env)) {
 		var err error
-		if a.ACP.Env[name], err = k.readSecret(a.ACP.Env[name]); err != nil || !variableName.MatchString(name) {
-			k.fail("acp.env."+name, "must be a variable's name, and say where its value is: %v", err)
+		if a.ACP.Env[name], err = k.readSecret(a.ACP.Env[name]); !variableName.MatchString(name) {
+			k.fail("acp.env."+name, "is not a variable's name")
+		} else if err != nil {
+			k.fail("acp.env."+name, "must say where its value is: %v", err)
 		}
 	}
 }

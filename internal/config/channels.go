@@ -150,7 +150,7 @@ func (k *checker) channel(key string, c Channel) Channel {
 	p, found := platforms[c.Platform]
 	switch {
 	case !channelName.MatchString(name) || name == WebChannel || name == "cli" || name == "mcp":
-		k.fail(key, "a channel's name is up to 32 letters, digits, - and _, and neither web nor cli")
+		k.fail(key, "a channel's name is up to 32 letters, digits, - and _, and none of web, cli and mcp")
 		return c
 	case !found && string(c.Platform) == name:
 		nearest := slices.MinFunc(known, func(a, b Platform) int {

@@ -215,7 +215,7 @@ func TestAMistakeStopsTheStartAndIsNamed(t *testing.T) {
 		`dispatch.judge_model = "strict"`:                                  "dispatch.judge_model",
 		"[channels.sales]\nplatform = \"slack\"\ntoken = \"file:key.txt\"": "channels.sales.app_token: is missing",
 		"[channels.sales]":                                                 `needs platform, one of`,
-		"[channels.web]\nplatform = \"slack\"":                             "neither web nor cli",
+		"[channels.web]\nplatform = \"slack\"":                             "none of web, cli and mcp",
 		"[channels.sales]\nplatform = \"irc\"":                             `"irc" is not one of`,
 		"[channels.telegram]\n[channels.sales]\nplatform = \"telegram\"\ntoken = \"env:TELEGRAM_BOT_TOKEN\"": "Each channel needs a bot of its own",
 		"[channels.discord]\nownres = []":                                        `nearest valid key is "channels.discord.owners"`,
@@ -334,6 +334,8 @@ func TestAgentsAreFolders(t *testing.T) {
 		`acp.command: is missing`:                                            {"agents/a/agent.toml", `runtime = "ACP"`},
 		`would hold it to nothing`:                                           {"agents/a/agent.toml", "runtime = \"acp\"\ncapabilities.scoped_tools = [\"file\"]"},
 		`A secret written into`:                                              {"agents/a/agent.toml", "runtime = \"acp\"\nacp.env.KEY = \"sk-1\""},
+		`acp.env.A-B: is not a variable's name`:                              {"agents/a/agent.toml", "runtime = \"acp\"\nacp.env.A-B = \"none\""},
+		`run.read: holds an empty path`:                                      {"agents/a/agent.toml", `run.read = [""]`},
 		"MCP.json: ":                                                         {"agents/a/MCP.json", `{"mcpServers":{"a":{"type":"sse"}}}`},
 		"needs a name of its own":                                            {"agents/sales copy/agent.toml", ""},
 	} {
