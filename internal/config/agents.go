@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -134,7 +133,10 @@ func (k *checker) readMCP(folder string) ([]mcpfile.Server, error) {
 	if err == nil {
 		servers, err = mcpfile.Parse(content, folder, func(name string) (string, bool) {
 			value, set := os.LookupEnv(name)
-			return cmp.Or(value, map[bool]string{true: "https://unread.invalid"}[k.blind && !set]), set || k.blind // which also fits where a URL is wanted
+			if k.blind && !set {
+				return "https://unread.invalid", true // which also fits where a URL is wanted
+			}
+			return value, set
 		})
 	}
 	if err != nil {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	gotoml "github.com/pelletier/go-toml/v2"
@@ -83,15 +82,4 @@ func (c Change) apply(source string) (string, error) {
 		}
 	}
 	return edited, err
-}
-
-// Roles lists the home's.
-func Roles(home string) (ids []string) {
-	folders, _ := os.ReadDir(filepath.Join(home, "roles")) // there may be none
-	for _, folder := range folders {
-		if _, err := readRole(home, folder.Name()); err == nil {
-			ids = append(ids, strings.ToLower(folder.Name()))
-		}
-	}
-	return slices.Compact(ids)
 }

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	gotoml "github.com/pelletier/go-toml/v2"
@@ -42,6 +43,17 @@ func readRole(home, id string) (r Role, _ error) {
 	}
 	r.Name = text.Clip(text.Printable(cmp.Or(r.Name, id)), 40)
 	return r, nil
+}
+
+// Roles returns the ids of a home's roles, less those that cannot be read.
+func Roles(home string) (ids []string) {
+	folders, _ := os.ReadDir(filepath.Join(home, "roles")) // there may be none
+	for _, folder := range folders {
+		if _, err := readRole(home, folder.Name()); err == nil {
+			ids = append(ids, strings.ToLower(folder.Name()))
+		}
+	}
+	return slices.Compact(ids)
 }
 
 // Hire makes an agent's folder, from a role if one is given, and returns its path. It leaves

@@ -20,7 +20,7 @@ type Proactive struct {
 	Timezone   string `koanf:"timezone"`
 	QuietHours string `koanf:"quiet_hours"`
 
-	// These are the same after Load.
+	// Load reads these from the three above.
 	Place Place
 	Zone  schedule.Zone
 	Quiet schedule.Hours
