@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	maxName        = 100
+	maxServerName  = 100
 	defaultTimeout = 2 * time.Minute
 )
 
@@ -46,8 +46,8 @@ func (e *entry) fail(field string, cause error) {
 }
 
 func (e *entry) read(raw json.RawMessage) {
-	if e.Name == "" || e.Name != text.Printable(e.Name) || utf8.RuneCountInString(e.Name) > maxName {
-		e.fail("", i18n.Error(i18n.MCPFileName, maxName))
+	if e.Name == "" || e.Name != text.Printable(e.Name) || utf8.RuneCountInString(e.Name) > maxServerName {
+		e.fail("", i18n.Error(i18n.MCPFileName, maxServerName))
 	}
 	var err error
 	if e.fields, err = members(raw, slices.Concat(fields, idleFields)...); err != nil {
