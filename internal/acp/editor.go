@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"goalpost/internal/child"
 	"goalpost/internal/digest"
 	"goalpost/internal/i18n"
 	"goalpost/internal/secret"
@@ -95,12 +96,8 @@ type spool struct {
 	cut  bool
 }
 
-// longestSecret is how many characters of a spool's end are kept at least, so that
-// a secret of which only a part has come stays whole.
-const longestSecret = 8 << 10
-
 func (s *spool) add(piece string, limit int, secrets secret.Set) {
-	keep := max(limit, 2*longestSecret)
+	keep := max(limit, 2*child.LongestSecret)                    // so that a secret of which only a part has come stays whole
 	if s.kept = append(s.kept, piece...); len(s.kept) > 8*keep { // twice the bytes that keep characters can take
 		s.kept = []byte(s.text(keep, secrets))
 	}
