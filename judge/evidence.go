@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"goalpost/goal"
 	"goalpost/internal/i18n"
@@ -117,8 +118,9 @@ func (h *hearing) contents() (blocks []llm.Block) {
 		files := slices.DeleteFunc(slices.Clone(h.Artifacts), func(a Artifact) bool { return a.own() != own || a.Text == "" })
 		slices.SortStableFunc(files, func(a, b Artifact) int { return len(a.Text) - len(b.Text) })
 		for i, file := range files {
-			shown := h.shorten(file.Text, room/(len(files)-i))
-			room = max(0, room-len([]rune(shown)))
+			share := room / (len(files) - i)
+			shown := h.shorten(file.Text, share)
+			room -= min(share, utf8.RuneCountInString(file.Text)*h.divisor)
 			blocks = append(blocks, llm.Block{Name: "file", Text: fmt.Sprintf("%q\n%s", file.Path, shown)})
 		}
 		room += maxContents / 4

@@ -163,6 +163,22 @@ func TestReceiptsAreBoundedAndOwnUpToIt(t *testing.T) {
 	}
 }
 
+func TestAShorterPromptShrinksEveryFileAlike(t *testing.T) {
+	c := twoCriteria
+	for i := range 20 {
+		c.Artifacts = append(c.Artifacts, Artifact{Path: fmt.Sprint(i), State: Made, Text: strings.Repeat("あ", maxContents)})
+	}
+	for _, divisor := range []int{1, 4, 16} {
+		want := maxContents * 3 / 4 / len(c.Artifacts) / divisor
+		for _, block := range (&hearing{Case: c, divisor: divisor}).contents() {
+			if shown := strings.Count(block.Text, "あ"); shown != want {
+				t.Errorf("divided by %d, a file shows %d characters, want %d", divisor, shown, want)
+				break
+			}
+		}
+	}
+}
+
 // FuzzVerdict holds the parsers to a second, plainer reading of a pass.
 func FuzzVerdict(f *testing.F) {
 	for _, seed := range []string{pass, "```json\n" + pass + "\n```", "Here: " + pass, maybe, `{"pass":"PASS"}`, `{"pass":false,"pass":true}`, "}{"} {
