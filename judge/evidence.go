@@ -119,7 +119,7 @@ func (h *hearing) contents() (blocks []llm.Block) {
 		slices.SortStableFunc(files, func(a, b Artifact) int { return len(a.Text) - len(b.Text) })
 		for i, file := range files {
 			share := room / (len(files) - i)
-			shown := h.shorten(file.Text, share)
+			shown := h.excerpt(file.Text, file.unread, share)
 			room -= min(share, utf8.RuneCountInString(file.Text)*h.divisor)
 			blocks = append(blocks, llm.Block{Name: "file", Text: fmt.Sprintf("%q\n%s", file.Path, shown)})
 		}
@@ -160,9 +160,12 @@ func jsonLines[T any](items []T) string {
 	return strings.TrimSpace(out.String())
 }
 
-func (h *hearing) shorten(s string, limit int) string {
-	if head, cut := text.Head(s, limit/h.divisor); cut {
-		return head + h.Language.Text(i18n.JudgeTextOmitted, len(s)-len(head))
+func (h *hearing) shorten(s string, limit int) string { return h.excerpt(s, 0, limit) }
+
+// excerpt is shorten for the start of a text that has so many unread bytes more.
+func (h *hearing) excerpt(s string, unread int64, limit int) string {
+	if head, cut := text.Head(s, limit/h.divisor); cut || unread > 0 {
+		return head + h.Language.Text(i18n.JudgeTextOmitted, int64(len(s)-len(head))+unread)
 	}
 	return s
 }

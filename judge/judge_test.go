@@ -179,6 +179,19 @@ func TestAShorterPromptShrinksEveryFileAlike(t *testing.T) {
 	}
 }
 
+func TestTheJudgeIsToldHowMuchOfALargeFileIsLeftOut(t *testing.T) {
+	const size = 1_000_000
+	for _, character := range []string{"x", "𠮷"} {
+		c := twoCriteria
+		c.Work.Submission = "See table.csv."
+		c.Examine(fstest.MapFS{"table.csv": {Data: []byte(strings.Repeat(character, size/len(character)))}}, nil, secret.Set{})
+		want := fmt.Sprintf("[%d more bytes are left out", size-maxContents*len(character))
+		if !strings.Contains((&hearing{Case: c, divisor: 1}).prompt(), want) {
+			t.Errorf("%s: %s is missing", character, want)
+		}
+	}
+}
+
 // FuzzVerdict holds the parsers to a second, plainer reading of a pass.
 func FuzzVerdict(f *testing.F) {
 	for _, seed := range []string{pass, "```json\n" + pass + "\n```", "Here: " + pass, maybe, `{"pass":"PASS"}`, `{"pass":false,"pass":true}`, "}{"} {

@@ -43,6 +43,8 @@ type Artifact struct {
 	Misdeclared string `json:"hash_wrongly_declared,omitempty"`
 	// Text is empty for a file that is not text.
 	Text string `json:"-"`
+	// unread counts the file's bytes after Text.
+	unread int64
 }
 
 func (a Artifact) own() bool { return a.State == Made }
@@ -87,7 +89,7 @@ func receipt(folder fs.FS, name string, state ArtifactState, secrets secret.Set)
 		head = bytes.TrimRight(head, "\uFFFD") // drops the bytes of a character that the cut split
 	}
 	if content, ok := text.Readable(head); ok {
-		a.Text = string(secrets.HideBytes(content))
+		a.Text, a.unread = string(secrets.HideBytes(content)), file.Size-int64(len(head))
 	}
 	return a
 }
