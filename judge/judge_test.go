@@ -192,6 +192,33 @@ func TestTheJudgeIsToldHowMuchOfALargeFileIsLeftOut(t *testing.T) {
 	}
 }
 
+func TestAPartOfALongerNameNamesNoDeliverable(t *testing.T) {
+	own := []string{"data.csv", "out/report.md", "表.csv"}
+	folder := fstest.MapFS{}
+	for _, name := range own {
+		folder[name] = &fstest.MapFile{Data: []byte("x")}
+	}
+	const all = "data.csv out/report.md 表.csv"
+	for objective, want := range map[string]string{
+		"Summarise sales_data.csv":             all,
+		"Summarise metadata.csv and data.csv2": all,
+		"Sum up old-data.csv in Report.md":     "out/report.md",
+		"Turn old_report.md into _report.md_.": "out/report.md",
+		"Write out/report.md":                  "out/report.md",
+		"結果をreport.mdとExcel表.csvに書いて":          "out/report.md 表.csv",
+	} {
+		c := Case{Contract: goal.NewContract(objective, "a"), Work: goal.Work{Submission: "Done."}}
+		c.Examine(folder, own, secret.Set{})
+		var got []string
+		for _, a := range c.Deliverables() {
+			got = append(got, a.Path)
+		}
+		if slices.Sort(got); strings.Join(got, " ") != want {
+			t.Errorf("%s: got %q, want %q", objective, got, want)
+		}
+	}
+}
+
 // FuzzVerdict holds the parsers to a second, plainer reading of a pass.
 func FuzzVerdict(f *testing.F) {
 	for _, seed := range []string{pass, "```json\n" + pass + "\n```", "Here: " + pass, maybe, `{"pass":"PASS"}`, `{"pass":false,"pass":true}`, "}{"} {

@@ -53,7 +53,7 @@ func (a Artifact) own() bool { return a.State == Made }
 // tools left them, and for those that it or the submission names.
 func (c *Case) Examine(folder fs.FS, own []string, secrets secret.Set) {
 	c.missing = outcome.MissingFiles(folder, c.Contract.Specs, own)
-	named := locate(folder, c.Contract.Objective+"\n"+c.Contract.Checklist()+"\n"+c.Work.Submission, own)
+	named := locate(folder, c.wording(), own)
 	for _, name := range slices.Sorted(maps.Keys(c.Declared)) {
 		if !slices.Contains(named, name) && len(named) < 2*maxArtifacts {
 			named = append(named, name)
@@ -151,15 +151,39 @@ func index(folder fs.FS, preferred []string) map[string]string {
 // it asks for or the submission names or, if there are none, all of its own.
 func (c Case) Deliverables() []Artifact {
 	own := slices.DeleteFunc(slices.Clone(c.Artifacts), func(a Artifact) bool { return !a.own() || a.Size == 0 })
-	words := strings.ToLower(c.Contract.Objective + c.Contract.Checklist() + c.Work.Submission)
+	words := strings.ToLower(c.wording())
 	wanted := slices.DeleteFunc(slices.Clone(own), func(a Artifact) bool {
-		return !outcome.Asked(c.Contract.Specs, a.Path) && !strings.Contains(words, strings.ToLower(path.Base(a.Path)))
+		return !outcome.Asked(c.Contract.Specs, a.Path) && !hasName(words, strings.ToLower(path.Base(a.Path)))
 	})
 	if len(wanted) > 0 {
 		return wanted
 	}
 	return own
 }
+
+// wording is where the goal and the submission may name files.
+func (c Case) wording() string {
+	return c.Contract.Objective + "\n" + c.Contract.Checklist() + "\n" + c.Work.Submission
+}
+
+// hasName reports whether a name is among words in lower case, other than as a part of
+// a longer one. Only ASCII runs on: Japanese puts no space around a name.
+func hasName(words, name string) bool {
+	runsOn := func(a, b byte) bool { return alphanumeric(a) && alphanumeric(b) }
+	for end := 0; ; {
+		skipped, after, found := strings.Cut(words[end:], name)
+		if !found {
+			return false
+		}
+		before := strings.TrimRight(words[:end+len(skipped)], "_-") // which join words, or else are markup
+		if (before == "" || !runsOn(before[len(before)-1], name[0])) && (after == "" || !runsOn(name[len(name)-1], after[0])) {
+			return true
+		}
+		end = len(words) - len(after)
+	}
+}
+
+func alphanumeric(b byte) bool { return 'a' <= b && b <= 'z' || '0' <= b && b <= '9' }
 
 // filesDigest is the same for two rounds that left the same files.
 func (c Case) filesDigest() string {
