@@ -7,22 +7,24 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	extast "github.com/yuin/goldmark/v2/extension/ast"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/text"
+	"github.com/yuin/goldmark/v2/util"
 )
 
 // markdown leaves out CommonMark's raw HTML, autolinks and link definitions,
 // which hide characters. In a chat those are more often meant to be read:
 // Map<K,V>, vector<std::string>, a list of numbered sources.
-var markdown = parser.NewParser(
+var markdown = parser.New(
+	parser.WithDefaultParsers(false),
 	parser.WithBlockParsers(
 		util.Prioritized(parser.NewSetextHeadingParser(), 100),
 		util.Prioritized(parser.NewThematicBreakParser(), 200),
 		util.Prioritized(parser.NewListParser(), 300),
-		util.Prioritized(markedItems{parser.NewListItemParser()}, 400),
+		util.Prioritized[parser.BlockParser](markedItems{parser.NewListItemParser()}, 400),
 		util.Prioritized(parser.NewCodeBlockParser(), 500),
 		util.Prioritized(parser.NewATXHeadingParser(), 600),
 		util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
@@ -32,11 +34,14 @@ var markdown = parser.NewParser(
 	parser.WithInlineParsers(
 		util.Prioritized(parser.NewCodeSpanParser(), 100),
 		util.Prioritized(parser.NewLinkParser(), 200),
-		util.Prioritized(cautious{parser.NewEmphasisParser()}, 500),
-		util.Prioritized(cautious{extension.NewStrikethroughParser()}, 500),
+		util.Prioritized(parser.NewEmphasisParser(parser.WithParseDelimiterFunc(readMarks)), 500),
+		util.Prioritized[parser.InlineParser](strikes{}, 500),
 	),
-	parser.WithParagraphTransformers(util.Prioritized(wholeTables{extension.NewTableParagraphTransformer()}, 200)),
-	parser.WithASTTransformers(util.Prioritized(extension.NewTableASTTransformer(), 0)),
+	parser.WithParagraphTransformers(
+		util.Prioritized[parser.ParagraphTransformer](settleIf(ragged), 100),
+		util.Prioritized[parser.ParagraphTransformer](settleIf(leadsIntoTable), 300),
+	),
+	parser.WithExtensions(extension.NewTableParser()), // a paragraph transformer at 200
 )
 
 // markedItems keeps each list item's marker, which the tree otherwise forgets.
@@ -48,7 +53,7 @@ func (m markedItems) Open(parent ast.Node, reader text.Reader, pc parser.Context
 	line, _ := reader.PeekLine()
 	item, state := m.BlockParser.Open(parent, reader, pc)
 	if item != nil {
-		item.SetAttributeString(markerAttribute, string(listMarker.Find(line)))
+		item.SetAttribute(markerAttribute, text.NewMultiLineValueFromString(string(listMarker.Find(line)), text.IdentityDecoder))
 	}
 	return item, state
 }
@@ -66,26 +71,47 @@ var literalMarks = regexp.MustCompile(`(?s)^(?:` + strings.Join([]string{
 	`.~[^~]`,                       // 3~5, ~/notes
 }, "|") + `)$`)
 
-// cautious keeps the marks that literalMarks matches as text.
-type cautious struct{ parser.InlineParser }
-
-func (c cautious) Parse(parent ast.Node, block text.Reader, pc parser.Context) ast.Node {
+// readMarks reads a run of marks, and keeps it as text if literalMarks matches. goldmark's own
+// function would take the run that closes it too, without asking.
+func readMarks(block text.Reader, _ int, style parser.DelimiterProcessor, pc parser.Context) ast.Node {
 	line, segment := block.PeekLine()
 	rest := bytes.TrimLeft(line, string(line[0]))
 	marks := len(line) - len(rest)
-	before, after := block.PrecendingCharacter(), ' '
+	before, after := block.PrecedingCharacter(), ' '
 	if len(rest) > 0 {
 		after, _ = utf8.DecodeRune(rest)
 	}
+	written := text.NewSingleLineValueFromSegment(segment.WithStop(segment.Start+marks), block.Decoder())
+	block.Advance(marks)
 	if literalMarks.MatchString(string(before) + string(line[:marks]) + string(after)) {
-		block.Advance(marks)
-		return ast.NewTextSegment(segment.WithStop(segment.Start + marks))
+		return ast.NewText(written)
 	}
-	node := c.InlineParser.Parse(parent, block, pc)
-	// CommonMark wants a space outside marks that touch punctuation, and Japanese
-	// has none: これは**「重要」**です.
-	if d, ok := node.(*parser.Delimiter); ok && marks > 1 && (wide(before) || wide(after)) {
-		d.CanOpen, d.CanClose = !unicode.IsSpace(after), !unicode.IsSpace(before)
+	opens, closes := parser.IsLeftFlankingDelimiterRun(before, after), parser.IsRightFlankingDelimiterRun(before, after)
+	switch {
+	case marks > 1 && (wide(before) || wide(after)):
+		// CommonMark wants a space outside marks that touch punctuation, and Japanese
+		// has none: これは**「重要」**です.
+		opens, closes = !unicode.IsSpace(after), !unicode.IsSpace(before)
+	case line[0] == '_' && opens && closes: // snake_case
+		opens, closes = util.IsPunctRune(before), util.IsPunctRune(after)
 	}
-	return node
+	delimiter := parser.NewDelimiter(opens, closes, marks, line[0], style)
+	delimiter.Value = written
+	pc.PushDelimiter(delimiter)
+	return delimiter
+}
+
+// strikes reads ~~struck~~ text. goldmark's extension takes a function like readMarks, but never calls it.
+type strikes struct{}
+
+func (strikes) Trigger() []byte                           { return []byte{'~'} }
+func (strikes) IsDelimiter(b byte) bool                   { return b == '~' }
+func (strikes) CanOpenCloser(a, b *parser.Delimiter) bool { return a.Char == b.Char }
+func (strikes) OnMatch(int) ast.Node                      { return extast.NewStrikethrough() }
+
+func (s strikes) Parse(_ ast.Node, block text.Reader, pc parser.Context) ast.Node {
+	if line, _ := block.PeekLine(); block.PrecedingCharacter() == '~' || bytes.HasPrefix(line, []byte("~~~")) {
+		return nil
+	}
+	return readMarks(block, 1, s, pc)
 }

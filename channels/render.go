@@ -1,16 +1,11 @@
 package channels
 
 import (
-	"bufio"
-	"bytes"
-	"html"
 	"regexp"
 	"strings"
 
-	"github.com/yuin/goldmark/ast"
-	extast "github.com/yuin/goldmark/extension/ast"
-	mdhtml "github.com/yuin/goldmark/renderer/html"
-	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/v2/ast"
+	extast "github.com/yuin/goldmark/v2/extension/ast"
 )
 
 var (
@@ -27,7 +22,7 @@ func (m Markdown) Render() Rich {
 	source := []byte(strings.ToValidUTF8(strings.ReplaceAll(string(m), "\r\n", "\n"), "\uFFFD"))
 	r := renderer{source: source}
 	if affordable(source) {
-		r.blocks(markdown.Parse(text.NewReader(source)), Look{}, "", "\n\n")
+		r.blocks(markdown.Parse(source), Look{}, "", "\n\n")
 	}
 	rich := r.finish()
 	if strings.TrimSpace(rich.String()) == "" && strings.TrimSpace(string(m)) != "" {
@@ -41,6 +36,7 @@ type renderer struct {
 	done   Rich
 	look   Look
 	text   strings.Builder
+	writes int
 }
 
 func (r *renderer) write(look Look, s string) {
@@ -52,6 +48,7 @@ func (r *renderer) write(look Look, s string) {
 		r.look = look
 	}
 	r.text.WriteString(s)
+	r.writes++
 }
 
 func (r *renderer) finish() Rich {
@@ -64,7 +61,7 @@ func (r *renderer) finish() Rich {
 
 // blocks writes the children of parent, with gap and indent between them.
 func (r *renderer) blocks(parent ast.Node, look Look, indent, gap string) {
-	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+	for node := range parent.Children() {
 		if node != parent.FirstChild() {
 			r.write(look, gap+indent)
 		}
@@ -78,14 +75,8 @@ func (r *renderer) blocks(parent ast.Node, look Look, indent, gap string) {
 		case *ast.ListItem:
 			r.write(look, marker(n)+" ")
 			r.blocks(n, look, (indent + "   ")[:min(len(indent)+3, maxIndent)], "\n")
-		case *ast.FencedCodeBlock:
-			var info []byte
-			if n.Info != nil {
-				info = n.Info.Value(r.source)
-			}
-			r.codeBlock(look, string(info), string(n.Lines().Value(r.source)))
 		case *ast.CodeBlock:
-			r.codeBlock(look, "", string(n.Lines().Value(r.source)))
+			r.codeBlock(look, n.Info.Str(r.source), n.Value.Str(r.source))
 		case *extast.Table:
 			r.codeBlock(look, "", r.table(n))
 		case *ast.ThematicBreak:
@@ -99,8 +90,8 @@ func (r *renderer) blocks(parent ast.Node, look Look, indent, gap string) {
 // marker returns an item's own number, where CommonMark would count on from the
 // first. Signs stay too if they seem to mean taken out and put in.
 func marker(item *ast.ListItem) string {
-	attribute, _ := item.AttributeString(markerAttribute)
-	written, _ := attribute.(string)
+	attribute, _ := item.Attribute(markerAttribute)
+	written := attribute.Str(nil)
 	next, _ := item.Parent().NextSibling().(*ast.List)
 	if written == "*" || written == "-" && (next == nil || next.Marker != '+') {
 		return "•"
@@ -120,14 +111,10 @@ func (r *renderer) codeBlock(look Look, info, code string) {
 }
 
 func (r *renderer) inlines(parent ast.Node, look Look, indent string) {
-	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+	for node := range parent.Children() {
 		switch n := node.(type) {
 		case *ast.Text:
-			if n.IsRaw() {
-				r.write(look, strings.ReplaceAll(string(n.Value(r.source)), "\n", " "))
-			} else {
-				r.write(look, unescape(n.Value(r.source)))
-			}
+			r.write(look, n.Value.Value(r.source))
 			if n.SoftLineBreak() || n.HardLineBreak() {
 				r.write(look, "\n"+indent)
 			}
@@ -136,27 +123,28 @@ func (r *renderer) inlines(parent ast.Node, look Look, indent string) {
 			if look.Link != "" {
 				code = look
 			}
-			r.inlines(n, code, indent)
+			r.write(code, n.Value.Value(r.source))
 		case *ast.Emphasis:
-			r.inlines(n, look.with([]Style{Italic, Bold}[n.Level-1]), indent)
+			r.inlines(n, look.with(Italic), indent)
+		case *ast.Strong:
+			r.inlines(n, look.with(Bold), indent)
 		case *extast.Strikethrough:
 			r.inlines(n, look.with(Strike), indent)
 		case *ast.Link:
-			r.link(n, n.Destination, n.Title, look, indent)
+			r.link(n, n.Destination.Value(r.source), n.Title.Value(r.source), look, indent)
 		case *ast.Image:
-			r.link(n, n.Destination, n.Title, look, indent)
+			r.link(n, n.Destination.Value(r.source), n.Title.Value(r.source), look, indent)
 		}
 	}
 }
 
 // link makes a link of a web or mail address. Anything else stays as it was
 // written, and may not be a link at all: handlers[0](request).
-func (r *renderer) link(label ast.Node, destination, title []byte, look Look, indent string) {
-	target := unescape(destination)
+func (r *renderer) link(label ast.Node, target, title string, look Look, indent string) {
 	if safeLink.MatchString(target) {
-		linked := look
+		linked, before := look, r.writes
 		linked.Link = target
-		if r.inlines(label, linked, indent); !label.HasChildren() {
+		if r.inlines(label, linked, indent); r.writes == before {
 			r.write(linked, target)
 		}
 	} else {
@@ -164,27 +152,14 @@ func (r *renderer) link(label ast.Node, destination, title []byte, look Look, in
 		r.inlines(label, look, indent)
 		r.write(look, "]("+target+")")
 	}
-	if len(title) > 0 {
-		r.write(look, " ("+unescape(title)+")")
+	if title != "" {
+		r.write(look, " ("+title+")")
 	}
 }
 
 func (l Look) with(s Style) Look {
 	l.Style |= s
 	return l
-}
-
-// unescape resolves backslashes and entities in one pass, which goldmark offers
-// only on the way to HTML.
-func unescape(raw []byte) string {
-	if !bytes.ContainsAny(raw, `\&`) {
-		return string(raw)
-	}
-	var escaped strings.Builder
-	w := bufio.NewWriterSize(&escaped, len(raw))
-	mdhtml.DefaultWriter.Write(w, raw)
-	_ = w.Flush() // into a Builder, which cannot fail
-	return html.UnescapeString(escaped.String())
 }
 
 // PlainText returns what a reader sees, with no styles.

@@ -1,6 +1,6 @@
 # Build from the repository's root: docker build -f deploy/Dockerfile -t goalpost .
 
-FROM --platform=$BUILDPLATFORM golang:1.26 AS build
+FROM --platform=$BUILDPLATFORM golang:1.27 AS build
 WORKDIR /src
 # The image would otherwise refuse a go.mod that asks for a later patch release.
 ENV GOTOOLCHAIN=auto CGO_ENABLED=0

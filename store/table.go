@@ -3,10 +3,8 @@ package store
 import (
 	"context"
 	"encoding/json"
+	jsonv2 "encoding/json/v2"
 	"fmt"
-
-	jsonv2 "github.com/go-json-experiment/json"
-	jsonv1 "github.com/go-json-experiment/json/v1"
 )
 
 // recordFormat is the first byte of every record and job; JSON follows it.
@@ -18,8 +16,8 @@ func encode[V any](tx *Tx, value V) []byte {
 	return append([]byte{recordFormat}, body...)
 }
 
-// decoding reads what encoding/json has written, in one pass and in half of its time.
-var decoding = jsonv2.JoinOptions(jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false), jsonv2.MatchCaseInsensitiveNames(false))
+// decoding reads what encode has written in one pass, where json.Unmarshal would check it first.
+var decoding = jsonv2.JoinOptions(json.DefaultOptionsV1(), json.ReportErrorsWithLegacySemantics(false), jsonv2.MatchCaseInsensitiveNames(false))
 
 func decode(raw []byte, into any) error {
 	if len(raw) == 0 || raw[0] != recordFormat {

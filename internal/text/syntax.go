@@ -14,9 +14,13 @@ func LineAt(source string, offset int) int {
 }
 
 // Stray explains a syntax error at a curly quote, a full-width character or the like, which
-// parsers report by its first byte. At any other offset it is nil.
+// parsers report by one of its bytes. At any other offset it is nil.
 func Stray(source string, offset int) error {
-	r, size := utf8.DecodeRuneInString(source[min(max(offset, 0), len(source)):])
+	offset = min(max(offset, 0), len(source))
+	for offset > 0 && offset < len(source) && !utf8.RuneStart(source[offset]) {
+		offset--
+	}
+	r, size := utf8.DecodeRuneInString(source[offset:])
 	if size <= 1 {
 		return nil
 	}

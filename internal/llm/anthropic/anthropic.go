@@ -39,6 +39,7 @@ func New(c llm.Config) llm.Model {
 		option.WithBaseURL(strings.TrimSuffix(strings.TrimRight(c.BaseURL, "/"), "/v1")),
 		option.WithHTTPClient(wirekit.Client(c.Client)),
 		option.WithMaxRetries(0),
+		option.WithStreamIdleTimeout(0), // a call has one limit, on every wire
 		option.WithoutOpenTelemetry(),
 	}
 	if c.APIKey != "" {

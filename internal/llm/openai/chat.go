@@ -4,8 +4,8 @@ import (
 	"context"
 	"net/http"
 
-	sdk "github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
+	sdk "github.com/openai/openai-go/v4"
+	"github.com/openai/openai-go/v4/option"
 
 	"goalpost/internal/llm"
 	"goalpost/internal/llm/wirekit"

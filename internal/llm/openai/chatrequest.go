@@ -2,12 +2,12 @@ package openai
 
 import (
 	"encoding/json"
+	"encoding/json/jsontext"
+	jsonv2 "encoding/json/v2"
 	"slices"
 
-	jsonv2 "github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	sdk "github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/shared"
+	sdk "github.com/openai/openai-go/v4"
+	"github.com/openai/openai-go/v4/shared"
 
 	"goalpost/internal/llm"
 	"goalpost/internal/llm/wirekit"
@@ -81,7 +81,7 @@ func functionTools(specs []llm.ToolSpec) []functionTool {
 	offered := make([]functionTool, len(specs))
 	for i, tool := range specs {
 		f := &offered[i].Function
-		offered[i].Type, f.Name, f.Description, f.Parameters = "function", tool.Name, tool.Description, jsontext.Value(wirekit.Schema(tool.Parameters))
+		offered[i].Type, f.Name, f.Description, f.Parameters = "function", tool.Name, tool.Description, wirekit.Schema(tool.Parameters)
 	}
 	return offered
 }

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/openai/openai-go/v3/shared"
+	"github.com/openai/openai-go/v4/shared"
 
 	"goalpost/internal/llm"
 	"goalpost/internal/media"

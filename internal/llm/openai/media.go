@@ -5,7 +5,7 @@ import (
 	"context"
 	"encoding/base64"
 
-	sdk "github.com/openai/openai-go/v3"
+	sdk "github.com/openai/openai-go/v4"
 
 	"goalpost/internal/llm"
 	"goalpost/internal/llm/wirekit"

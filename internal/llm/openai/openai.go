@@ -4,14 +4,14 @@ package openai
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
 	"strings"
 
-	json "github.com/go-json-experiment/json/v1"
-	"github.com/openai/openai-go/v3/option"
-	"github.com/openai/openai-go/v3/packages/ssestream"
+	"github.com/openai/openai-go/v4/option"
+	"github.com/openai/openai-go/v4/packages/ssestream"
 
 	"goalpost/internal/llm"
 	"goalpost/internal/llm/wirekit"
@@ -20,12 +20,25 @@ import (
 // options are for a single service. NewClient would send the environment's OPENAI_*
 // key and headers to whatever server is configured.
 func options(c llm.Config) []option.RequestOption {
-	return []option.RequestOption{
-		option.WithBaseURL(c.BaseURL),
-		option.WithAPIKey(c.APIKey),
-		option.WithHTTPClient(wirekit.Client(c.Client)),
-		option.WithMaxRetries(0),
+	client := wirekit.Client(c.Client)
+	if c.APIKey != "" {
+		client.Transport = bearer{c.APIKey, client.Transport}
 	}
+	return []option.RequestOption{option.WithBaseURL(c.BaseURL), option.WithHTTPClient(client), option.WithMaxRetries(0)}
+}
+
+// bearer adds the key. Given one, the SDK refuses an http:// server on the operator's own
+// network, and on loopback it passes over our client with its limits. That client follows
+// no redirect to another server.
+type bearer struct {
+	key  string
+	next http.RoundTripper
+}
+
+func (b bearer) RoundTrip(req *http.Request) (*http.Response, error) {
+	keyed := req.Clone(req.Context())
+	keyed.Header.Set("Authorization", "Bearer "+b.key)
+	return b.next.RoundTrip(keyed)
 }
 
 // readEvents hands each event of a stream to add, and reports whether [DONE] came.

@@ -7,9 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/parser"
-	source "github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/parser"
+	source "github.com/yuin/goldmark/v2/text"
+	"github.com/yuin/goldmark/v2/util"
 	"golang.org/x/text/unicode/norm"
 
 	"goalpost/internal/text"
@@ -49,17 +50,11 @@ var frontMatter = regexp.MustCompile(`\A(?s:---[ \t]*\r?\n(?:#[^\n]*\n)*[^\s:][^
 
 // Of parses a document. Headings in code, quotes, lists and front matter do not count.
 func Of(document []byte) (sections Outline) {
-	blocks := parser.DefaultBlockParsers()
-	for i := range blocks {
-		blocks[i].Value = shallow{blocks[i].Value.(parser.BlockParser)}
-	}
 	skipped := len(frontMatter.Find(document))
 	body := document[skipped:]
-	// With no inline parsers, a title is kept as it was written, and parsing is quick.
-	root := parser.NewParser(parser.WithBlockParsers(blocks...)).Parse(source.NewReader(body))
 	var open *Section
 	line, counted := 1, 0
-	for node := root.FirstChild(); node != nil; node = node.NextSibling() {
+	for node := range blocks.Parse(body).Children() {
 		heading, ok := node.(*ast.Heading)
 		if !ok {
 			continue
@@ -69,12 +64,26 @@ func Of(document []byte) (sections Outline) {
 		for ; open != nil && open.Level >= heading.Level; open = open.parent {
 			open.End = start
 		}
-		title := text.Clip(text.OneLine(string(heading.Lines().Value(body))), maxTitle)
+		title := text.Clip(text.OneLine(source.NewLinesFromSegments(heading.Source()).Str(body)), maxTitle)
 		open = &Section{Title: title, Level: heading.Level, Line: line, Start: start, End: len(document), parent: open}
 		sections = append(sections, open)
 	}
 	return sections
 }
+
+// blocks has CommonMark's block parsers, in their order. With no inline parsers, a title is
+// kept as it was written, and parsing is quick.
+var blocks = func() parser.Parser {
+	var all []util.PrioritizedValue[parser.BlockParser]
+	for i, p := range []parser.BlockParser{
+		parser.NewSetextHeadingParser(), parser.NewThematicBreakParser(), parser.NewListParser(), parser.NewListItemParser(),
+		parser.NewCodeBlockParser(), parser.NewATXHeadingParser(), parser.NewFencedCodeBlockParser(),
+		parser.NewBlockquoteParser(), parser.NewHTMLBlockParser(), parser.NewParagraphParser(),
+	} {
+		all = append(all, util.Prioritized[parser.BlockParser](shallow{p}, i))
+	}
+	return parser.New(parser.WithDefaultParsers(false), parser.WithBlockParsers(all...))
+}()
 
 // shallow opens no block deeper than maxDepth.
 type shallow struct{ parser.BlockParser }
