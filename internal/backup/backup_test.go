@@ -270,6 +270,9 @@ func small(t *testing.T) []byte {
 
 func TestADamagedArchiveLeavesNothing(t *testing.T) {
 	whole, h := small(t), newHome(t)
+	for at := 50; at < 700; at += 10 { // through the manifest, wherever compression puts it
+		wantError(t, h.restore(whole[:at]), "cut short")
+	}
 	for _, at := range []int{50, 400, len(whole) / 2, len(whole) - 100, len(whole) - 8, len(whole) - 1} {
 		wantError(t, h.restore(whole[:at]), "cut short")
 		flipped := slices.Clone(whole)

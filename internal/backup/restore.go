@@ -52,10 +52,14 @@ func Restore(ctx context.Context, archive io.Reader, home string, open func() (s
 	}
 	entries := tar.NewReader(checked{ctx, zipped})
 	var m manifest
-	switch first, err := entries.Next(); {
+	first, err := entries.Next()
+	if err == nil && first.Name == manifestName {
+		err = json.NewDecoder(entries).Decode(&m)
+	}
+	switch {
 	case errors.Is(err, errDamaged):
 		return Restored{}, err
-	case err != nil || first.Name != manifestName || json.NewDecoder(entries).Decode(&m) != nil || m.Format < 1:
+	case err != nil || m.Format < 1:
 		return Restored{}, errForeign
 	case m.Format > format:
 		return Restored{}, fmt.Errorf("%w (its format is %d; this release reads %d)", errNewer, m.Format, format)
