@@ -123,3 +123,15 @@ func TestPreviewsYieldUnderLoad(t *testing.T) {
 		}
 	})
 }
+
+func TestATurnThatEndsWithoutAWordReplacesItsPreview(t *testing.T) {
+	looks := llmtest.Use("fd", `{"reason":"looking"}`)
+	hands := llmtest.Use("transfer_to_a", `{"message":"yours"}`)
+	scenario(t, cast{"assistant": llmtest.InTurn(looks, after(5*time.Second, hands))}.script, func(r *rig) {
+		r.connect("assistant a")
+		r.owner.Say("go")
+		r.owner.Await("🔧 fd")
+		r.reads(r.owner, "Transferred to a, who answers in the chat.", "a:\n\na did yours")
+		r.equal(r.records("draft/turn:")+r.records("posted/turn:"), "")
+	})
+}

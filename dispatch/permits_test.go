@@ -294,3 +294,31 @@ func TestOnlyAnOwnerGrantsAtTheStart(t *testing.T) {
 		r.holds(r.audit(), "capability_granted")
 	})
 }
+
+func TestStoppingAParkedTurnDeletesItsBudget(t *testing.T) {
+	scenario(t, obeys, func(r *rig) {
+		r.connect("assistant a")
+		r.arm(agents.Guards{})
+		r.owner.Say("run it")
+		r.owner.Await("asks to do this")
+		r.owner.Say("/stop")
+		r.pass(time.Minute)
+		r.equal(r.records("spend-share"), "")
+	})
+}
+
+func TestStoppingAParkedBundleLeavesAnotherAgentsSessionAlone(t *testing.T) {
+	scenario(t, cast{"assistant": llmtest.InTurn(llmtest.Plan("a one", "b two"), uses("run", "it"))}.script, func(r *rig) {
+		r.reviewPlans()
+		r.arm(agents.Guards{})
+		r.owner.Say("go")
+		card := r.owner.Await("proposes")
+		r.owner.Say("/agent c")
+		r.answers(r.owner, "a secret", "c did")
+		r.owner.Press(card, "Dispatch")
+		r.owner.Await("asks to do this")
+		r.owner.Say("/stop")
+		r.answers(r.owner, "more", "c did more")
+		r.holds(r.requestsOf("c")[1].Body, "a secret")
+	})
+}

@@ -26,7 +26,7 @@ func (j *job) conclude(tx *store.Tx, answer agents.Answer, err error) {
 		past.Used = past.Used.Plus(j.tab.Used())
 		j.tab.Save(tx)
 	} else if len(steps) > 0 { // an earlier run's, of a turn that has been stopped since
-		past = past.of(j.input.Agent)
+		j.stray, past = j.stray || past.strays(j.input.Request), past.of(j.input.Agent)
 		past.Used = past.Used.Plus(steps.Usage())
 	}
 	var say []channels.Message
@@ -56,8 +56,11 @@ func (j *job) conclude(tx *store.Tx, answer agents.Answer, err error) {
 		}
 	}
 	unused, handedOut := j.dismiss(tx, steps, err != nil, !c.wants(j.Number))
+	if say = append(say, unused...); len(say) == 0 && outbox.Previewed(tx, j.preview()) { // or it would seem to be at work for good
+		say = []channels.Message{{Text: channels.Escape(steps.LastWord()), Quiet: true}}
+	}
 	// A session that has a room log must count as used, or the next would inherit it.
-	if say = append(say, unused...); (keep || handedOut || steps.Changed()) && !j.stray {
+	if (keep || handedOut || steps.Changed()) && !j.stray {
 		past = past.add(tx, j.input.exchange(j.prompt(), cmp.Or(answer.Text, steps.LastWord(), j.unanswered(steps))))
 	}
 	if len(steps) > 0 {

@@ -87,8 +87,12 @@ func (j *job) dismiss(tx *store.Tx, steps agents.Journal, failed, stopped bool) 
 	}
 	unused, own := j.Delegation.Conclude(tx, ended)
 	shared := slices.ContainsFunc(own, func(w waves.Wave) bool { return w.Cause.Budget == ended.Cause.Budget })
-	if j.tab != nil && !shared && j.input.Relayed == nil {
+	switch {
+	case shared || j.input.Relayed != nil:
+	case j.tab != nil:
 		j.tab.Withdraw(tx)
+	case len(steps) > 0: // it was stopped while parked
+		ended.Cause.Budget.Forget(tx)
 	}
 	return spoken(unused...), own != nil
 }
