@@ -102,6 +102,9 @@ func Parse(message string) Command {
 		return Command{Kind: Chat, Text: message}
 	}
 	name, rest := fold(message[m[2]:m[3]]), trim(strings.TrimLeft(message[m[3]:], ":："))
+	if len(words(rest)) == 0 { // as in "/new!"
+		rest = ""
+	}
 	switch name {
 	case "help", "start":
 		return Command{Kind: Help}

@@ -18,7 +18,7 @@ func TestParse(t *testing.T) {
 	}
 	for want, typed := range map[*Command][]string{
 		{Kind: Help}:                       {"/help", "/start", " /HELP\r\n", "／ｈｅｌｐ", "\ufeff/help"},
-		{Kind: New}:                        {"/new"},
+		{Kind: New}:                        {"/new", "/new!", "/new.", "／ｎｅｗ。"},
 		{Kind: New, Text: "Hello"}:         {"/new Hello"},
 		{Kind: Stop}:                       {"/stop", "/Stop now please", "/stop!", "/stop."},
 		{Kind: GoalUsage}:                  {"/goal", "/goal　", "/goal help", "/goal plan"},
