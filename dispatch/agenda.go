@@ -22,8 +22,13 @@ type Agenda struct {
 
 // SetAgenda replaces that of a running gateway, unless a schedule is at fault.
 func (g *Gateway) SetAgenda(ctx context.Context, a Agenda) error {
-	g.proactive.Configure(a.Proactive)
-	return g.syncAgents(ctx, a)
+	before := g.proactive.All()
+	g.proactive.Configure(a.Proactive) // first, since schedules take their time zones from it
+	err := g.syncAgents(ctx, a)
+	if err != nil {
+		g.proactive.Configure(before)
+	}
+	return err
 }
 
 // syncAgents finds which agents are this node's to look after, and stores their schedules.

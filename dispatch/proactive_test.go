@@ -5,9 +5,11 @@ import (
 	"testing"
 	"time"
 
+	"goalpost/agents"
 	"goalpost/channels"
 	"goalpost/channels/channeltest"
 	"goalpost/dispatch"
+	"goalpost/dispatch/schedules"
 	"goalpost/internal/llm/llmtest"
 )
 
@@ -205,5 +207,18 @@ func TestOwnersHearOnceThatTheProactiveChannelIsGone(t *testing.T) {
 		r.owner.Await("assistant cannot post in its proactive channel")
 		r.equal(fmt.Sprint(len(r.owner.Texts())), "1")
 		r.holds(r.audit(), "did do job")
+	})
+}
+
+func TestARefusedAgendaLeavesTheProactiveChannel(t *testing.T) {
+	scenario(t, notifies, func(r *rig) {
+		r.agent.Notifies = true
+		room, faulty := r.agenda(""), r.due("job", "every 1h")
+		faulty.Goal, faulty.Criteria = true, "outcome:check:unknown"
+		if r.gateway.SetAgenda(r.Context(), dispatch.Agenda{Schedules: map[agents.ID][]schedules.Definition{"assistant": {faulty}}}) == nil {
+			r.Fatal("the agenda was taken")
+		}
+		r.member.Say(`{"message":"the oven is on"}`)
+		r.holds(r.transcript(room), "the oven is on")
 	})
 }

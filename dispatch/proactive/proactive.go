@@ -35,8 +35,11 @@ type Office struct {
 // Configure replaces the settings. It must be called before anything else.
 func (o *Office) Configure(all map[agents.ID]Settings) { o.settings.Store(&all) }
 
+// All returns what was last configured.
+func (o *Office) All() map[agents.ID]Settings { return *o.settings.Load() }
+
 // Of returns an agent's settings.
-func (o *Office) Of(agent agents.ID) Settings { return (*o.settings.Load())[agent] }
+func (o *Office) Of(agent agents.ID) Settings { return o.All()[agent] }
 
 // chosen holds what /proactive here has put in place of the config's channel.
 const chosen store.Table[agents.ID, channels.Address] = "proactive-channel"
