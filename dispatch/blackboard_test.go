@@ -43,6 +43,18 @@ func TestEachChatHasABlackboardOfNotesThatOnlyTheirOwnersWrite(t *testing.T) {
 	})
 }
 
+func TestTheBoardMarksWhoHasTheWorkAndNotWhoHandedItOver(t *testing.T) {
+	writesThen := func(next llmtest.Script) llmtest.Script {
+		return llmtest.InTurn(llmtest.Use("blackboard", `{"op":"write","job":"j","content":"x"}`), next)
+	}
+	scenario(t, cast{"assistant": writesThen(llmtest.Use("transfer_to_a", `{"message":"yours"}`)), "a": writesThen(hang)}.script, func(r *rig) {
+		r.connect("assistant a")
+		r.owner.Say("go")
+		r.pass(time.Minute)
+		r.answers(r.owner, "/board", "1 assistant · j\n2 a · j (in motion)")
+	})
+}
+
 func TestANoteIsAddedToOnceThoughItsResultWasLost(t *testing.T) {
 	write := llmtest.Use("blackboard", `{"op":"write","job":"j","content":"one"}`)
 	add := llmtest.Use("blackboard", `{"op":"append","job":"j","content":"two"}`)

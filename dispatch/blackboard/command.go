@@ -100,7 +100,9 @@ func badges(tx *store.Tx, where channels.Address) map[agents.ID]i18n.Phrase {
 				all[t.Agent] = i18n.BadgeBusy
 			}
 		}
-		all[w.Parent.Agent] = map[bool]i18n.Phrase{false: i18n.BadgeBusy, true: i18n.BadgeYourTurn}[w.Proposed]
+		if w.ParentKeepsWork() {
+			all[w.Parent.Agent] = map[bool]i18n.Phrase{false: i18n.BadgeBusy, true: i18n.BadgeYourTurn}[w.Proposed]
+		}
 	}
 	return all
 }

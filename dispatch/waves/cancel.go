@@ -27,8 +27,7 @@ func (p *Pool) Dismiss(tx *store.Tx, agent agents.ID) {
 	for _, ids := range open.Scan(tx, store.Query{}) {
 		for _, id := range ids {
 			w, _ := waves.Get(tx, id)
-			// Work that was transferred is no longer the sender's.
-			if w.Parent.Agent == agent && slices.Contains(w.Cause.Waiting, agent) {
+			if w.Parent.Agent == agent && w.ParentKeepsWork() {
 				p.cancel(tx, w.Cause.Family(), func(other string) bool { return strings.HasPrefix(other+".", string(id)+".") })
 			}
 			for _, t := range w.Tasks(tx) {

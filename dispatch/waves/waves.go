@@ -14,6 +14,7 @@ package waves
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"goalpost/agents"
@@ -114,6 +115,9 @@ type Wave struct {
 	Closed    bool `json:"closed,omitempty"`
 	Cancelled bool `json:"cancelled,omitempty"`
 }
+
+// ParentKeepsWork reports whether the work is still the parent's. Once transferred, it is not.
+func (w *Wave) ParentKeepsWork() bool { return slices.Contains(w.Cause.Waiting, w.Parent.Agent) }
 
 func (w *Wave) task(index int) journal.ID { return journal.ID(fmt.Sprintf("%s.%02d", w.ID, index)) }
 
