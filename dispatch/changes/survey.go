@@ -38,8 +38,12 @@ type sighting struct {
 }
 
 // look surveys the folder. What has the size and time that it had is not read again.
+// Files that are held keep their room: an undo needs those, not what a command adds.
 func (c *camera) look(folder fs.FS) (survey, error) {
 	now, seen, room := time.Now(), survey{}, int64(maxHeldAll)
+	for _, s := range c.surveyed {
+		room -= int64(len(s.content))
+	}
 	err := fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
@@ -52,12 +56,14 @@ func (c *camera) look(folder fs.FS) (survey, error) {
 		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() {
 			s := c.surveyed[name]
 			if s.Size != info.Size() || !s.modified.Equal(info.ModTime()) || s.recent && s.SHA256 != unread {
+				room += int64(len(s.content))
 				s = sighting{File: digest.File{Size: info.Size(), SHA256: unread}, modified: info.ModTime(), recent: now.Sub(info.ModTime()) < tick}
-				if s.Size <= min(maxHeld, room) || c.surveyed[name].content != nil && s.Size <= maxHeld {
+				if s.Size <= min(maxHeld, room) {
 					s.File, s.content, _ = digest.Read(folder, name, maxHeld) // one that has gone has no hash
+					room -= int64(len(s.content))
 				}
 			}
-			seen[name], room = s, room-int64(len(s.content))
+			seen[name] = s
 		}
 		return nil
 	})

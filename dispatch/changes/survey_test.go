@@ -1,0 +1,33 @@
+package changes
+
+import (
+	"fmt"
+	"testing"
+	"testing/fstest"
+	"time"
+)
+
+func TestASurveyHoldsNoMoreAsTheFolderGrows(t *testing.T) {
+	folder, content := fstest.MapFS{}, make([]byte, maxHeld)
+	var c camera
+	var before survey
+	// Each command's files are walked before those of the one before it, which are still recent.
+	for _, prefix := range []string{"b", "a"} {
+		for i := range maxHeldAll / maxHeld {
+			folder[fmt.Sprint(prefix, i)] = &fstest.MapFile{Data: content, ModTime: time.Now().Add(time.Hour)}
+		}
+		for range 2 {
+			seen, err := c.look(folder)
+			held := 0
+			for name, s := range seen {
+				held += len(s.content)
+				if was, known := before[name]; known && (was.File != s.File || len(was.content) != len(s.content)) {
+					t.Errorf("%s seems to have changed, or is no longer held", name)
+				}
+			}
+			if before = seen; err != nil || held != maxHeldAll {
+				t.Fatalf("with the files of %s it holds %d bytes, %v", prefix, held, err)
+			}
+		}
+	}
+}
