@@ -168,6 +168,23 @@ func TestAnUndoDoesNotOutliveARetry(t *testing.T) {
 	})
 }
 
+// An undo that is cut off after its last file runs again, and finds them all put back.
+func TestAnUndoWithNoFileLeftToPutBackStillCounts(t *testing.T) {
+	scenario(t, llmtest.Roles{Agent: llmtest.InTurn(writes("a.md", "a"), says("Done.")), Panel: says("?")}.Script(), func(r *rig) {
+		r.owner.Say("/goal work || done")
+		paused := r.owner.Await("needs you")
+		r.owner.Say("/goal undo")
+		card := r.owner.Await("Put these files back")
+		r.must(os.Remove(filepath.Join(r.workspace, "a.md")))
+		r.owner.Press(card, "Undo")
+		r.owner.Await("nothing that can be undone")
+		r.owner.Press(paused, "Mark done")
+		r.equal(r.received(r.owner, "a.md"), "no such file")
+		r.owner.Say("/goal log")
+		r.owner.Await("undid its changes")
+	})
+}
+
 func TestPeopleGetEachFileOnceAndAsItWasJudged(t *testing.T) {
 	roles := llmtest.Roles{
 		Agent: llmtest.InTurn(writes("a.md", "judged"), writes("b.md", "b"), llmtest.SendFile("b.md"), writes("c.md", "c"), writes("scratch.txt", "x"),

@@ -69,9 +69,14 @@ func (v review) undo() func(*store.Tx) {
 	lists := func(heading i18n.Phrase, limit int) channels.Markdown {
 		return channels.Paragraphs(v.bullets(v.say(heading, v.Goal), restored, limit), v.bullets(v.say(i18n.UndoRefused), refused, limit), v.untracked(limit))
 	}
+	report := lists(i18n.UndoDone, maxListed)
 	switch {
 	case len(restored) == 0:
-		return v.answer(channels.Paragraphs(v.say(i18n.UndoNothing, v.Goal), lists(i18n.UndoDone, maxListed)))
+		report = channels.Paragraphs(v.say(i18n.UndoNothing, v.Goal), report)
+		// If a confirmed undo finds every file put back, a run that was cut off may have done that.
+		if v.Kind == proposing || len(refused) > 0 {
+			return v.answer(report)
+		}
 	case v.Kind == proposing:
 		return func(tx *store.Tx) {
 			v.Desk.Open(tx, approvals.Request{
@@ -87,6 +92,6 @@ func (v review) undo() func(*store.Tx) {
 			r.Graph.Undone, r.Graph.Lines = r.Graph.Parts != nil, ""
 			v.log(tx, r, audit.Undone, i18n.LogUndone, v.By, len(restored), len(refused))
 		})
-		outbox.Say(tx, v.Where, lists(i18n.UndoDone, maxListed))
+		outbox.Say(tx, v.Where, report)
 	}
 }
