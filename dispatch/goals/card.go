@@ -67,7 +67,7 @@ func (d *Driver) ask(tx *store.Tx, r *record) {
 	}
 	d.log(tx, r, "", i18n.LogPaused, d.why(r.Goal), r.Pause.Reason)
 	if r.Pause.Detail == goal.PlanReview {
-		outbox.Post(tx, r.Home, channels.Message{Text: d.plan(r.Goal), Quiet: true, Tag: request.Tag})
+		outbox.Post(tx, r.Home, channels.Message{Text: d.planText(r.Goal), Quiet: true, Tag: request.Tag})
 	}
 	if r.Pause.Stuck() {
 		previews.Add(tx, store.Lane(r.ID), preview{r.ID, r.LastPause})
@@ -76,8 +76,8 @@ func (d *Driver) ask(tx *store.Tx, r *record) {
 	}
 }
 
-// plan shows it as plain text, so that no markup hides any of what is approved.
-func (d *Driver) plan(g goal.Goal) channels.Markdown {
+// planText shows the plan as plain text, so that no markup hides any of what is approved.
+func (d *Driver) planText(g goal.Goal) channels.Markdown {
 	return channels.Paragraphs(d.say(i18n.PlanTitle, g.ID), channels.Escape(g.Plan.Text))
 }
 
@@ -96,7 +96,7 @@ func (d *Driver) postCard(tx *store.Tx, r *record, steps channels.Markdown) {
 	more := d.audience(tx, r)
 	var annex channels.Markdown
 	if g.Pause.Detail == goal.PlanReview {
-		annex = d.plan(g)
+		annex = d.planText(g)
 	}
 	if r.grantsPending() {
 		annex = d.instructions(r)

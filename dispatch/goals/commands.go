@@ -98,7 +98,7 @@ func (d *Driver) Status(tx *store.Tx, where channels.Address, actor access.Actor
 	case r.PassedJudge():
 		status.Text = channels.Paragraphs(status.Text, d.result(&r))
 	case r.Pause.Detail == goal.PlanReview:
-		status.Text = channels.Paragraphs(status.Text, d.plan(r.Goal))
+		status.Text = channels.Paragraphs(status.Text, d.planText(r.Goal))
 	default:
 		status.Text = channels.Paragraphs(status.Text, d.unaccepted(channels.Markdown(r.Work.Submission)))
 	}

@@ -112,7 +112,7 @@ func (d *Driver) instructions(r *record) channels.Markdown {
 	}
 	told := channels.Paragraphs(d.say(i18n.GrantsFor, r.ID), channels.Escape(strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")))
 	if r.Plan.Text != "" {
-		told = channels.Paragraphs(told, d.plan(r.Goal))
+		told = channels.Paragraphs(told, d.planText(r.Goal))
 	}
 	return told
 }

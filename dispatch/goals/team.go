@@ -78,10 +78,10 @@ func (j *job) teamwork(ctx context.Context, gone string) (goal.Event, error) {
 		return nil, nil
 	}
 	p := play{job: j, spec: *spec, gone: gone}
-	if err := p.gate(); err != nil || j.g.Team.Verdict == teams.Solo {
+	if err := p.decide(); err != nil || j.g.Team.Verdict == teams.Solo {
 		return p.end(nil, err)
 	}
-	subtasks, err := p.plan()
+	subtasks, err := p.divide()
 	if err != nil || j.g.Team.Verdict == teams.Solo {
 		return p.end(nil, err)
 	}
@@ -122,7 +122,8 @@ func (p *play) unaffordable() error {
 	return setback{Reason: goal.BudgetExhausted, Detail: goal.SpawnCap, Cause: p.Language.Text(i18n.TeamSpent, p.spec.Budget.Spawns)}
 }
 
-func (p *play) gate() error {
+// decide asks the gate, once a round, whether a team does it.
+func (p *play) decide() error {
 	if p.g.Team.Round == p.Round {
 		return nil
 	}
@@ -146,9 +147,9 @@ func (p *play) gate() error {
 	})
 }
 
-// plan returns the subtasks, or none if one executor is to do it all. It settles the
+// divide returns the subtasks, or none if one executor is to do it all. It settles the
 // verdict and the lineup.
-func (p *play) plan() (subtasks []teams.Packet, err error) {
+func (p *play) divide() (subtasks []teams.Packet, err error) {
 	if p.spec.Plans() {
 		most := min(teams.MaxSubtasks, p.spec.Budget.Spawns-p.g.Team.Spawns-2)
 		if subtasks, err = p.solo(teams.Planner, "", true, p.one(p.Language.Text(i18n.TeamPlanner, most))); err != nil {
@@ -242,14 +243,14 @@ func (p *play) execute(subtasks []teams.Packet) (goal.Work, error) {
 			}
 		}
 		if err != nil {
-			return p.work(submission()), err
+			return p.workWith(submission()), err
 		}
 	}
 	if !p.g.Team.Lineup.Utility {
-		return p.work(submission()), nil
+		return p.workWith(submission()), nil
 	}
 	joined, err := p.solo(teams.Utility, "", false, p.one(p.Language.Text(i18n.TeamUtility), llm.Block{Name: "executors_results", Text: submission()}))
-	return p.work(cmp.Or(summaries(joined), submission())), err
+	return p.workWith(cmp.Or(summaries(joined), submission())), err
 }
 
 func (p *play) executors(subtasks []teams.Packet, finished string, earlier map[string]string) (all []waves.Brief) {
@@ -267,7 +268,7 @@ func (p *play) executors(subtasks []teams.Packet, finished string, earlier map[s
 	return all
 }
 
-func (p *play) work(submission string) goal.Work {
+func (p *play) workWith(submission string) goal.Work {
 	return tasks.Reader{Contract: p.g.Contract}.Round(p.steps, submission)
 }
 
@@ -283,5 +284,5 @@ func (p *play) verify(ctx context.Context, work goal.Work) (goal.Work, error) {
 	}
 	packets, err := p.solo(teams.Executor, "repair", false, p.one(p.Language.Text(i18n.TeamRepair),
 		llm.Block{Name: "draft_submission", Text: work.Submission}, llm.Block{Name: "verifiers_findings", Text: findings[0].Summary}))
-	return p.work(cmp.Or(summaries(packets), work.Submission)), err
+	return p.workWith(cmp.Or(summaries(packets), work.Submission)), err
 }
