@@ -33,6 +33,22 @@ func TestATransfereeThatRunsOutOfBudgetPostsItsAnswers(t *testing.T) {
 	})
 }
 
+func TestTheLastTaskOfAVerifiedPlanPostsItsAnswersIfItFails(t *testing.T) {
+	asksAndFails := func(req llmtest.Request) llmtest.Answer {
+		if req.Last().Role == "tool" {
+			return llmtest.Answer{Status: 400}
+		}
+		return llmtest.Ask("c", "it")(req)
+	}
+	scenario(t, cast{"assistant": llmtest.Then(llmtest.Plan("a one", "b two")), "b": asksAndFails, "c": after(time.Minute, obliges)}.script, func(r *rig) {
+		r.options.Goals.Delegation.Verifier = "v"
+		r.connect("assistant a b", "b c", "v")
+		r.owner.Say("go")
+		r.pass(time.Hour)
+		r.holds(r.transcript(r.owner), "Verification: v", "c did it")
+	})
+}
+
 func TestAnAnswerSurvivesARemovedConnection(t *testing.T) {
 	scenario(t, cast{"assistant": asks("a"), "a": after(2*time.Minute, obliges)}.script, func(r *rig) {
 		r.connect("assistant a b")

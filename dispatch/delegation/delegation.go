@@ -159,11 +159,11 @@ func (o *Office) equip(tx *store.Tx, seat Seat, heard int, agent *agents.Agent, 
 func (o *Office) roster(tx *store.Tx, connections []agents.ID) string {
 	entries := make([]string, len(connections))
 	for i, id := range connections {
-		state, role := i18n.PresenceRunning, ""
-		if other := o.Agents.Get(id); other == nil || presence.Stopped(tx, id) {
+		other, state, role := o.Agents.Get(id), i18n.PresenceRunning, ""
+		if other == nil || presence.Stopped(tx, id) {
 			state = i18n.PresenceStopped
 		}
-		if other := o.Agents.Get(id); other != nil && other.Team.Role != "" {
+		if other != nil && other.Team.Role != "" {
 			role = " [" + other.Team.Role + "]"
 		}
 		entries[i] = fmt.Sprintf("%s%s: %s", id, role, o.Language.Text(state))

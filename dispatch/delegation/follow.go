@@ -35,11 +35,12 @@ func (o *Office) Follow(tx *store.Tx, t *waves.Tally) {
 	}
 	o.log(tx, t, &f)
 	if t.Settles && f.Verifier != "" && !t.Cancelled {
-		if o.verify(tx, t, &f); t.Extra != nil {
-			return
-		}
+		o.verify(tx, t, &f)
 	}
-	o.show(tx, t, &f)
+	// With a verifier to wait for, another tally follows at once. It does not list these Ended again.
+	if t.Extra == nil {
+		o.show(tx, t, &f)
+	}
 	for _, task := range t.Ended {
 		o.warnOfLimit(tx, t, task)
 		if o.reachesPeople(t.Cause) && (!t.Cancelled || f.Abandoned && task.State == waves.Answered) {
@@ -47,7 +48,7 @@ func (o *Office) Follow(tx *store.Tx, t *waves.Tally) {
 		}
 	}
 	switch {
-	case !t.Settles || !t.Detached || t.Kind != planning:
+	case !t.Settles || t.Extra != nil || !t.Detached || t.Kind != planning:
 	case t.Cancelled && presence.Stopped(tx, t.Parent.Agent):
 		post(tx, t.Cause, append([]channels.Markdown{o.say(i18n.CannotAnswer, presence.Absence(t.Parent.Agent).Explain(o.Language))}, o.answers(tx, t.Wave)...))
 	case !t.Cancelled:
