@@ -141,6 +141,15 @@ func TestAnAgentWithNothingToReportPostsNothing(t *testing.T) {
 	})
 }
 
+func TestAReportKeepsASectionThatHasNothingToReport(t *testing.T) {
+	scenario(t, llmtest.Say("Errors:\nNothing to report.\n\nOverdue:\nThe rent\nNOTHING_TO_REPORT"), func(r *rig) {
+		room := r.agenda("", r.due("job", "every 1h"))
+		r.pass(90 * time.Minute)
+		r.holds(r.transcript(room), "Nothing to report.", "The rent")
+		r.lacks(r.transcript(room), "NOTHING")
+	})
+}
+
 func TestAScheduleThatKeepsFailingPausesItselfAndSaysSoOnce(t *testing.T) {
 	scenario(t, llmtest.Always(llmtest.Answer{Status: 401}), func(r *rig) {
 		room := r.agenda("", r.due("job", "every 1h"))

@@ -29,7 +29,7 @@ const (
 // inChat lists the schedules that were set in each chat and its threads.
 const inChat store.Table[channels.ConversationID, []ID] = "schedule-in-chat"
 
-func list(tx *store.Tx, where channels.Address, edit func([]ID) []ID) {
+func changeInChat(tx *store.Tx, where channels.Address, edit func([]ID) []ID) {
 	key := where.In("").Conversation()
 	ids, _ := inChat.Get(tx, key)
 	if ids = edit(ids); len(ids) == 0 {
@@ -120,7 +120,7 @@ func (k *Keeper) add(tx *store.Tx, by Author, agent agents.ID, d Definition) cha
 	r.Name, r.Zone = string(r.ID), s.Zone
 	r.arm(tx, tx.Now().Truncate(time.Second))
 	records.Put(tx, r.ID, r)
-	list(tx, by.Where, func(ids []ID) []ID { return append(ids, r.ID) })
+	changeInChat(tx, by.Where, func(ids []ID) []ID { return append(ids, r.ID) })
 	var quiet channels.Markdown
 	if s.Quiet.Covers(r.Next) || d.Rule.Every > 0 && s.Quiet.From != s.Quiet.To {
 		quiet = k.say(i18n.ProactiveQuiet, s.Quiet.String())

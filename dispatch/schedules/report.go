@@ -23,13 +23,19 @@ const (
 
 // silence reports whether an answer says that there is nothing to report, and returns the rest of it.
 func silence(said channels.Markdown) (rest string, silent bool) {
+	bare := func(line string) string { return strings.Trim(line, " \r`*_.。[]「」\"") }
 	lines := strings.Split(string(said), "\n")
 	kept := slices.DeleteFunc(slices.Clone(lines), func(line string) bool {
-		return strings.EqualFold(strings.ReplaceAll(strings.Trim(line, " \r`*_.。[]「」\""), " ", "_"), nothing)
+		return strings.EqualFold(strings.ReplaceAll(bare(line), " ", "_"), nothing)
 	})
 	rest = strings.TrimSpace(strings.Join(kept, "\n"))
 	_, long := text.Head(rest, maxAside)
-	return rest, len(kept) < len(lines) && len(kept) <= 2 && !long
+	if len(kept) < len(lines) && len(kept) <= 2 && !long {
+		return rest, true
+	}
+	// In a report, the plain words may be all that stands under a heading. Only the marker goes.
+	kept = slices.DeleteFunc(lines, func(line string) bool { return strings.EqualFold(bare(line), nothing) })
+	return strings.TrimSpace(strings.Join(kept, "\n")), false
 }
 
 // report posts an answer, under a warning if there is a doubt about it.

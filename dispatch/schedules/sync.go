@@ -124,6 +124,6 @@ func (k *Keeper) remove(tx *store.Tx, r *record) {
 	r.disarm(tx)
 	turns.Trim(tx, r.aside(k.destination(tx, r)).Conversation(), true)
 	if records.Delete(tx, r.ID); r.Author != nil {
-		list(tx, r.Author.Where, func(ids []ID) []ID { return slices.DeleteFunc(ids, func(id ID) bool { return id == r.ID }) })
+		changeInChat(tx, r.Author.Where, func(ids []ID) []ID { return slices.DeleteFunc(ids, func(id ID) bool { return id == r.ID }) })
 	}
 }
