@@ -149,16 +149,24 @@ func readCalendar(got func(group string) string) (r Rule, _ error) {
 	}
 	part, half := got("daily")+got("of")+got("each2")+got("part")+got("when"), got("half")
 	night := strings.Contains(part, "evening") || strings.Contains(part, "night") || strings.ContainsAny(part, "晩夕夜")
+	// A night's hours before dawn are the small ones. From 5 on, the words must leave no doubt of it.
+	dawn := 5
+	if half == "a" || strings.Contains(part, "深夜") {
+		dawn = 7
+	} else if strings.Contains(part, "evening") || strings.Contains(part, "夕") {
+		dawn = 4
+	}
 	switch word := got("word"); {
-	// "Friday at 3pm" is one Friday.
+	// "Friday at 3pm" is one Friday, and 「毎月」 is every month.
 	case bits.OnesCount8(uint8(r.Days)) == 1 && got("each") == "" && !strings.HasSuffix(got("days"), "days"),
+		got("each") == "毎" && got("days") == "月",
 		word+got("minute")+got("sharp")+half+got("when") == "" && got("at") != "at":
 		return r, i18n.Error(i18n.RuleUnreadable)
 	case half != "" && (h < 1 || h > 12), h > 24 || h == 24 && got("sharp") == "", n > 59:
 		return r, i18n.Error(i18n.RuleNoSuchTime)
 	case word != "":
 		h = map[bool]int{false: 12, true: 24}[word == "midnight"]
-	case night && half != "p" && (h == 12 || h < 4): // Friday night at 1 is on Saturday
+	case night && half != "p" && (h == 12 || h < dawn): // Friday night at 1 is on Saturday
 		h = h%12 + 24
 	case half == "a" || strings.Contains(part, "午前"):
 		h %= 12
