@@ -94,7 +94,7 @@ func (c Case) checkFiles() error {
 		if !filepath.IsLocal(strings.TrimSpace(name)) || path.Clean(name) == "." || strings.HasSuffix(name, "/") {
 			return i18n.Error(i18n.EvalBadPath, name)
 		}
-		if slices.Contains(c.Contains[name], "") {
+		if slices.ContainsFunc(c.Contains[name], func(wanted string) bool { return fold(wanted) == "" }) {
 			return i18n.Error(i18n.EvalContainsEmpty, name)
 		}
 	}

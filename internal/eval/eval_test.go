@@ -24,6 +24,15 @@ func TestATextIsFoundHoweverItIsSpacedButNotInALongerNumber(t *testing.T) {
 	}
 }
 
+func TestABlankTextWhichAnyFileWouldHoldIsRefused(t *testing.T) {
+	for wanted, refused := range map[string]bool{"": true, " \n": true, "　": true, " 1 ": false} {
+		c := Case{Contains: map[string][]string{"a.md": {wanted}}}
+		if err := c.checkFiles(); (err != nil) != refused {
+			t.Errorf("%q: %v", wanted, err)
+		}
+	}
+}
+
 func TestACellIsResolvedByEnoughResultsOfTheModelsOwn(t *testing.T) {
 	seat := Seat{teams.Verifier, "m"}
 	ruled := Result{Seat: seat, Verdict: Accept, Agrees: new(true), Used: llm.Usage{Input: 1}}
