@@ -102,6 +102,10 @@ func (d *desk) goalStatus(ctx context.Context, request sdk.CallToolRequest, g go
 	}
 	status, err := d.backend.GoalStatus(ctx, callerOf(ctx, request), g.ID)
 	status.Waiting, status.Feedback, status.Result = d.Secrets.Hide(status.Waiting), d.Secrets.Hide(status.Feedback), d.Secrets.Hide(status.Result)
+	status.Files = slices.Clone(status.Files)
+	for i, name := range status.Files {
+		status.Files[i] = d.Secrets.Hide(name)
+	}
 	return structured(status), err
 }
 

@@ -57,7 +57,7 @@ func (*backend) CreateGoal(_ context.Context, _ Caller, g Goal) (string, error) 
 }
 
 func (*backend) GoalStatus(_ context.Context, _ Caller, id string) (GoalStatus, error) {
-	return GoalStatus{ID: id, State: "done", Round: 2, RoundCap: 5, Result: token, Files: []string{"a.md"}}, nil
+	return GoalStatus{ID: id, State: "done", Round: 2, RoundCap: 5, Result: token, Files: []string{"a.md", token + ".md"}}, nil
 }
 
 func TestTheTypeScriptClient(t *testing.T) {
@@ -71,7 +71,7 @@ func TestTheTypeScriptClient(t *testing.T) {
 ask_agent(message) create_goal(goal,criteria) goal_status(id)
 ok: {TypeScript クライアント} {hello ann c}
 error: the tool failed: [secret]
-ok: {"id":"a report[short true]","state":"done","round":2,"round_cap":5,"result":"[secret]","files":["a.md"]}
+ok: {"id":"a report[short true]","state":"done","round":2,"round_cap":5,"result":"[secret]","files":["a.md","[secret].md"]}
 ok: the wait has ended
 ok: the wait has ended
 `
