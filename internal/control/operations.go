@@ -168,10 +168,11 @@ func (s server) allowed(ctx context.Context, arguments url.Values) ([]string, er
 }
 
 func (s server) agents(ctx context.Context, arguments url.Values) ([]string, error) {
-	answer, err := s.Gateway.Roster(ctx)
-	if len(arguments) > 0 {
-		answer, err = s.Gateway.Switch(ctx, arguments.Get("start")+arguments.Get("stop"), arguments.Has("start"))
+	if len(arguments) == 0 {
+		roster, err := s.Gateway.Roster(ctx)
+		return []string{roster}, err
 	}
+	answer, err := s.Gateway.Switch(ctx, arguments.Get("start")+arguments.Get("stop"), arguments.Has("start"))
 	return []string{answer}, err
 }
 
