@@ -8,6 +8,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"html"
 	"io"
 	"net/url"
@@ -44,7 +45,9 @@ func (s Set) Add(values ...string) {
 	for _, v := range values {
 		if len(v) >= minLength {
 			quoted := strconv.Quote(v)
-			all = append(all, v, quoted[1:len(quoted)-1], url.QueryEscape(v), html.EscapeString(v), strings.ReplaceAll(html.EscapeString(v), "+", "&#43;"))
+			marshalled, _ := json.Marshal(v) // a string always can be
+			all = append(all, v, quoted[1:len(quoted)-1], string(marshalled[1:len(marshalled)-1]))
+			all = append(all, url.QueryEscape(v), html.EscapeString(v), strings.ReplaceAll(html.EscapeString(v), "+", "&#43;"))
 		}
 	}
 	// Longest first, so that a secret which contains another is hidden whole.

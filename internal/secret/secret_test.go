@@ -17,3 +17,9 @@ func TestASecretThatJSONEscapesIsMaskedInTheLog(t *testing.T) {
 		}
 	}
 }
+
+func TestASecretIsMaskedAsGoMarshalsIt(t *testing.T) {
+	if got := NewSet("salt&pepper").Hide(`{"key":"salt\u0026pepper"}`); got != `{"key":"[secret]"}` {
+		t.Error(got)
+	}
+}
