@@ -129,7 +129,7 @@ func (j Journal) Calls() []Call {
 			continue
 		}
 		if !begun {
-			calls = append(calls, Call{ToolCall: pending[0], Result: Result{Status: Unknown}, Paths: step.Paths})
+			calls = append(calls, Call{ToolCall: pending[0], Status: Unknown, Paths: step.Paths})
 			pending = pending[1:]
 		}
 		call := &calls[len(calls)-1]

@@ -198,7 +198,7 @@ func (r *run) result(output tools.Output, err error) *Result {
 }
 
 func (r *run) unknown() *Result {
-	return &Result{Status: Unknown, Output: tools.Output{Text: r.Language.Text(i18n.ToolOutcomeUnknown)}}
+	return &Result{Status: Unknown, Text: r.Language.Text(i18n.ToolOutcomeUnknown)}
 }
 
 var flaws = map[llm.Flaw]i18n.Phrase{llm.CutOff: i18n.ToolCutOff, llm.Masked: i18n.ToolMasked}

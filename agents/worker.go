@@ -84,7 +84,7 @@ func (c Call) deeds() (calls []Call) {
 			status = Failed
 		}
 		calls = append(calls, Call{
-			ToolCall: llm.ToolCall{Name: d.Tool, Arguments: d.Arguments}, Result: Result{Status: status, Output: tools.Output{Text: d.Result}},
+			Name: d.Tool, Arguments: d.Arguments, Status: status, Text: d.Result,
 			Mutating: d.Mutates, Paths: d.Paths,
 		})
 	}

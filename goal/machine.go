@@ -15,7 +15,7 @@ const (
 
 // New creates a goal: queued, or waiting for leave to start.
 func New(id ID, contract Contract, terms Terms, now time.Time) (Goal, []Effect) {
-	m := machine{now: now, Goal: Goal{ID: id, Contract: contract, Terms: terms, Stage: StageWork, Round: 1, RoundCap: terms.Rounds}}
+	m := machine{now: now, ID: id, Contract: contract, Terms: terms, Stage: StageWork, Round: 1, RoundCap: terms.Rounds}
 	switch {
 	case terms.PlanFirst: // whose approval is also that of the start
 		m.Stage = StagePlan

@@ -44,12 +44,12 @@ type answer interface {
 }
 
 // read returns the verdict in a reply, as the mode has it.
-func read[A answer](h *hearing, parser, reply string) (goal.Verdict, error) {
-	verdict, err := readAs[A](h, reply, false)
+func (h *hearing) read[A answer](parser, reply string) (goal.Verdict, error) {
+	verdict, err := h.readAs[A](reply, false)
 	if h.Parsing == Lenient {
 		return verdict, err
 	}
-	_, violation := readAs[A](h, reply, true)
+	_, violation := h.readAs[A](reply, true)
 	comparison := Incident{Kind: Compared, Subject: parser, Result: Agree}
 	if violation != nil {
 		comparison.Result, comparison.Detail = StrictRejects, text.Clip(text.OneLine(reply), 200)
@@ -76,7 +76,7 @@ func notJSON(reply string) error {
 	return i18n.Error(i18n.VerdictNotJSON, text.Clip(text.OneLine(reply), 80))
 }
 
-func readAs[A answer](h *hearing, reply string, exact bool) (goal.Verdict, error) {
+func (h *hearing) readAs[A answer](reply string, exact bool) (goal.Verdict, error) {
 	body, around := fenced.ReplaceAllString(strings.TrimSpace(reply), "$1"), ""
 	if from, to := strings.Index(body, "{"), strings.LastIndex(body, "}")+1; !exact && from >= 0 && to > from {
 		body, around = body[from:to], strings.TrimSpace(body[:from]+" "+body[to:])

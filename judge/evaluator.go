@@ -37,7 +37,7 @@ func (h *hearing) askEvaluator(ctx context.Context) (verdict goal.Verdict, _ err
 	}
 	reply, err := h.ask(ctx, h.Language.Text(i18n.JudgeEvaluator), evaluatorFormat, "")
 	if err == nil {
-		verdict, err = read[evaluation](h, "pre_evaluator", reply)
+		verdict, err = h.read[evaluation]("pre_evaluator", reply)
 	}
 	if h.halted != nil {
 		return verdict, h.halted

@@ -78,7 +78,7 @@ func (c Case) workersWords() []string {
 
 // Account returns the case as a judge reads it, for another who checks the work.
 func (c Case) Account(lang i18n.Language) string {
-	return (&hearing{Judge: Judge{Language: lang}, Case: c, divisor: 1}).prompt()
+	return (&hearing{Language: lang, Case: c, divisor: 1}).prompt()
 }
 
 func (h *hearing) prompt() string {

@@ -48,7 +48,7 @@ func (h *hearing) external(ctx context.Context) (goal.Verdict, error) {
 	case !json.Valid([]byte(result.Stdout)): // a program that prints more has gone wrong
 		return goal.Verdict{}, notJSON(result.Stdout)
 	}
-	return read[externalAnswer](h, "external", result.Stdout)
+	return h.read[externalAnswer]("external", result.Stdout)
 }
 
 func (h *hearing) ending(c child.Command, result child.Result) string {

@@ -108,7 +108,7 @@ func TestDepthFollowsDifficulty(t *testing.T) {
 		"Write a haiku": false, "俳句を書いて": false, "Compare two vendors": true, "競合を調査して": true,
 		strings.Repeat("word ", 30): false, strings.Repeat("字", 60): true,
 	} {
-		schema := string((&hearing{Case: Case{Contract: goal.NewContract(objective, "")}}).panelFormat().Schema)
+		schema := string((&hearing{Contract: goal.NewContract(objective, "")}).panelFormat().Schema)
 		if strings.Contains(schema, "completeness") != deep || !strings.Contains(schema, "safety") {
 			t.Errorf("%s: got %s", objective, schema)
 		}
@@ -130,8 +130,8 @@ func TestStrictReplyParsing(t *testing.T) {
 		"prose":           {"It passes.", false, false, BothReject},
 	} {
 		for mode, want := range map[Parsing]bool{Lenient: c.lenient, Shadow: c.lenient, Strict: c.strict} {
-			h := &hearing{Judge: Judge{Parsing: mode}, Case: twoCriteria}
-			verdict, _ := read[panelAnswer](h, "panel", c.reply)
+			h := &hearing{Parsing: mode, Case: twoCriteria}
+			verdict, _ := h.read[panelAnswer]("panel", c.reply)
 			counted := len(h.Incidents) == 1 && h.Incidents[0].Result == c.comparison
 			if (verdict.Outcome == goal.Accepted) != want || counted == (mode == Lenient) {
 				t.Errorf("%s, %s: got %+v, %+v", name, mode, verdict, h.Incidents)
@@ -235,14 +235,14 @@ func FuzzVerdict(f *testing.F) {
 			_ = json.Unmarshal([]byte(reply[from:to+1]), &plain)
 		}
 		allPass := plain.Correctness.Pass && plain.Safety.Pass && len(plain.Criteria) == 2 && !slices.Contains(plain.Criteria, struct{ Pass bool }{})
-		lenient, _ := readAs[panelAnswer](h, reply, false)
-		if strict, err := readAs[panelAnswer](h, reply, true); lenient.Outcome == goal.Accepted && !allPass || err == nil && strict.Outcome != lenient.Outcome {
+		lenient, _ := h.readAs[panelAnswer](reply, false)
+		if strict, err := h.readAs[panelAnswer](reply, true); lenient.Outcome == goal.Accepted && !allPass || err == nil && strict.Outcome != lenient.Outcome {
 			t.Errorf("the panel gives %q leniently and %q strictly", lenient.Outcome, strict.Outcome)
 		}
-		if v, _ := readAs[evaluation](h, reply, false); v.Outcome == goal.Accepted {
+		if v, _ := h.readAs[evaluation](reply, false); v.Outcome == goal.Accepted {
 			t.Error("the evaluator accepts")
 		}
-		if v, _ := readAs[externalAnswer](h, reply, false); v.Outcome == goal.Accepted && plain.Pass != true && !strings.EqualFold(fmt.Sprint(plain.Pass), "pass") {
+		if v, _ := h.readAs[externalAnswer](reply, false); v.Outcome == goal.Accepted && plain.Pass != true && !strings.EqualFold(fmt.Sprint(plain.Pass), "pass") {
 			t.Error("the external judge accepts")
 		}
 	})

@@ -53,7 +53,7 @@ func (h *hearing) panel(ctx context.Context, reminder string) (goal.Verdict, err
 	if err != nil {
 		return goal.Verdict{}, err
 	}
-	return read[panelAnswer](h, "panel", reply)
+	return h.read[panelAnswer]("panel", reply)
 }
 
 // finding is the panel's answer on one aspect or criterion. Its pointers keep a

@@ -20,7 +20,7 @@ func (q Queue[P]) Add(tx *Tx, lane Lane, payload P) { q.AddAt(tx, lane, time.Tim
 
 // AddAt sets a timer; see [Job.Due].
 func (q Queue[P]) AddAt(tx *Tx, lane Lane, due time.Time, payload P) {
-	tx.batch.Jobs = append(tx.batch.Jobs, Job{Queue: QueueName(q), Lane: lane, Due: due, Payload: encode(tx, payload)})
+	tx.batch.Jobs = append(tx.batch.Jobs, Job{Queue: QueueName(q), Lane: lane, Due: due, Payload: tx.encode(payload)})
 }
 
 // Cancel removes a timer that an earlier transaction set.

@@ -10,7 +10,7 @@ import (
 // recordFormat is the first byte of every record and job; JSON follows it.
 const recordFormat = '1'
 
-func encode[V any](tx *Tx, value V) []byte {
+func (tx *Tx) encode[V any](value V) []byte {
 	body, err := json.Marshal(value)
 	tx.Fail(err)
 	return append([]byte{recordFormat}, body...)
@@ -55,7 +55,7 @@ func (Table[ID, V]) decode(tx *Tx, key Key, raw []byte) (value V) {
 }
 
 // Put writes a record.
-func (t Table[ID, V]) Put(tx *Tx, id ID, value V) { tx.write(t.Key(id), encode(tx, value)) }
+func (t Table[ID, V]) Put(tx *Tx, id ID, value V) { tx.write(t.Key(id), tx.encode(value)) }
 
 // Delete removes a record, if there is one.
 func (t Table[ID, V]) Delete(tx *Tx, id ID) { tx.write(t.Key(id), nil) }

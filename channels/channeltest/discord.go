@@ -95,7 +95,7 @@ func (d *Discord) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		d.serveGateway(w, r)
 		return
 	}
-	c := discordCall{Call: Call{Method: r.Method + " " + discordRoute.ReplaceAllString(path, "/*")}, host: r.Host}
+	c := discordCall{Method: r.Method + " " + discordRoute.ReplaceAllString(path, "/*"), host: r.Host}
 	for _, id := range discordRoute.FindAllString(path, -1) {
 		c.ids = append(c.ids, id[1:])
 	}

@@ -84,7 +84,7 @@ func inline(text string, look channels.Look) string {
 		text = escape(text)
 	case !web || strings.Contains(look.Link, "*") || strings.Contains(look.Link, "~~"):
 		// It would not be a link, or would end the styles around it.
-		text = escape(channels.Rich{{Text: text, Look: channels.Look{Link: look.Link}}}.Plain().String())
+		text = escape(channels.Rich{{Text: text, Link: look.Link}}.Plain().String())
 	case text == look.Link:
 		text = url
 	case plainLabel.MatchString(text):

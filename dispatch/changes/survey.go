@@ -57,7 +57,7 @@ func (c *camera) look(folder fs.FS) (survey, error) {
 			s := c.surveyed[name]
 			if s.Size != info.Size() || !s.modified.Equal(info.ModTime()) || s.recent && s.SHA256 != unread {
 				room += int64(len(s.content))
-				s = sighting{File: digest.File{Size: info.Size(), SHA256: unread}, modified: info.ModTime(), recent: now.Sub(info.ModTime()) < tick}
+				s = sighting{Size: info.Size(), SHA256: unread, modified: info.ModTime(), recent: now.Sub(info.ModTime()) < tick}
 				if s.Size <= min(maxHeld, room) {
 					s.File, s.content, _ = digest.Read(folder, name, maxHeld) // one that has gone has no hash
 					room -= int64(len(s.content))

@@ -46,8 +46,8 @@ func TestParse(t *testing.T) {
 		},
 		outcomes("", "json:{\n\"type\": \"array\"\n}", "check:tests"): {"/goal x || outcome:json:{\n\"type\": \"array\"\n}\noutcome:check:tests"},
 		outcomes("", "json:`{\"pattern\":\"a||b\"}`"):                 {"/goal x || outcome:json:`{\"pattern\":\"a||b\"}`"},
-		outcomes("", "xml:a"):                                         {"/goal x || outcome:xml:a"},
-		create("Explain `outcome:files:` to us", ""):                  {"/goal Explain `outcome:files:` to us"},
+		outcomes("", "xml:a"):                        {"/goal x || outcome:xml:a"},
+		create("Explain `outcome:files:` to us", ""): {"/goal Explain `outcome:files:` to us"},
 
 		{Kind: GoalCreate, Text: "Write it", Criteria: "a", PlanFirst: true}: {"/goal plan Write it || a", "/goal ＰＬＡＮ：Write it｜｜a", "/goal 計画　Write it || a"},
 		create("planet facts", ""):                        {"/goal planet facts"},

@@ -21,7 +21,7 @@ import (
 func (j *job) caller() waves.Caller {
 	g := &j.g
 	return waves.Caller{
-		Parent: waves.Parent{Journal: journalOf(j.Goal, j.Round), Agent: g.Agent, Queue: store.QueueName(attempts), Lane: store.Lane(j.Goal)},
+		Journal: journalOf(j.Goal, j.Round), Agent: g.Agent, Queue: store.QueueName(attempts), Lane: store.Lane(j.Goal),
 		Cause: waves.Cause{
 			Where: g.Home, For: g.Creator, Goal: j.Goal, Attempt: j.Number, Budget: g.budget(), Unattended: g.Unattended,
 			Scope: turns.Scope(g.Origin), Room: room.ID(waves.OfGoal(cmp.Or(g.Parent, g.ID))),

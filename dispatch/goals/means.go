@@ -55,10 +55,8 @@ var capDetails = map[spend.Span]goal.Detail{spend.PerGoal: goal.GoalCap, spend.P
 func (j *job) gate() *permits.Gate {
 	return &permits.Gate{
 		Office: j.Office, Guards: j.agent.Guards, Task: j.task, Wanted: j.wanted,
-		Asker: permits.Asker{
-			Journal: journalOf(j.Goal, j.Round), Agent: j.g.Agent, Goal: j.Goal, For: j.g.Creator, Where: j.g.Home,
-			Queue: store.QueueName(attempts), Lane: store.Lane(j.Goal),
-		},
+		Journal: journalOf(j.Goal, j.Round), Agent: j.g.Agent, Goal: j.Goal, For: j.g.Creator, Where: j.g.Home,
+		Queue: store.QueueName(attempts), Lane: store.Lane(j.Goal),
 		Parked: func(tx *store.Tx) {
 			releaseSlot(tx, j.Goal) // or a few unanswered cards would hold up every goal
 			j.setParked(tx, true)

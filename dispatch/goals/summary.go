@@ -68,6 +68,6 @@ func (d *Driver) Watch(id goal.ID) (changed <-chan struct{}, stop func()) {
 
 // Each visits every goal.
 func Each(ctx context.Context, db store.Store, lang i18n.Language, visit func(Summary) error) error {
-	d := Driver{Options: Options{Language: lang}}
+	d := Driver{Language: lang}
 	return records.Each(ctx, db, func(_ goal.ID, r record) error { return visit(d.summary(r)) })
 }

@@ -104,7 +104,7 @@ func (m *message) carryOut() (answer channels.Message) {
 	switch c.Kind {
 	case command.Chat: // which is no command
 	case command.New:
-		if turns.Arrange(tx, where, turns.Order{Session: command.Session{Verb: command.Begin}}); !goals.Silenced(tx, where) {
+		if turns.Arrange(tx, where, turns.Order{Verb: command.Begin}); !goals.Silenced(tx, where) {
 			answer.Text = cmp.Or(m.ask(m.request(c.Text)), m.held())
 		} else if c.Text != "" || len(m.Attachments) > 0 {
 			answer.Text = m.say(i18n.GoalSilences)

@@ -38,7 +38,7 @@ func (l *Ledger) Join(ctx context.Context, agent agents.ID, payer string, b Budg
 	defer l.mu.Unlock()
 	p := l.budgets[b]
 	if p == nil {
-		p = &pot{budget: b, share: share{key: b.ID, books: b.Spent}}
+		p = &pot{budget: b, key: b.ID, books: b.Spent}
 		if err := store.View(ctx, l.Store, func(tx *store.Tx) { p.used = b.Spent(tx) }); err != nil {
 			return nil, err
 		}

@@ -69,7 +69,7 @@ func (l *Ledger) today(ctx context.Context, agent agents.ID) (*pot, error) {
 	if p := l.pots[agent]; p != nil && p.day == day {
 		return p, nil
 	}
-	p := &pot{day: day, share: share{key: string(day) + "/" + string(agent), books: func(tx *store.Tx) llm.Usage { return On(tx, day, agent).Sum() }}}
+	p := &pot{day: day, key: string(day) + "/" + string(agent), books: func(tx *store.Tx) llm.Usage { return On(tx, day, agent).Sum() }}
 	if err := store.View(ctx, l.Store, func(tx *store.Tx) { p.used = p.books(tx) }); err != nil {
 		return nil, err
 	}

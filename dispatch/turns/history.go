@@ -112,9 +112,9 @@ func (h history) save(tx *store.Tx, c *conversation) {
 // next returns a new session, unless this one is new.
 func (h history) next() history {
 	if h.Last == 0 {
-		return history{id: h.id, session: session{Number: h.Number}, highest: h.highest, left: h.left}
+		return history{id: h.id, Number: h.Number, highest: h.highest, left: h.left}
 	}
-	return history{id: h.id, session: session{Number: h.highest + 1}, highest: h.highest + 1, left: h.session}
+	return history{id: h.id, Number: h.highest + 1, highest: h.highest + 1, left: h.session}
 }
 
 // of returns the history as an agent may see it: not what was said to another.

@@ -47,7 +47,7 @@ func (h history) strays(r Request) bool {
 
 func (j *job) caller() waves.Caller {
 	c := waves.Caller{
-		Parent: waves.Parent{Journal: j.journal(), Agent: j.input.Agent, Queue: store.QueueName(queue), Lane: store.Lane(j.past.id)},
+		Journal: j.journal(), Agent: j.input.Agent, Queue: store.QueueName(queue), Lane: store.Lane(j.past.id),
 		Cause: waves.Cause{
 			Where: j.Where, For: j.input.From, Budget: spend.Budget{ID: string(j.journal()), Span: spend.PerRequest},
 			Scope: Scope(j.Where), Room: j.past.room(j.past.Number),

@@ -178,9 +178,8 @@ func (j *job) compose(ctx context.Context) (*agents.Turn, error) {
 	t := j.past.turn(j.Language)
 	t.Request, t.Scope, t.WordsOnly = llm.Message{Role: llm.User, Text: gone + j.prompt(), Media: shown}, Scope(j.Where), j.input.Compact
 	t.Journal, t.Tools, t.Progress, t.Meter = j.earlier, j.Porter.Tools(j.agent, j.Where.Channel), &j.progress, j.tab
-	t.Gate = &permits.Gate{Office: j.Office, Guards: j.agent.Guards, Task: j.task, Wanted: j.wanted, Asker: permits.Asker{
-		Journal: j.journal(), Agent: j.input.Agent, For: j.input.From, Where: j.Where, Queue: store.QueueName(queue), Lane: store.Lane(j.past.id),
-	}}
+	t.Gate = &permits.Gate{Office: j.Office, Guards: j.agent.Guards, Task: j.task, Wanted: j.wanted,
+		Journal: j.journal(), Agent: j.input.Agent, For: j.input.From, Where: j.Where, Queue: store.QueueName(queue), Lane: store.Lane(j.past.id)}
 	t.Record = j.journal().Recorder(j.task, len(j.earlier), func(tx *store.Tx, step agents.Step) bool {
 		if j.tab.Save(tx); j.input.Waiter == nil { // who gets the files with the answer
 			j.Porter.Post(tx, j.Where, step)

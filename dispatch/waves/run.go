@@ -158,9 +158,8 @@ func (j *job) turn(ctx context.Context) (none agents.Answer, _ error) {
 	}
 	j.tab.For(cause.For)
 	self := Parent{Journal: j.Task, Agent: j.t.Agent, Queue: store.QueueName(runs), Lane: store.Lane(j.Task)}
-	gate := &permits.Gate{Office: j.Office, Guards: agent.Guards, Task: j.task, Wanted: j.wanted, Parked: j.parkForOwner, Asker: permits.Asker{
-		Journal: j.Task, Agent: j.t.Agent, For: cause.For, Where: cause.Where, Queue: self.Queue, Lane: self.Lane,
-	}}
+	gate := &permits.Gate{Office: j.Office, Guards: agent.Guards, Task: j.task, Wanted: j.wanted, Parked: j.parkForOwner,
+		Journal: j.Task, Agent: j.t.Agent, For: cause.For, Where: cause.Where, Queue: self.Queue, Lane: self.Lane}
 	turn := agents.Turn{Scope: cause.Scope, Journal: j.steps, Gate: gate, Meter: j.tab, Tools: j.Porter.Tools(&agent, cause.Where.Channel)}
 	// A goal's grants are for its own agent, and not for others that it asks.
 	if j.t.Agent == j.w.Parent.Agent && cause.Goal != "" {

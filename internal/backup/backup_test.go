@@ -310,7 +310,7 @@ func TestWhatRestoreRefuses(t *testing.T) {
 	beside := filepath.Dir(h.path)
 	first := file(manifestName, `{"goalpost_backup_format":1}`)
 	link := func(kind byte, target string) entry {
-		return entry{Header: tar.Header{Typeflag: kind, Name: "home/link", Linkname: target}}
+		return entry{Typeflag: kind, Name: "home/link", Linkname: target}
 	}
 	for _, c := range []struct {
 		want    string

@@ -55,10 +55,10 @@ func (s Source) Write(ctx context.Context, out io.Writer) (Report, error) {
 	w := &writer{Source: s, tar: tar.NewWriter(interruptible{ctx, zipped}), made: time.Now().UTC().Truncate(time.Second)}
 	// The store goes first, so that every file which it speaks of has been written.
 	for _, step := range []func() error{
-		func() error { return addJSON(w, manifestName, manifest{format, w.made}) },
+		func() error { return w.addJSON(manifestName, manifest{format, w.made}) },
 		w.addStore,
 		w.addHome,
-		func() error { return addJSON(w, contentsName, w.Contents) },
+		func() error { return w.addJSON(contentsName, w.Contents) },
 		w.tar.Close, zipped.Close, buffered.Flush,
 	} {
 		if err := step(); err != nil {
@@ -81,7 +81,7 @@ func (w *writer) addStore() error {
 	})
 }
 
-func addJSON[T any](w *writer, name string, value T) error {
+func (w *writer) addJSON[T any](name string, value T) error {
 	content, err := json.Marshal(value)
 	if err != nil {
 		return err

@@ -120,7 +120,7 @@ func (c Config) IdleTokens() (variables []string) {
 }
 
 func (k *checker) channels(c *Config) {
-	c.Channels = checkEach(k, "channels", c.Channels, k.channel)
+	c.Channels = k.each("channels", c.Channels, k.channel)
 	var faults []error
 	tokens := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(c.Channels)) {

@@ -87,8 +87,8 @@ func (k *checker) bearerToken(key, reference string) string {
 	return token
 }
 
-// checkEach checks named sections. Like every other key, a name is the same in any letter case.
-func checkEach[T any](k *checker, table string, sections map[string]T, check func(key string, section T) T) map[string]T {
+// each checks named sections. Like every other key, a name is the same in any letter case.
+func (k *checker) each[T any](table string, sections map[string]T, check func(key string, section T) T) map[string]T {
 	checked := map[string]T{}
 	for _, name := range slices.Sorted(maps.Keys(sections)) {
 		if _, taken := checked[strings.ToLower(name)]; taken {

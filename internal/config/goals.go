@@ -171,7 +171,7 @@ func (k *checker) goals(c *Config) {
 		}
 	}
 
-	c.Checks = checkEach(k, "checks", c.Checks, func(key string, check Check) Check {
+	c.Checks = k.each("checks", c.Checks, func(key string, check Check) Check {
 		if !isName(checkName, strings.TrimPrefix(key, "checks.")) {
 			k.fail(key, "needs a name of up to 40 letters, digits, dots, - and _")
 		}

@@ -66,7 +66,7 @@ func (k *checker) modelFromEnvironment() Model {
 }
 
 func (k *checker) models(c *Config) {
-	c.Models = checkEach(k, "models", c.Models, k.model)
+	c.Models = k.each("models", c.Models, k.model)
 	for _, name := range slices.Sorted(maps.Keys(c.Models)) {
 		if m := c.Models[name]; m.Fallback == name {
 			k.fail("models."+name+".fallback", "is the model itself")

@@ -118,7 +118,7 @@ func (k *checker) team(t *Team, models map[string]Model) {
 	if t.Roles == nil {
 		return
 	}
-	t.Roles = checkEach(k, "team.roles", t.Roles, func(key string, m Member) Member {
+	t.Roles = k.each("team.roles", t.Roles, func(key string, m Member) Member {
 		k.oneOf(key, new(strings.TrimPrefix(key, "team.roles.")), teamRoles...)
 		if k.oneOf(key+".effort", &m.Effort, efforts...); m.Model != "" {
 			k.modelName(key+".model", &m.Model, models)

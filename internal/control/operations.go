@@ -119,7 +119,7 @@ func (s server) status(ctx context.Context, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	failures := section(s, s.lang.Text(i18n.HealthFailedSends)+":", report.FailedSends, health.FailedSend.String)
+	failures := s.section(s.lang.Text(i18n.HealthFailedSends)+":", report.FailedSends, health.FailedSend.String)
 	deployment, err := s.Gateway.Deployment(ctx)
 	var nodes []string
 	for _, n := range deployment.Nodes {
@@ -162,7 +162,7 @@ func (s server) allowed(ctx context.Context, arguments url.Values) ([]string, er
 		return []string{s.lang.Text(i18n.AllowedRevoked, id)}, s.Gateway.Disallow(ctx, id)
 	}
 	rules, err := s.Gateway.Allowed(ctx)
-	return section(s, s.lang.Text(i18n.AllowedTitle), rules, func(r permits.Rule) string {
+	return s.section(s.lang.Text(i18n.AllowedTitle), rules, func(r permits.Rule) string {
 		return fmt.Sprintf("%s  %s  %s  %s  %s", r.ID(), r.At.Format(time.DateOnly), r.By, r.Agent, r.What)
 	}), err
 }
@@ -180,13 +180,13 @@ const maxAudited = 200
 
 func (s server) audit(ctx context.Context, _ url.Values) ([]string, error) {
 	entries, counts, err := s.Gateway.Audit(ctx, maxAudited)
-	lines := section(s, s.lang.Text(i18n.AuditEntries, maxAudited), entries, func(e audit.Entry) string {
+	lines := s.section(s.lang.Text(i18n.AuditEntries, maxAudited), entries, func(e audit.Entry) string {
 		return fmt.Sprintf("%s  %-6s  %s  %s", e.At.Format(time.RFC3339), e.Goal, e.Kind, text.Printable(e.Text))
 	})
 	if !s.Running {
 		return lines, err // the counters ended with the process
 	}
-	return append(lines, section(s, s.lang.Text(i18n.AuditCounters), slices.Sorted(maps.Keys(counts)), func(name audit.Series) string {
+	return append(lines, s.section(s.lang.Text(i18n.AuditCounters), slices.Sorted(maps.Keys(counts)), func(name audit.Series) string {
 		return fmt.Sprint(name, " ", counts[name])
 	})...), err
 }
@@ -194,14 +194,14 @@ func (s server) audit(ctx context.Context, _ url.Values) ([]string, error) {
 func (s server) pairings(ctx context.Context, _ url.Values) ([]string, error) {
 	waiting, paired, err := s.Gateway.Pairings(ctx)
 	return slices.Concat(
-		section(s, s.lang.Text(i18n.PairWaiting), waiting, func(v pairing.Visitor) string {
+		s.section(s.lang.Text(i18n.PairWaiting), waiting, func(v pairing.Visitor) string {
 			line := fmt.Sprintf("%s  %s  %s", v.Code, v.Person.Account(), v.Person.Name)
 			if v.Where.Group {
 				line += "  " + s.lang.Text(i18n.PairingGroup, v.Where.Chat)
 			}
 			return line
 		}),
-		section(s, s.lang.Text(i18n.PairPaired), paired, func(g access.Grant) string {
+		s.section(s.lang.Text(i18n.PairPaired), paired, func(g access.Grant) string {
 			role := map[access.Role]i18n.Phrase{access.Owner: i18n.RoleOwner, access.Member: i18n.RoleMember}[g.Role]
 			return fmt.Sprintf("%-8s  %s  %s", s.lang.Text(role), g.Person.Account(), g.Person.Name)
 		}),
@@ -228,7 +228,7 @@ func (s server) revoke(ctx context.Context, arguments url.Values) ([]string, err
 	return []string{s.lang.Text(i18n.PairRevoked, account)}, s.Gateway.Revoke(ctx, account)
 }
 
-func section[V any](s server, heading string, items []V, line func(V) string) []string {
+func (s server) section[V any](heading string, items []V, line func(V) string) []string {
 	if len(items) == 0 {
 		return []string{heading + " " + s.lang.Text(i18n.None)}
 	}

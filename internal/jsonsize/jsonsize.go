@@ -41,7 +41,7 @@ func (l Limits) Check(message []byte) error {
 
 // Reader returns a reader that fails with an [Excess] where a message passes a limit.
 func (l Limits) Reader(stream io.Reader, framing Framing) io.Reader {
-	return &reader{stream: stream, meter: meter{limits: l, framing: framing}}
+	return &reader{stream: stream, limits: l, framing: framing}
 }
 
 type reader struct {

@@ -25,17 +25,17 @@ func (d *desk) tools() []server.ServerTool {
 	about := func(p i18n.Phrase) sdk.PropertyOption { return sdk.Description(say(p)) }
 	agent, closed := sdk.WithString("agent", about(i18n.MCPArgAgent)), sdk.WithSchemaAdditionalProperties(false)
 	return []server.ServerTool{{
-		Handler: handler(d, d.ask),
+		Handler: d.handler(d.ask),
 		Tool: sdk.NewTool("ask_agent", sdk.WithDescription(say(i18n.MCPAskTool)), closed,
 			sdk.WithString("message", sdk.Required(), about(i18n.MCPArgMessage)), agent,
 			sdk.WithString("conversation", about(i18n.MCPArgConversation))),
 	}, {
-		Handler: handler(d, d.createGoal),
+		Handler: d.handler(d.createGoal),
 		Tool: sdk.NewTool("create_goal", sdk.WithDescription(say(i18n.MCPGoalTool)), closed,
 			sdk.WithString("goal", sdk.Required(), about(i18n.MCPArgGoal)),
 			sdk.WithArray("criteria", sdk.Required(), sdk.WithStringItems(), sdk.MinItems(1), sdk.MaxItems(maxCriteria), about(i18n.MCPArgCriteria)), agent),
 	}, {
-		Handler: handler(d, d.goalStatus),
+		Handler: d.handler(d.goalStatus),
 		Tool: sdk.NewTool("goal_status", sdk.WithDescription(say(i18n.MCPStatusTool)), closed,
 			sdk.WithReadOnlyHintAnnotation(true), sdk.WithDestructiveHintAnnotation(false),
 			sdk.WithString("id", sdk.Required(), about(i18n.MCPArgID))),
@@ -44,7 +44,7 @@ func (d *desk) tools() []server.ServerTool {
 
 // handler decodes a tool's arguments into A. Every failure becomes a tool
 // error, which the caller's model gets to read.
-func handler[A any](d *desk, do func(context.Context, sdk.CallToolRequest, A) (*sdk.CallToolResult, error)) server.ToolHandlerFunc {
+func (d *desk) handler[A any](do func(context.Context, sdk.CallToolRequest, A) (*sdk.CallToolResult, error)) server.ToolHandlerFunc {
 	return func(ctx context.Context, request sdk.CallToolRequest) (result *sdk.CallToolResult, _ error) {
 		arguments, err := decode[A](request.Params.RawArguments)
 		if err == nil {

@@ -63,7 +63,7 @@ func (s *Store) Self() store.NodeID { return s.id }
 // Nodes implements [store.Fleet].
 func (s *Store) Nodes(ctx context.Context) ([]store.Node, error) {
 	// With none left to dismiss it, the last node to die stays in the table.
-	return query(ctx, s, pgx.RowToStructByPos[store.Node], `SELECT id, name, sites, draining FROM nodes WHERE NOT `+absent+` ORDER BY name, id`)
+	return s.query(ctx, pgx.RowToStructByPos[store.Node], `SELECT id, name, sites, draining FROM nodes WHERE NOT `+absent+` ORDER BY name, id`)
 }
 
 // Offer implements [store.Fleet].

@@ -42,7 +42,7 @@ func (s *Store) Scan(ctx context.Context, r store.Range) ([]store.Record, error)
 	if r.Reverse {
 		sql = scanQuery + ` DESC LIMIT $3`
 	}
-	return query(ctx, s, scanRecord, sql, low, high, cmp.Or(max(0, r.Limit), math.MaxInt))
+	return s.query(ctx, scanRecord, sql, low, high, cmp.Or(max(0, r.Limit), math.MaxInt))
 }
 
 func scanRecord(row pgx.CollectableRow) (r store.Record, err error) {
@@ -62,7 +62,7 @@ func scanJob(row pgx.CollectableRow) (job store.Job, err error) {
 	return job, err
 }
 
-func query[T any](ctx context.Context, s *Store, scan pgx.RowToFunc[T], sql string, args ...any) (found []T, err error) {
+func (s *Store) query[T any](ctx context.Context, scan pgx.RowToFunc[T], sql string, args ...any) (found []T, err error) {
 	err = s.read(ctx, &read{sql: sql, args: args, visit: func(rows pgx.Rows) (err error) {
 		found, err = pgx.AppendRows(found[:0], rows, scan)
 		return err
@@ -72,11 +72,11 @@ func query[T any](ctx context.Context, s *Store, scan pgx.RowToFunc[T], sql stri
 
 func (s *Store) read(ctx context.Context, r *read) error {
 	r.done = make(chan error, 1)
-	return s.try(ctx, ctx, func() error { return submit(s, s.reads, r, r.done) })
+	return s.try(ctx, ctx, func() error { return s.submit(s.reads, r, r.done) })
 }
 
 // submit hands a request to a loop, and waits for the answer.
-func submit[R any](s *Store, loop chan<- R, request R, done <-chan error) error {
+func (s *Store) submit[R any](loop chan<- R, request R, done <-chan error) error {
 	select {
 	case loop <- request:
 		return <-done

@@ -25,7 +25,7 @@ func (s *Store) timerLoop() {
 	set, unwatch := store.Watch(s, timerKey)
 	defer unwatch()
 	backend.RunTimers(s.life.Done(), set, func() (time.Time, bool) {
-		due, err := query(s.life, s, pgx.RowTo[*time.Time], `SELECT least((SELECT min(due) FROM timers), (SELECT min(not_before) FROM jobs))`)
+		due, err := s.query(s.life, pgx.RowTo[*time.Time], `SELECT least((SELECT min(due) FROM timers), (SELECT min(not_before) FROM jobs))`)
 		switch {
 		case err != nil:
 			return time.Now().Add(s.options.Timing.Beat), true

@@ -59,12 +59,12 @@ func (s *Store) Work(ctx context.Context, queue store.QueueName, limit int, hand
 
 // redeem runs a ticket's job. What it fails to record, [recall] makes good.
 func (s *Store) redeem(t ticket) {
-	sh := &shift{claim: claim{ticket: t}, standing: store.Standing{Leaving: s.member.leaving.Load}, over: make(chan struct{})}
+	sh := &shift{ticket: t, standing: store.Standing{Leaving: s.member.leaving.Load}, over: make(chan struct{})}
 	ctx := sh.attach(s.life)
 	defer sh.revoke()
 	s.crews.begin(sh)
 	defer s.crews.end(sh)
-	found, err := query(ctx, s, scanJob, `SELECT queue, lane, payload, due FROM jobs WHERE id = $1 AND run = $2 AND called`, t.Job, t.Run)
+	found, err := s.query(ctx, scanJob, `SELECT queue, lane, payload, due FROM jobs WHERE id = $1 AND run = $2 AND called`, t.Job, t.Run)
 	if err != nil || len(found) == 0 {
 		return
 	}

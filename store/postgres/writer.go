@@ -42,7 +42,7 @@ func (s *Store) Commit(ctx context.Context, batch store.Batch) error {
 
 func (s *Store) write(w *write) error {
 	w.done = make(chan error, 1)
-	return submit(s, s.writes, w, w.done)
+	return s.submit(s.writes, w, w.done)
 }
 
 func fixed(args ...any) func() []any { return func() []any { return args } }

@@ -80,7 +80,7 @@ func newLineSearch(f Folder, flags, expr string) (*lineSearch, error) {
 		return nil, err
 	}
 	pattern, err := linematch.Compile(parsed)
-	return &lineSearch{search: search{Folder: f}, expr: expr, pattern: pattern, maxMiB: maxTextMiB}, err
+	return &lineSearch{Folder: f, expr: expr, pattern: pattern, maxMiB: maxTextMiB}, err
 }
 
 // run counts in all files, and then reads again the few whose lines there is room for.

@@ -45,10 +45,9 @@ func (w wire) SendRequest(ctx context.Context, request transport.JSONRPCRequest)
 	if err != nil && ctx.Err() != nil && request.Method == string(sdk.MethodToolsCall) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelTimeout)
 		defer cancel()
-		_ = w.SendNotification(ctx, sdk.JSONRPCNotification{JSONRPC: sdk.JSONRPC_VERSION, Notification: sdk.Notification{
+		_ = w.SendNotification(ctx, sdk.JSONRPCNotification{JSONRPC: sdk.JSONRPC_VERSION,
 			Method: string(sdk.MethodNotificationCancelled),
-			Params: sdk.NotificationParams{AdditionalFields: map[string]any{"requestId": request.ID}},
-		}}) // the call has failed either way
+			Params: sdk.NotificationParams{AdditionalFields: map[string]any{"requestId": request.ID}}}) // the call has failed either way
 	}
 	return response, err
 }

@@ -59,7 +59,7 @@ func (e *entry) read(raw json.RawMessage) {
 			e.fail(field, i18n.Error(i18n.MCPFileUnknown, strings.Join(fields, ", ")))
 		}
 	}
-	enabled, disabled := decode(e, "enabled", true, i18n.MCPFileFlag), decode(e, "disabled", false, i18n.MCPFileFlag)
+	enabled, disabled := e.decode("enabled", true, i18n.MCPFileFlag), e.decode("disabled", false, i18n.MCPFileFlag)
 	e.Disabled = disabled || !enabled
 	e.readTimeout()
 
@@ -67,7 +67,7 @@ func (e *entry) read(raw json.RawMessage) {
 	if e.fields["url"] != nil && e.fields["command"] == nil {
 		kind = "http"
 	}
-	switch kind = strings.ToLower(strings.TrimSpace(decode(e, "type", kind, i18n.MCPFileText))); kind {
+	switch kind = strings.ToLower(strings.TrimSpace(e.decode("type", kind, i18n.MCPFileText))); kind {
 	case "stdio":
 		e.refuse(kind, httpFields)
 		e.readCommand()
@@ -93,8 +93,8 @@ func (e *entry) refuse(kind string, foreign []string) {
 
 // readTimeout takes seconds and milliseconds, since files with either are about.
 func (e *entry) readTimeout() {
-	seconds, err := decode(e, "timeout", json.Number(""), i18n.MCPFileTimeout).Float64() // which may be in quotes
-	if errors.Is(err, strconv.ErrSyntax) {                                               // it is absent, or has been reported
+	seconds, err := e.decode("timeout", json.Number(""), i18n.MCPFileTimeout).Float64() // which may be in quotes
+	if errors.Is(err, strconv.ErrSyntax) {                                              // it is absent, or has been reported
 		seconds = defaultTimeout.Seconds()
 	}
 	if seconds > time.Hour.Seconds() {
@@ -111,10 +111,10 @@ func (e *entry) readCommand() {
 		return name != "" && !strings.Contains(name, "=") && !strings.Contains(name+value, "\x00")
 	})
 	e.Args = []string{e.required("command")}
-	for _, arg := range decode[[]scalar](e, "args", nil, i18n.MCPFileList) {
+	for _, arg := range e.decode[[]scalar]("args", nil, i18n.MCPFileList) {
 		e.Args = append(e.Args, e.expand("args", string(arg)))
 	}
-	e.Dir = e.expand("cwd", decode(e, "cwd", "", i18n.MCPFileText))
+	e.Dir = e.expand("cwd", e.decode("cwd", "", i18n.MCPFileText))
 }
 
 func (e *entry) readEndpoint() {
@@ -140,7 +140,7 @@ func Loopback(u *url.URL) bool {
 
 func (e *entry) required(field string) string {
 	before := len(e.mistakes)
-	value := strings.TrimSpace(e.expand(field, decode(e, field, "", i18n.MCPFileText)))
+	value := strings.TrimSpace(e.expand(field, e.decode(field, "", i18n.MCPFileText)))
 	if value == "" && len(e.mistakes) == before {
 		e.fail(field, i18n.Error(i18n.MCPFileMissing))
 	}
@@ -173,7 +173,7 @@ func (e *entry) pairs(field string, invalid i18n.Phrase, valid func(name, value 
 	return pairs
 }
 
-func decode[T any](e *entry, field string, absent T, expected i18n.Phrase) T {
+func (e *entry) decode[T any](field string, absent T, expected i18n.Phrase) T {
 	value := absent
 	if raw := e.fields[field]; raw != nil && json.Unmarshal(raw, &value) != nil {
 		e.fail(field, i18n.Error(expected))

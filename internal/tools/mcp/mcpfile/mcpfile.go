@@ -55,7 +55,7 @@ func Parse(raw []byte, folder string, lookup func(string) (string, bool)) ([]Ser
 	var servers []Server
 	var mistakes []error
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
-		e := entry{Server: Server{Name: name, Folder: folder}, lookup: lookup}
+		e := entry{Name: name, Folder: folder, lookup: lookup}
 		e.read(entries[name])
 		servers, mistakes = append(servers, e.Server), append(mistakes, e.mistakes...)
 	}
