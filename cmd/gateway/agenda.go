@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"strings"
 
 	"goalpost/agents"
@@ -32,6 +33,15 @@ func (s setup) agenda(c config.Config) dispatch.Agenda {
 		}
 	}
 	return all
+}
+
+// checkAgenda holds the schedules of c to its own checks and guards, and changes nothing.
+func (s setup) checkAgenda(c config.Config) (err error) {
+	all, settings := s.agenda(c).Schedules, s.goals(c)
+	for _, id := range s.roster.IDs() {
+		err = errors.Join(err, schedules.Check(s.language(), id, all[id], settings, guards(c.Agents[string(id)].Capabilities)))
+	}
+	return err
 }
 
 func address(p config.Place) channels.Address {

@@ -56,6 +56,28 @@ func TestGoalSettingsReloadWhenTheirFilesAreSaved(t *testing.T) {
 	p.terminate()
 }
 
+// checkedNightly is a schedule that needs [checks.lint].
+const checkedNightly = "[[schedules]]\nname = 'nightly'\ndaily = '03:00'\ngoal = 'Tidy up'\ncriteria = ['outcome:check:lint']"
+
+func TestAScheduleAndItsCheckAreReloadedTogetherOrNothingIs(t *testing.T) {
+	t.Parallel()
+	i := configured(t, llmtest.Echo, `owners = [1]`)
+	i.hire("assistant", "")
+	p := i.start()
+	i.hire("assistant", "capabilities.scoped_tools = ['file']\n"+checkedNightly)
+	p.await(&p.log, "the running settings stay")
+	i.owner.Say("/goal work || done || grant:file")
+	if answer := i.owner.Await("file").Text; !strings.Contains(answer, "No goal was started") {
+		t.Fatalf("the guards of a refused reload hold: %s", answer)
+	}
+
+	i.reconfigure("admin.listen", "checks.lint.command = ['/bin/true']\nadmin.listen")
+	p.await(&p.log, "settings reloaded")
+	i.owner.Say("/schedule list")
+	i.owner.Await("nightly")
+	p.terminate()
+}
+
 func TestTheOperatorsProgramsCheckAndJudge(t *testing.T) {
 	i := configured(t, llmtest.Roles{Agent: llmtest.InTurn(llmtest.Say("One."), llmtest.Overwrite("a.txt", "a"), llmtest.Say("Two.")), Panel: llmtest.Accept}.Script(), `
 		owners = [1]

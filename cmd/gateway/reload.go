@@ -10,14 +10,14 @@ import (
 	"goalpost/internal/config"
 )
 
-// reload gives a running gateway the goal settings, guards and MCP servers as they now stand on disk.
+// reload gives a running gateway the goal settings, guards, MCP servers and agenda as they now stand on disk.
 func (s setup) reload(ctx context.Context, gateway *dispatch.Gateway) {
 	s.reloading.Lock()
 	defer s.reloading.Unlock()
+	var c config.Config
 	var waiting bool
-	err := gateway.Reload(ctx, func() (goals.Settings, bool, error) {
-		c, err := config.Reload(s.home, s.path, s.settings)
-		if err != nil {
+	err := gateway.Reload(ctx, func() (_ goals.Settings, _ bool, err error) {
+		if c, err = config.Reload(s.home, s.path, s.settings); err != nil {
 			return goals.Settings{}, false, err
 		}
 		if name := c.Dispatch.JudgeModel; s.models[name] == nil {
@@ -30,6 +30,9 @@ func (s setup) reload(ctx context.Context, gateway *dispatch.Gateway) {
 				}
 			}
 		}
+		if err := s.checkAgenda(c); err != nil {
+			return goals.Settings{}, false, err
+		}
 		// These two first, so that no new server's key is ever unmasked, nor its tools unguarded.
 		s.secrets.Add(c.Secrets()...)
 		for _, id := range s.roster.IDs() {
@@ -38,15 +41,15 @@ func (s setup) reload(ctx context.Context, gateway *dispatch.Gateway) {
 			}
 		}
 		s.hub.Configure(s.servers(c))
-		if err := gateway.SetAgenda(ctx, s.agenda(c)); err != nil {
-			return goals.Settings{}, false, err
-		}
 		for _, line := range s.refusedTeams(c) {
 			s.log.Warn().Msg(line)
 		}
 		waiting = !reflect.DeepEqual(c.Fixed(), s.settings.Fixed())
 		return s.goals(c), waiting, gateway.Declare(ctx, s.digests(c))
 	})
+	if err == nil { // last, since a schedule may name a check that is new
+		err = gateway.SetAgenda(ctx, s.agenda(c))
+	}
 	switch {
 	case err != nil:
 		s.log.Error().Err(err).Msg("the config was not reloaded; the running settings stay")

@@ -34,34 +34,42 @@ var NoChat = channels.Address{Channel: outbox.Feed, Chat: "form"}
 
 // Draft returns the errand of starting a goal, unless a condition is bad.
 func (d *Driver) Draft(c command.Command, agent agents.ID) (_ *turns.Errand, refusal channels.Markdown) {
-	contract := goal.NewContract(c.Text, c.Criteria)
-	var err error
-	if contract.Specs, err = outcome.Parse(d.Language, c.Outcomes, slices.Sorted(maps.Keys(d.settings().Judge.Checks))); err != nil {
-		return nil, d.say(i18n.GoalBadOutcome, d.Language.Explain(err))
-	}
-	guards := d.guardsOf(agent)
-	for _, tool := range c.Grants {
-		if !permits.Grantable(guards, tool) {
-			return nil, d.say(i18n.GoalBadOutcome, d.Language.Text(i18n.PermitNotScoped, text.Clip(tool, 80), d.Language.List(guards.Scoped)))
-		}
-	}
-	grants := slices.Compact(slices.Sorted(slices.Values(c.Grants)))
-	if len(grants) > maxGrants {
-		return nil, d.say(i18n.GoalBadOutcome, d.Language.Text(i18n.GrantsTooMany, maxGrants))
-	}
-	return &turns.Errand{Contract: contract, PlanFirst: c.PlanFirst, Grants: grants}, ""
+	return d.settings().draft(d.Language, c, d.guardsOf(agent))
 }
 
 // DraftOf is Draft for a goal that was not typed in a chat.
-func (d *Driver) DraftOf(c command.Command, agent agents.ID) (errand *turns.Errand, _ error) {
-	refusal := d.say(c.Problem)
+func (d *Driver) DraftOf(c command.Command, agent agents.ID) (*turns.Errand, error) {
+	return d.settings().DraftOf(d.Language, c, d.guardsOf(agent))
+}
+
+// DraftOf is [Driver.DraftOf] under settings and guards that need not be in force.
+func (s Settings) DraftOf(lang i18n.Language, c command.Command, guards agents.Guards) (errand *turns.Errand, _ error) {
+	refusal := channels.Say(lang, c.Problem)
 	if c.Kind == command.GoalCreate {
-		errand, refusal = d.Draft(c, agent)
+		errand, refusal = s.draft(lang, c, guards)
 	}
 	if errand == nil {
 		return nil, i18n.Error(i18n.Verbatim, refusal.PlainText())
 	}
 	return errand, nil
+}
+
+func (s Settings) draft(lang i18n.Language, c command.Command, guards agents.Guards) (_ *turns.Errand, refusal channels.Markdown) {
+	contract := goal.NewContract(c.Text, c.Criteria)
+	var err error
+	if contract.Specs, err = outcome.Parse(lang, c.Outcomes, slices.Sorted(maps.Keys(s.Judge.Checks))); err != nil {
+		return nil, channels.Say(lang, i18n.GoalBadOutcome, lang.Explain(err))
+	}
+	for _, tool := range c.Grants {
+		if !permits.Grantable(guards, tool) {
+			return nil, channels.Say(lang, i18n.GoalBadOutcome, lang.Text(i18n.PermitNotScoped, text.Clip(tool, 80), lang.List(guards.Scoped)))
+		}
+	}
+	grants := slices.Compact(slices.Sorted(slices.Values(c.Grants)))
+	if len(grants) > maxGrants {
+		return nil, channels.Say(lang, i18n.GoalBadOutcome, lang.Text(i18n.GrantsTooMany, maxGrants))
+	}
+	return &turns.Errand{Contract: contract, PlanFirst: c.PlanFirst, Grants: grants}, ""
 }
 
 // Create starts the request's goal, whose board confirms it. It returns "" if there are too many.

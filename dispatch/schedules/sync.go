@@ -10,8 +10,11 @@ import (
 
 	"goalpost/agents"
 	"goalpost/dispatch/access"
+	"goalpost/dispatch/command"
+	"goalpost/dispatch/goals"
 	"goalpost/dispatch/turns"
 	"goalpost/internal/digest"
+	"goalpost/internal/i18n"
 	"goalpost/internal/schedule"
 	"goalpost/store"
 )
@@ -24,6 +27,19 @@ const synced store.Table[string, string] = "schedule-synced"
 const syncBatch = 500
 
 func configuredID(agent agents.ID, name string) ID { return ID(string(agent) + "/" + name) }
+
+// Check returns the fault that [Keeper.Sync] would find in an agent's schedules, once these settings and guards hold.
+func Check(lang i18n.Language, agent agents.ID, definitions []Definition, s goals.Settings, guards agents.Guards) error {
+	for _, d := range definitions {
+		if !d.Goal {
+			continue
+		}
+		if _, err := s.DraftOf(lang, command.Contract(d.Request, d.Criteria), guards); err != nil {
+			return fmt.Errorf("the schedule %s: %w", configuredID(agent, d.Name), err)
+		}
+	}
+	return nil
+}
 
 // Sync makes the stored schedules that came from the config those that it has now, and gives
 // the others their agents' time zones. If one is at fault, none changes. An agent's are left to
