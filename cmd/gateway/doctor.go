@@ -93,7 +93,11 @@ func (s setup) checkConfig(path string) []doctor.Finding {
 	}
 	s.settings.Language = "en"
 	s.connect()
-	if _, err := s.agents(); err != nil {
+	var err error
+	if s.roster, err = s.agents(); err == nil {
+		err = s.checkAgenda(s.settings)
+	}
+	if err != nil {
 		findings = append(findings, doctor.Unusable.Says("%s", s.secrets.Hide(err.Error())).Remedy("Correct that file. The gateway does not start with it."))
 	}
 	for _, variable := range s.settings.IdleTokens() {

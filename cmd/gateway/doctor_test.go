@@ -208,6 +208,14 @@ func TestDoctorFindsWhatIsWrongWithTheHome(t *testing.T) {
 	i.run(1, "doctor", "FAIL  home: a socket's path", "failures: 1")
 }
 
+func TestDoctorFindsAScheduleThatStopsTheStart(t *testing.T) {
+	t.Parallel()
+	i := configured(t, llmtest.Echo, "owners = [1]")
+	i.hire("assistant", checkedNightly)
+	i.run(1, "run", "the schedule assistant/nightly")
+	i.run(1, "doctor", "the schedule assistant/nightly", "does not start with it")
+}
+
 func TestDoctorWarnsOfAChannelUntilItHasAnOwner(t *testing.T) {
 	t.Parallel()
 	i := configured(t, llmtest.Echo, "")
