@@ -71,6 +71,9 @@ func TestASkillsDescriptionIsReadAsItWasTyped(t *testing.T) {
 		"description: [Beta] Bills.":             "[Beta] Bills.",
 		"description: `bill` bills.":             "`bill` bills.",
 		"description:\n  Bills\n  people.":       "Bills people.",
+		`description: "It\'s C:\\'s"`:            `It's C:\'s`,
+		`description: "Bills."# for now`:         "Bills.",
+		`description: 'It''s \'# for now`:        `It's \`,
 		"description: \"Bills: all\"":            "Bills: all",
 	} {
 		book, err := shelf(t, map[string]string{"a/skills/a/SKILL.md": "---　\n" + head + "\n---\nStep 1."}).Read()

@@ -42,7 +42,21 @@ var (
 	// People leave a description unquoted though it has a colon or a #channel, or starts with
 	// a sign. YAML would refuse it, or end it at the #.
 	bareDescription = regexp.MustCompile(`(?m)^(description:) ([^\s"'|>#].*(?:: | #\S).*|[*@\x60].*|\[.*\] *[^\s#].*)$`)
+	// quoted is a key's value in quotes, and the # of a comment that touches it.
+	quoted = regexp.MustCompile(`(?m)^( *[\w-]+: )(?:("(?:[^"\\]|\\.)*")|('(?:[^']|'')*'))(#?)`)
+	// YAML has no \', which people write from habit.
+	apostrophes = strings.NewReplacer(`\\`, `\\`, `\'`, `'`)
 )
+
+// asYAML mends what people commonly type in front matter, and YAML would refuse or misread.
+func asYAML(head string) string {
+	head = typedKey.ReplaceAllStringFunc(head, func(key string) string { return strings.ToLower(typedKey.ReplaceAllString(key, "$1: ")) })
+	head = quoted.ReplaceAllStringFunc(head, func(line string) string {
+		m := quoted.FindStringSubmatch(line)
+		return m[1] + apostrophes.Replace(m[2]) + m[3] + strings.ReplaceAll(m[4], "#", " #")
+	})
+	return bareDescription.ReplaceAllString(head, "$1 >\n $2")
+}
 
 func hidden(entry fs.DirEntry) bool { return strings.HasPrefix(entry.Name(), ".") }
 
@@ -81,8 +95,7 @@ func parseSkill(content string) (Skill, error) {
 	var head struct{ Description string }
 	m := frontMatter.FindStringSubmatch(content)
 	if m != nil {
-		keyed := typedKey.ReplaceAllStringFunc(m[1], func(key string) string { return strings.ToLower(typedKey.ReplaceAllString(key, "$1: ")) })
-		if err := yaml.Unmarshal([]byte(bareDescription.ReplaceAllString(keyed, "$1 >\n $2")), &head); err != nil {
+		if err := yaml.Unmarshal([]byte(asYAML(m[1])), &head); err != nil {
 			return Skill{}, err
 		}
 	}
