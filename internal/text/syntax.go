@@ -1,6 +1,9 @@
 package text
 
 import (
+	"encoding/json/jsontext"
+	"encoding/json/v2"
+	"errors"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -14,15 +17,20 @@ func LineAt(source string, offset int) int {
 }
 
 // Stray explains a syntax error at a curly quote, a full-width character or the like, which
-// parsers report by one of its bytes. At any other offset it is nil.
+// parsers report by its first byte. At any other offset it is nil.
 func Stray(source string, offset int) error {
-	offset = min(max(offset, 0), len(source))
-	for offset > 0 && offset < len(source) && !utf8.RuneStart(source[offset]) {
-		offset--
-	}
-	r, size := utf8.DecodeRuneInString(source[offset:])
+	r, size := utf8.DecodeRuneInString(source[min(max(offset, 0), len(source)):])
 	if size <= 1 {
 		return nil
 	}
 	return i18n.Error(i18n.StrayCharacter, LineAt(source, offset), string(r), fmt.Sprintf("%U", r))
+}
+
+// JSONFault returns where the first mistake of syntax starts, and what it is, or nil.
+func JSONFault(source string) (offset int, _ error) {
+	err := json.Unmarshal([]byte(source), new(jsontext.Value), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return int(syntax.ByteOffset), syntax.Err
+	}
+	return 0, err
 }

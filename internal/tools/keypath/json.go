@@ -4,18 +4,15 @@ import (
 	"encoding/json"
 	"errors"
 	"strings"
+
+	"goalpost/internal/text"
 )
 
 func parseJSON(source string) (*node, error) {
-	var raw json.RawMessage
-	if err := json.Unmarshal([]byte(source), &raw); err != nil {
-		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			err = syntaxError(source, int(syntax.Offset)-1, err)
-		}
-		return nil, err
+	if at, err := text.JSONFault(source); err != nil {
+		return nil, syntaxError(source, at, err)
 	}
-	start := skipFiller(source, 0)
-	return jsonNode(source, start, start+len(raw)), nil
+	return jsonNode(source, skipFiller(source, 0), len(strings.TrimRight(source, " \t\r\n"))), nil
 }
 
 func jsonNode(source string, start, end int) *node {

@@ -78,8 +78,8 @@ func entriesOf(raw []byte) (object, error) {
 	} else if len(bytes.TrimSpace(raw)) == 0 {
 		return nil, nil
 	}
-	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(raw, new(json.RawMessage))); ok {
-		source, at := string(raw), int(syntax.Offset)-1
+	source := string(raw)
+	if at, err := text.JSONFault(source); err != nil {
 		return nil, cmp.Or(text.Stray(source, at), i18n.Error(i18n.MCPFileSyntax, text.LineAt(source, at)))
 	}
 	top, err := members(raw, "mcpServers")

@@ -100,6 +100,8 @@ func TestAFileThatCannotBeReadSaysWhy(t *testing.T) {
 		"{\n\"mcpServers\": {\n},\n}":                            "line 4",
 		"{\n“mcpServers”: {}}":                                   `line 2: "“" (U+201C) cannot stand here`,
 		"{\"mcpServers\": {\"s\": {\"command\": \"\x93\xfa\"}}}": "not text in UTF-8",
+		"{\"a\": \"D:\\ui\"\n}":                                  "line 1 is not valid JSON",
+		`{"a": "D:\ui\設定"}`:                                      "line 1 is not valid JSON",
 		`{"servers": {}}`:                                        `"mcpServers"`,
 		`{"mcpServers": {"a": {}, "a": {}}}`:                     `"a" is written twice`,
 		`{"mcpServers": {"a": {}, "b": {}}}`:                     "a.command: is missing\nmcpServers.b.command",
