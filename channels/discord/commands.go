@@ -21,21 +21,15 @@ const (
 
 var registerPolicy = backoff.Policy{First: 5 * time.Second, Max: time.Hour}
 
-// slashCommand adds what the SDK's type lacks.
-type slashCommand struct {
-	discordgo.ApplicationCommand
-	Contexts []int `json:"contexts"`
-}
-
-// The contexts in which the bot can answer. By default, an app that a user has
+// contexts are those in which the bot can answer. By default, an app that a user has
 // installed also offers its commands in that user's DMs with other people.
-const inServer, inBotDM = 0, 1
+var contexts = []discordgo.InteractionContextType{discordgo.InteractionContextGuild, discordgo.InteractionContextBotDM}
 
 // register replaces the bot's slash commands with ours.
 func (r *receiver) register(ctx context.Context, application string) {
-	var all []slashCommand
+	var all []discordgo.ApplicationCommand
 	for _, c := range r.config.Commands {
-		command := discordgo.ApplicationCommand{Name: c.Name, Description: c.Description, Options: []*discordgo.ApplicationCommandOption{}}
+		command := discordgo.ApplicationCommand{Name: c.Name, Description: c.Description, Contexts: &contexts, Options: []*discordgo.ApplicationCommandOption{}}
 		if c.Argument != "" {
 			command.Options = append(command.Options, &discordgo.ApplicationCommandOption{
 				Type: discordgo.ApplicationCommandOptionString, Name: textOption, Description: c.Argument, Required: c.Open,
@@ -46,7 +40,7 @@ func (r *receiver) register(ctx context.Context, application string) {
 				Type: discordgo.ApplicationCommandOptionAttachment, Name: fileOption, Description: r.config.Language.Text(i18n.FileArgument),
 			})
 		}
-		all = append(all, slashCommand{command, []int{inServer, inBotDM}})
+		all = append(all, command)
 	}
 	for failures := 1; ; failures++ {
 		err := r.call(ctx, http.MethodPut, discordgo.EndpointApplicationGlobalCommands(application), all, nil)

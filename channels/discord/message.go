@@ -13,7 +13,7 @@ import (
 )
 
 // message has what the gateway reads of one. The SDK's type cannot be decoded
-// if it holds or quotes the newer components, and has no forwards.
+// if it holds or quotes a kind of component that the SDK does not know.
 type message struct {
 	ID          string
 	ChannelID   string `json:"channel_id"`

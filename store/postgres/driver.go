@@ -2,36 +2,20 @@ package postgres
 
 import (
 	"context"
-	"fmt"
 	"sync"
 	"sync/atomic"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river/riverdriver"
-	"github.com/riverqueue/river/rivertype"
 
 	"goalpost/internal/backoff"
 )
 
-// driver is River's, less two things that it does when a connection breaks.
+// driver is River's, with a listener of our own.
 type driver struct{ riverdriver.Driver[pgx.Tx] }
-
-func (d driver) GetExecutor() riverdriver.Executor { return loudExecutor{d.Driver.GetExecutor()} }
 
 func (d driver) GetListener(params *riverdriver.GetListenenerParams) riverdriver.Listener {
 	return &patientListener{Listener: d.Driver.GetListener(params)}
-}
-
-// loudExecutor rewords an error. River takes one that ends in "conn closed" for a shutdown, and
-// then reports a queue as added that it does not serve.
-type loudExecutor struct{ riverdriver.Executor }
-
-func (e loudExecutor) QueueCreateOrSetUpdatedAt(ctx context.Context, p *riverdriver.QueueCreateOrSetUpdatedAtParams) (*rivertype.Queue, error) {
-	queue, err := e.Executor.QueueCreateOrSetUpdatedAt(ctx, p)
-	if err != nil {
-		err = fmt.Errorf("%w (queue %s)", err, p.Name)
-	}
-	return queue, err
 }
 
 // patientListener reconnects by itself. River waits longer after each outage, up to a minute, and

@@ -98,8 +98,8 @@ func (r *reply) addPart(part *genai.Part) {
 	r.keep(part)
 }
 
-// keep leaves out the summaries of thought, and parts with nothing in them, which are
-// refused. Only a call's signature is required, so one that comes on such a part can go.
+// keep leaves out the summaries of thought, and parts with nothing in them.
+// Only a call's signature is required, so one that comes on such a part can go.
 func (r *reply) keep(part *genai.Part) {
 	bare := *part
 	bare.Thought, bare.ThoughtSignature = false, nil

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"io"
 	"net/http"
-	"time"
 	"unicode/utf8"
 
 	"goalpost/internal/jsonsize"
@@ -18,8 +17,6 @@ const (
 	maxStreamBytes = 256 << 20
 	maxWholeBytes  = 32 << 20
 	maxRedirects   = 3
-	// drainWait is how long the end of a finished stream may take to arrive.
-	drainWait = 50 * time.Millisecond
 )
 
 // eventLimits leave room for a last event that repeats the whole reply, and the request's tools.
@@ -72,7 +69,10 @@ func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		_ = res.Body.Close()
 		return nil, err
 	}
-	res.Body = drainingBody{events, res.Body}
+	res.Body = struct {
+		io.Reader
+		io.Closer
+	}{events, res.Body}
 	return res, nil
 }
 

@@ -9,7 +9,6 @@ import (
 	"io"
 	"net/http"
 	"strings"
-	"time"
 
 	"goalpost/internal/jsonsize"
 	"goalpost/internal/llm"
@@ -72,18 +71,4 @@ func (l *liveBody) Read(p []byte) (int, error) {
 	}
 	l.shared.broke = err
 	return n, io.EOF
-}
-
-// drainingBody reads to the end before it closes. SDKs close at the last event, and
-// an HTTP/1.1 connection that has not been read to its end is not reused.
-type drainingBody struct {
-	io.Reader
-	body io.ReadCloser
-}
-
-func (d drainingBody) Close() error {
-	defer time.AfterFunc(drainWait, func() { _ = d.body.Close() }).Stop()
-	_, _ = io.CopyN(io.Discard, d.body, maxErrorBytes)
-	_ = d.body.Close() // the reply has been read, or has failed already
-	return nil
 }

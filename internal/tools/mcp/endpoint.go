@@ -64,8 +64,8 @@ func (u unflooded) SetRequestHandler(handle transport.RequestHandler) {
 	})
 }
 
-// endpoint carries a session's requests. It adds the headers, which the SDK forgets when
-// it ends a session, turns a refusal into an error that has no body, and notices a loss.
+// endpoint carries a session's requests. It adds the headers, turns a refusal into an
+// error that has no body, and notices a loss.
 type endpoint struct {
 	session *session
 	headers map[string]string
