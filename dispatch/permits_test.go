@@ -322,3 +322,14 @@ func TestStoppingAParkedBundleLeavesAnotherAgentsSessionAlone(t *testing.T) {
 		r.holds(r.requestsOf("c")[1].Body, "a secret")
 	})
 }
+
+func TestADeniedGrantIsNotAskedAgainInOtherLetters(t *testing.T) {
+	again := llmtest.Use("capability_request", `{"tool":"PAY","reason":"Please."}`)
+	scenario(t, accepting(requests, again, says("Done.")), func(r *rig) {
+		r.arm(agents.Guards{Scoped: agents.Names{"pay"}, GrantTTL: time.Hour})
+		r.owner.Say("/goal work || done")
+		r.owner.Press(r.owner.Await("asks for this tool"), "Deny")
+		r.owner.Await("is done")
+		r.lacks(r.transcript(r.owner), "Please.")
+	})
+}

@@ -8,6 +8,7 @@ package permits
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	"goalpost/agents"
@@ -80,7 +81,12 @@ type question struct {
 }
 
 // subject is what a denial holds for.
-func (q question) subject() string { return cmp.Or(q.Call, q.What) }
+func (q question) subject() string {
+	if q.TTL > 0 { // a tool's name, unlike a command, is the same in any letter case
+		return strings.ToLower(q.What)
+	}
+	return cmp.Or(q.Call, q.What)
+}
 
 const petitions store.Table[journal.ID, petition] = "petition"
 
