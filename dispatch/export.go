@@ -2,9 +2,9 @@ package dispatch
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
 
 	"goalpost/channels"
@@ -34,7 +34,8 @@ func (g *Gateway) Export(ctx context.Context, w io.Writer) error {
 	buffered := bufio.NewWriterSize(w, 64<<10)
 	out := json.NewEncoder(buffered)
 	out.SetEscapeHTML(false)
-	return errors.Join(
+	// After a failed write, each of the rest fails in the same way at its first line.
+	return cmp.Or(
 		turns.Each(ctx, db, func(id channels.ConversationID, session int, e turns.Exchange) error {
 			return out.Encode(line{Exchange: &exchange{id, session, e}})
 		}),
