@@ -105,6 +105,7 @@ func (h homeFiles) hire(ctx context.Context, id, role string) (config.Config, er
 // admit lets the agent of a new folder join. It needs h.reloading held.
 func (h homeFiles) admit(id string) (config.Config, error) {
 	c, err := config.Load(h.home, h.path)
+	before, known := h.settings.Agents[id]
 	if h.settings.Agents[id] = c.Agents[id]; err == nil && h.models[c.Agents[id].Model] == nil {
 		err = i18n.Error(i18n.Page["modelIsNew"], c.Agents[id].Model)
 	}
@@ -113,7 +114,9 @@ func (h homeFiles) admit(id string) (config.Config, error) {
 		agent, err = h.agent(id)
 	}
 	if err != nil {
-		delete(h.settings.Agents, id)
+		if h.settings.Agents[id] = before; !known {
+			delete(h.settings.Agents, id)
+		}
 		return c, err
 	}
 	h.roster.Add(agents.ID(id), agent)
