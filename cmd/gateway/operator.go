@@ -14,7 +14,7 @@ import (
 type operatorCommands struct {
 	Pair    pairCommand    `cmd:"" help:"Let someone in by their code, or list who waits and who is paired."`
 	Login   loginCommand   `cmd:"" help:"Print a link that logs one browser in to the admin page, within 15 minutes."`
-	Status  statusCommand  `cmd:"" help:"Show the health of each channel and MCP server, and the messages that could not be sent. Fails if the gateway is not running, lacks a model's key, or a channel is down."`
+	Status  statusCommand  `cmd:"" help:"Show the health of each channel and MCP server, and the messages that could not be sent. Fails if the gateway is not running, lacks a model's key, a channel is down, or the nodes differ or lack an agent's folder."`
 	Audit   auditCommand   `cmd:"" help:"Show what goals and judges did that an operator should know, and the counters."`
 	Agent   agentCommand   `cmd:"" help:"List, make, start or stop agents."`
 	Allowed allowedCommand `cmd:"" help:"List the commands that owners have allowed for good, or take one back."`
