@@ -34,7 +34,6 @@ require (
 	github.com/riverqueue/river v0.52.0
 	github.com/riverqueue/river/riverdriver v0.52.0
 	github.com/riverqueue/river/riverdriver/riverpgxv5 v0.52.0
-	github.com/riverqueue/river/rivertype v0.52.0
 	github.com/rs/zerolog v1.36.0
 	github.com/santhosh-tekuri/jsonschema/v6 v6.0.3
 	github.com/slack-go/slack v0.36.0
@@ -82,6 +81,7 @@ require (
 	github.com/pb33f/go-yaml v0.2.0 // indirect
 	github.com/pb33f/ordered-map/v2 v2.3.2 // indirect
 	github.com/riverqueue/river/rivershared v0.52.0 // indirect
+	github.com/riverqueue/river/rivertype v0.52.0 // indirect
 	github.com/spf13/cast v1.11.0 // indirect
 	github.com/standard-webhooks/standard-webhooks/libraries v1.4.2 // indirect
 	github.com/tidwall/gjson v1.22.4 // indirect
