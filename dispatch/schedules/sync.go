@@ -30,11 +30,16 @@ func configuredID(agent agents.ID, name string) ID { return ID(string(agent) + "
 
 // Check returns the fault that [Keeper.Sync] would find in an agent's schedules, once these settings and guards hold.
 func Check(lang i18n.Language, agent agents.ID, definitions []Definition, s goals.Settings, guards agents.Guards) error {
+	return checkGoals(agent, definitions, func(c command.Command, _ agents.ID) (*turns.Errand, error) { return s.DraftOf(lang, c, guards) })
+}
+
+// checkGoals returns the fault of the first scheduled goal that cannot be drafted.
+func checkGoals(agent agents.ID, definitions []Definition, draft func(command.Command, agents.ID) (*turns.Errand, error)) error {
 	for _, d := range definitions {
 		if !d.Goal {
 			continue
 		}
-		if _, err := s.DraftOf(lang, command.Contract(d.Request, d.Criteria), guards); err != nil {
+		if _, err := draft(command.Contract(d.Request, d.Criteria), agent); err != nil {
 			return fmt.Errorf("the schedule %s: %w", configuredID(agent, d.Name), err)
 		}
 	}
@@ -54,13 +59,12 @@ func (k *Keeper) Sync(ctx context.Context, configured map[agents.ID][]Definition
 		if elsewhere(agent) {
 			continue
 		}
+		if err := checkGoals(agent, definitions, k.Goals.DraftOf); err != nil {
+			return err
+		}
 		for _, d := range definitions {
 			id := configuredID(agent, d.Name)
-			if wanted[id] = (record{ID: id, Agent: agent, Definition: d}); d.Goal {
-				if _, err := k.draft(agent, d); err != nil {
-					return fmt.Errorf("the schedule %s: %w", id, err)
-				}
-			}
+			wanted[id] = record{ID: id, Agent: agent, Definition: d}
 		}
 	}
 	zones := map[agents.ID]schedule.Zone{}
