@@ -311,11 +311,7 @@ func TestStoppingAParkedBundleLeavesAnotherAgentsSessionAlone(t *testing.T) {
 	scenario(t, cast{"assistant": llmtest.InTurn(llmtest.Plan("a one", "b two"), uses("run", "it"))}.script, func(r *rig) {
 		r.reviewPlans()
 		r.arm(agents.Guards{})
-		r.owner.Say("go")
-		card := r.owner.Await("proposes")
-		r.owner.Say("/agent c")
-		r.answers(r.owner, "a secret", "c did")
-		r.owner.Press(card, "Dispatch")
+		r.dispatchAfterTurningToC()
 		r.owner.Await("asks to do this")
 		r.owner.Say("/stop")
 		r.answers(r.owner, "more", "c did more")

@@ -124,14 +124,19 @@ func TestABundleWaitsForTheMessageThatItsParentIsBusyWith(t *testing.T) {
 	})
 }
 
+// dispatchAfterTurningToC approves the assistant's plan once the owner has told agent c "a secret".
+func (r *rig) dispatchAfterTurningToC() {
+	r.owner.Say("go")
+	card := r.owner.Await("proposes")
+	r.owner.Say("/agent c")
+	r.answers(r.owner, "a secret", "c did")
+	r.owner.Press(card, "Dispatch")
+}
+
 func TestABundleLeavesAnotherAgentsSessionAlone(t *testing.T) {
 	scenario(t, cast{"assistant": proposer("a one", "b two")}.script, func(r *rig) {
 		r.reviewPlans()
-		r.owner.Say("go")
-		card := r.owner.Await("proposes")
-		r.owner.Say("/agent c")
-		r.answers(r.owner, "a secret", "c did")
-		r.owner.Press(card, "Dispatch")
+		r.dispatchAfterTurningToC()
 		r.owner.Await("summary:")
 		r.answers(r.owner, "more", "c did more")
 		r.lacks(r.requestsOf("assistant")[1].Body, "a secret")
