@@ -337,6 +337,17 @@ func (r *rig) is(state health.State, cause string) {
 // asked returns the last message of the agent's nth request.
 func (r *rig) asked(n int) llmtest.Message { return r.model.Await(llmtest.Agent, n).Last() }
 
+// askedAbout returns the agent's first request that ends with what a person said. Beside
+// a goal or another chat, a request has no fixed place among the others.
+func (r *rig) askedAbout(said string) llmtest.Request {
+	r.Helper()
+	for n := 1; ; n++ {
+		if req := r.model.Await(llmtest.Agent, n); req.Last().Said() == said {
+			return req
+		}
+	}
+}
+
 func (r *rig) put(name string, content []byte) {
 	r.Helper()
 	r.must(r.agent.Workspace.Save(name, bytes.NewReader(content)))
