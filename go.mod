@@ -37,6 +37,7 @@ require (
 	github.com/rs/zerolog v1.36.0
 	github.com/santhosh-tekuri/jsonschema/v6 v6.0.3
 	github.com/slack-go/slack v0.36.0
+	github.com/tidwall/jsonc v0.3.4
 	github.com/yuin/goldmark/v2 v2.2.1
 	github.com/zalando/go-keyring v0.2.9
 	go.etcd.io/bbolt v1.5.1

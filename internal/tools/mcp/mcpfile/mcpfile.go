@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/jsonc"
+
 	"goalpost/internal/i18n"
 	"goalpost/internal/text"
 )
@@ -75,7 +77,9 @@ func entriesOf(raw []byte) (object, error) {
 	raw, isText := text.Readable(raw) // Unmarshal would silently spoil a path in another encoding
 	if !isText {
 		return nil, i18n.Error(i18n.HandbookNotText)
-	} else if len(bytes.TrimSpace(raw)) == 0 {
+	}
+	raw = jsonc.ToJSON(raw) // editors allow comments and trailing commas here; no byte moves
+	if len(bytes.TrimSpace(raw)) == 0 {
 		return nil, nil
 	}
 	source := string(raw)

@@ -44,12 +44,13 @@ func TestAFileMeansTheSameHoweverItWasSaved(t *testing.T) {
 	}
 	utf16 := "\xff\xfe" + strings.Join(strings.Split(file, ""), "\x00") + "\x00"
 	typed := strings.NewReplacer(`"mcpServers"`, `"MCPServers"`, `"command"`, `"Command"`, `"url"`, `"URL"`, `-http"`, `-HTTP "`, `30}`, `"30"}`).Replace(file)
-	for _, saved := range []string{file, "\ufeff" + strings.ReplaceAll(file, "\n", "\r\n"), utf16, typed} {
+	annotated := strings.NewReplacer("{\n", "{ // 社内の \"servers\"\n", `"sub",`, `"sub", /* "disabled": true, */`, "80]", "80,]", "60000}", "60000,},").Replace(file)
+	for _, saved := range []string{file, "\ufeff" + strings.ReplaceAll(file, "\n", "\r\n"), utf16, typed, annotated} {
 		if got, err := parse(saved); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("got %+v, %v", got, err)
 		}
 	}
-	for _, empty := range []string{"", "\ufeff\r\n", "{}", `{"mcpServers": {}}`} {
+	for _, empty := range []string{"", "\ufeff\r\n", "{}", `{"mcpServers": {}}`, "// none yet"} {
 		if got, err := parse(empty); got != nil || err != nil {
 			t.Errorf("%q: got %v, %v", empty, got, err)
 		}
@@ -97,7 +98,8 @@ func TestAFileThatCannotBeReadSaysWhy(t *testing.T) {
 		fmt.Fprintf(&many, `"s%d": {}, `, i)
 	}
 	for file, want := range map[string]string{
-		"{\n\"mcpServers\": {\n},\n}":                            "line 4",
+		"{ /* a\nb */\n\"mcpServers\": {}\n\"a\": 1}":            "line 4",
+		"{\n/* \"mcpServers\": {}}":                              "line 2",
 		"{\n“mcpServers”: {}}":                                   `line 2: "“" (U+201C) cannot stand here`,
 		"{\"mcpServers\": {\"s\": {\"command\": \"\x93\xfa\"}}}": "not text in UTF-8",
 		"{\"a\": \"D:\\ui\"\n}":                                  "line 1 is not valid JSON",
