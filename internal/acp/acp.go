@@ -20,9 +20,6 @@ import (
 	"goalpost/internal/tools"
 )
 
-// DefaultTimeout is the Timeout of an [Agent] that has none.
-const DefaultTimeout = time.Hour
-
 const (
 	// handshakeTimeout leaves time for a launcher that downloads the agent first.
 	handshakeTimeout = 2 * time.Minute
@@ -65,7 +62,7 @@ func (a Agent) Work(ctx context.Context, job tools.Job) (tools.Report, error) {
 		return tools.Report{}, err
 	}
 	a.Command.Dir, a.Command.Secrets = job.Folder, a.Secrets
-	a.Timeout, a.handshake = cmp.Or(a.Timeout, DefaultTimeout), cmp.Or(a.handshake, handshakeTimeout)
+	a.handshake = cmp.Or(a.handshake, handshakeTimeout)
 	process, err := a.Command.Start()
 	if err != nil {
 		return tools.Report{}, i18n.Error(i18n.ACPCannotStart, a.Secrets.Cause(err.Error()))

@@ -35,7 +35,7 @@ type trial struct {
 
 func scripted(t *testing.T, script ...string) *trial {
 	t.Helper()
-	r := &trial{Command: child.Command{Args: testkit.CodingAgent(t, script...)}, Language: i18n.English, Secrets: secret.NewSet(key)}
+	r := &trial{Command: child.Command{Args: testkit.CodingAgent(t, script...)}, Language: i18n.English, Secrets: secret.NewSet(key), Timeout: time.Hour}
 	r.Job = tools.Job{
 		Folder: t.TempDir(), Prompt: "Do it.",
 		Said:  func(piece string) { r.said.WriteString(piece) },

@@ -5,7 +5,6 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -21,9 +20,6 @@ import (
 	"goalpost/internal/text"
 	"goalpost/internal/tools"
 )
-
-// DefaultTimeout is for a Config that has none.
-const DefaultTimeout = 120 * time.Second
 
 const (
 	// maxCommand, in bytes, is below what Linux takes for one argument.
@@ -68,7 +64,6 @@ type arguments struct {
 
 // New returns the tool.
 func New(c Config) tools.Tool {
-	c.Timeout = cmp.Or(c.Timeout, DefaultTimeout)
 	lang := c.Language
 	spec := tools.Spec(lang, "run", i18n.RunTool,
 		llm.Property{Name: "program", Schema: llm.Schema{Type: "string", Description: lang.Text(i18n.RunArgProgram)}},

@@ -30,7 +30,7 @@ func unsandboxed(t *testing.T) Config {
 	home := t.TempDir()
 	return Config{
 		Policy:      sandbox.Policy{Work: filepath.Join(home, "workspace"), Hidden: []string{home}},
-		Unsandboxed: true, Secrets: secret.NewSet(key),
+		Unsandboxed: true, Secrets: secret.NewSet(key), Timeout: 2 * time.Minute,
 	}
 }
 
@@ -217,7 +217,7 @@ func TestOrdinaryProgramsWork(t *testing.T) {
 func BenchmarkCommand(b *testing.B) {
 	for name, off := range map[string]bool{"sandboxed": false, "unsandboxed": true} {
 		b.Run(name, func(b *testing.B) {
-			c := Config{Policy: sandbox.Policy{Work: b.TempDir()}, Unsandboxed: off}
+			c := Config{Policy: sandbox.Policy{Work: b.TempDir()}, Unsandboxed: off, Timeout: time.Minute}
 			for b.Loop() {
 				if _, err := do(b.Context(), c, "", "true"); err != nil {
 					b.Fatal(err)
