@@ -3,12 +3,22 @@ package durable
 
 import (
 	"bytes"
+	"crypto/rand"
 	"errors"
 	"io"
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 )
+
+const unfinished = ".goalpost-writing-"
+
+// TempName returns a name for a file that is renamed once it is whole.
+func TempName() string { return unfinished + rand.Text() }
+
+// Unfinished reports whether a file has such a name. It is being written, or a crash left it.
+func Unfinished(name string) bool { return strings.HasPrefix(name, unfinished) }
 
 // Fill writes to file, syncs it and closes it.
 func Fill(file *os.File, write func(io.Writer) error) error {
@@ -49,7 +59,7 @@ func Replace(path string, content []byte) error {
 	if info, err := os.Stat(path); err == nil {
 		mode = info.Mode().Perm()
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".saving-*")
+	file, err := os.CreateTemp(filepath.Dir(path), unfinished)
 	if err != nil {
 		return err
 	}

@@ -10,7 +10,6 @@ import (
 
 	"goalpost/internal/durable"
 	"goalpost/internal/i18n"
-	"goalpost/internal/text"
 )
 
 // A result in the journal says that a change was made, and the call is then
@@ -39,7 +38,7 @@ func (f Folder) put(name string, content io.Reader, mode fs.FileMode, allowed fu
 	if err := f.mkdir(path.Dir(name)); err != nil {
 		return err
 	}
-	temp := path.Join(path.Dir(name), ".writing-"+text.Random(8))
+	temp := path.Join(path.Dir(name), durable.TempName())
 	file, err := f.root.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"goalpost/internal/durable"
 	"goalpost/internal/i18n"
 	"goalpost/internal/tools"
 )
@@ -135,4 +136,13 @@ func TestRAG(t *testing.T) {
 	b.put("../b/docs/big.md", strings.Repeat("# A heading\n", 1000))
 	b.expect("rag", args{"op": "outline", "path": "docs-2"}, "docs-2/big.md\ndocs-2/x/y.md\n[Too many headings")
 	b.expect("rag", args{"op": "outline", "path": "docs-2/big.md", "offset": tools.MaxOutput}, "1000: # A heading")
+}
+
+func TestSearchesPassOverAHalfWrittenFile(t *testing.T) {
+	b := newBench(t, map[string]string{"docs/a.md": "hit\n", "docs/" + durable.TempName(): "hit\n"})
+	for tool, want := range map[string]string{"grep": "docs/a.md:1: hit", "fd": "docs/a.md"} {
+		if got := b.call(tool, args{"pattern": "hit|[.]"}); got != want {
+			t.Errorf("%s: got %q, want %q", tool, got, want)
+		}
+	}
 }

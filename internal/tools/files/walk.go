@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"goalpost/internal/durable"
 	"goalpost/internal/i18n"
 	"goalpost/internal/text"
 )
@@ -105,6 +106,7 @@ func sortedEntries(dir *os.Root) ([]fs.DirEntry, error) {
 	if errors.Is(err, io.EOF) {
 		err = nil
 	}
+	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return durable.Unfinished(e.Name()) })
 	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 	return entries, err
 }
