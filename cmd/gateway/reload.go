@@ -15,7 +15,7 @@ func (s setup) reload(ctx context.Context, gateway *dispatch.Gateway) {
 	s.reloading.Lock()
 	defer s.reloading.Unlock()
 	var c config.Config
-	var waiting bool
+	var applied, waiting bool
 	err := gateway.Reload(ctx, func() (_ goals.Settings, _ bool, err error) {
 		if c, err = config.Reload(s.home, s.path, s.settings); err != nil {
 			return goals.Settings{}, false, err
@@ -33,6 +33,10 @@ func (s setup) reload(ctx context.Context, gateway *dispatch.Gateway) {
 		if err := s.checkAgenda(c); err != nil {
 			return goals.Settings{}, false, err
 		}
+		if err := gateway.Declare(ctx, s.digests(c)); err != nil {
+			return goals.Settings{}, false, err
+		}
+		applied = true
 		// These two first, so that no new server's key is ever unmasked, nor its tools unguarded.
 		s.secrets.Add(c.Secrets()...)
 		for _, id := range s.roster.IDs() {
@@ -45,12 +49,14 @@ func (s setup) reload(ctx context.Context, gateway *dispatch.Gateway) {
 			s.log.Warn().Msg(line)
 		}
 		waiting = !reflect.DeepEqual(c.Fixed(), s.settings.Fixed())
-		return s.goals(c), waiting, gateway.Declare(ctx, s.digests(c))
+		return s.goals(c), waiting, nil
 	})
 	if err == nil { // last, since a schedule may name a check that is new
 		err = gateway.SetAgenda(ctx, s.agenda(c))
 	}
 	switch {
+	case err != nil && applied:
+		s.log.Error().Err(err).Msg("the config was reloaded only in part; save it again, or send SIGHUP, once the cause is gone")
 	case err != nil:
 		s.log.Error().Err(err).Msg("the config was not reloaded; the running settings stay")
 	case waiting:
