@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"testing"
@@ -77,6 +78,9 @@ func TestSessions(t *testing.T) {
 		var export bytes.Buffer
 		r.must(r.gateway.Export(r.Context(), &export))
 		r.holds(export.String(), `{"exchange":{"conversation":"telegram:1:","session":2,"number":2,`, `{"spend":{"day":"2026-06-0`)
+		_, closed := io.Pipe()
+		r.must(closed.Close())
+		r.equal(fmt.Sprint(r.gateway.Export(r.Context(), closed)), io.ErrClosedPipe.Error())
 	})
 }
 
