@@ -36,8 +36,9 @@ func parseTag(tag channels.Tag) (id goal.ID, card goal.PauseID, ok bool) {
 	return id, card, err == nil
 }
 
-// title matches how a board, a card and a plan begin.
-var title = regexp.MustCompile(`^(🙋|🕒|📝|🔨|⚖️) [^\n]{0,30}?\b(g\d[a-z\d]{4})\b`)
+// title matches how a board, a card and a plan begin: with words before the id, which a list of
+// goals has not. Only a board has a dot after it.
+var title = regexp.MustCompile(`^(🙋|🕒|📝|🔨|⚖️) \W*?\pL[^\d\n]{0,30}?\b(g\d[a-z\d]{4})\b(\W? ·)?`)
 
 // Quoted returns the goal whose board or card a message replies to, or "".
 func Quoted(tx *store.Tx, where channels.Address, quote *channels.Quote) (id goal.ID, card goal.PauseID) {
@@ -50,7 +51,7 @@ func Quoted(tx *store.Tx, where channels.Address, quote *channels.Quote) (id goa
 	// A crash between a send and its record leaves a message with no tag.
 	if m := title.FindStringSubmatch(quote.Text); m != nil {
 		if r, _ := records.Peek(tx, goal.ID(m[2])); r.belongsTo(where) {
-			return r.ID, map[string]goal.PauseID{"🙋": r.LastPause}[m[1]]
+			return r.ID, map[string]goal.PauseID{"🙋": r.LastPause}[m[1]+m[3]]
 		}
 	}
 	return "", 0

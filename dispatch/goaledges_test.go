@@ -1,0 +1,37 @@
+package dispatch_test
+
+import (
+	"testing"
+	"time"
+
+	"goalpost/internal/llm/llmtest"
+)
+
+func TestOnlyAReplyToTheCardIsARetry(t *testing.T) {
+	on(t, everywhere, blocked.Script, func(r *rig) {
+		for _, objective := range []string{"first", "second"} {
+			r.owner.Say("/goal " + objective + " || done")
+			r.owner.Everywhere().Await("needs you: " + objective)
+		}
+		r.owner.Say("/goal status")
+		list := r.owner.Await(": first", ": second")
+		r.pass(time.Minute)
+		replyTo(r.owner, list, "/goal stop")
+		r.lacks(r.transcript(r.owner.Everywhere()), "was cancelled")
+		replyTo(r.owner, list, "What are these?")
+		r.lacks(r.transcript(r.owner.Everywhere()), "round 2 of 3:", "answered with a note")
+		r.holds(r.asked(3).Content, "Quoting your own message", "What are these?")
+	})
+}
+
+func TestAReplyToABoardWithoutItsTagIsOnlyANote(t *testing.T) {
+	scenario(t, blocked.Script(), func(r *rig) {
+		r.owner.Say("/goal work || done")
+		r.owner.Await("needs you")
+		board := r.owner.Await("needs a person")
+		r.forget("tag/")
+		replyTo(r.owner, board, "Not a retry.")
+		r.holds(r.transcript(r.owner), "still waits for a decision")
+		r.calls(llmtest.Agent, 1)
+	})
+}
