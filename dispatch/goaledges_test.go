@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"goalpost/agents"
 	"goalpost/internal/llm/llmtest"
 )
 
@@ -33,5 +34,17 @@ func TestAReplyToABoardWithoutItsTagIsOnlyANote(t *testing.T) {
 		replyTo(r.owner, board, "Not a retry.")
 		r.holds(r.transcript(r.owner), "still waits for a decision")
 		r.calls(llmtest.Agent, 1)
+	})
+}
+
+func TestAStatusThatCanGrantSaysWhatFor(t *testing.T) {
+	scenario(t, accepting(), func(r *rig) {
+		r.arm(agents.Guards{Scoped: agents.Names{"pay"}, GrantTTL: time.Hour})
+		r.member.Say("/goal work || done\ngrant:pay")
+		id := goalID(r.member.Await("needs you"))
+		r.member.Say("/goal steer pay it twice")
+		r.pass(time.Minute)
+		r.owner.Say("/goal status " + id)
+		r.holds(r.owner.Await("needs a person").Text, "also grants it pay", "User 2: pay it twice")
 	})
 }

@@ -1,7 +1,6 @@
 package goals
 
 import (
-	"strings"
 	"time"
 
 	"goalpost/channels"
@@ -100,7 +99,7 @@ func (d *Driver) postCard(tx *store.Tx, r *record, steps channels.Markdown) {
 	}
 	if r.grantsPending() {
 		annex = d.instructions(r)
-		card = channels.Paragraphs(card, d.say(i18n.GrantsAsked, strings.Join(g.Terms.Grants, ", "), d.Language.Span(d.grantTTL(r))))
+		card = channels.Paragraphs(card, d.grantsAsked(r))
 	}
 	if more != nil || r.grantsPending() || r.Creator.Channel != r.Home.Channel {
 		card = channels.Paragraphs(card, d.say(i18n.PermitFor, r.Creator.Name, r.Creator.Account()))

@@ -90,6 +90,10 @@ func (r *record) grantsPending() bool {
 	return len(r.Terms.Grants) > 0 && slices.Contains(r.Pause.Choices(), goal.Approve)
 }
 
+func (d *Driver) grantsAsked(r *record) channels.Markdown {
+	return d.say(i18n.GrantsAsked, strings.Join(r.Terms.Grants, ", "), d.Language.Span(d.grantTTL(r)))
+}
+
 // ownersElsewhere returns where owners are asked about a goal, besides its own chat.
 func (d *Driver) ownersElsewhere(tx *store.Tx, r *record) []channels.Address {
 	return slices.DeleteFunc(d.Office.Audience(tx, r.Creator, r.Home), r.Home.Same)
