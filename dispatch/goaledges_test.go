@@ -48,3 +48,14 @@ func TestAStatusThatCanGrantSaysWhatFor(t *testing.T) {
 		r.holds(r.owner.Await("needs a person").Text, "also grants it pay", "User 2: pay it twice")
 	})
 }
+
+func TestAnOwnerIsToldOfAFileThatCameWithAChangeOfPlan(t *testing.T) {
+	scenario(t, accepting(says("1. Guess."), says("1. Pay.")), func(r *rig) {
+		r.arm(agents.Guards{Scoped: agents.Names{"pay"}, GrantTTL: time.Hour})
+		r.member.Say("/goal plan work || done\ngrant:pay")
+		card := r.member.Await("needs you")
+		r.pass(time.Minute)
+		replyTo(r.member, card, "Go by this.", starting("payees.pdf", pdf, 100))
+		r.holds(r.owner.Await("asks for tools", "1. Pay.").Text, "payees.pdf")
+	})
+}

@@ -112,6 +112,7 @@ func (d *Driver) instructions(r *record) channels.Markdown {
 	for _, note := range r.Notes {
 		lines = append(lines, note.By+": "+note.Text)
 	}
+	lines = append(lines, r.Plan.Requests...) // whose files the worker is shown
 	told := channels.Paragraphs(d.say(i18n.GrantsFor, r.ID), channels.Escape(strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")))
 	if r.Plan.Text != "" {
 		told = channels.Paragraphs(told, d.planText(r.Goal))
