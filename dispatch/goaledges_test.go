@@ -59,3 +59,14 @@ func TestAnOwnerIsToldOfAFileThatCameWithAChangeOfPlan(t *testing.T) {
 		r.holds(r.owner.Await("asks for tools", "1. Pay.").Text, "payees.pdf")
 	})
 }
+
+func TestARoundThatBlocksKeepsTheLastSubmission(t *testing.T) {
+	asks := llmtest.Always(llmtest.Answer{Text: "I must ask.", Calls: []llmtest.Call{{Name: "tasks_block", Arguments: `{"obstacle":"Which year?"}`}}})
+	roles := llmtest.Roles{Agent: llmtest.InTurn(says("The whole essay."), asks, says("Done.")), Panel: llmtest.InTurn(rejectC1("Date it."), llmtest.Accept)}
+	scenario(t, roles.Script(), func(r *rig) {
+		r.owner.Say("/goal work || done")
+		r.owner.Press(r.owner.Await("needs you", "Which year?"), "Retry")
+		r.holds(r.model.Await(llmtest.Agent, 3).Block("previous_submission"), "The whole essay.", "I must ask.")
+		r.lacks(r.owner.Await("accepted round 3").Text, "essay")
+	})
+}

@@ -3,6 +3,7 @@ package goal
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -103,6 +104,9 @@ func (m *machine) submitted(e Submitted) {
 	e.Work.Memo = cmp.Or(e.Work.Memo, m.Work.Memo)
 	if len(e.Work.Claims) == 0 {
 		e.Work.Claims = m.Work.Claims // a round with no report changes none
+	}
+	if e.Work.Obstacle != "" { // it submits nothing, and the feedback is about the last round that did
+		e.Work.Submission = strings.TrimSpace(m.Work.Submission + "\n\n" + e.Work.Submission)
 	}
 	if m.Work, m.Stage = e.Work, StageJudge; e.Work.Obstacle != "" {
 		m.Stage = StageOver
