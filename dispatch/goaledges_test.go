@@ -70,3 +70,21 @@ func TestARoundThatBlocksKeepsTheLastSubmission(t *testing.T) {
 		r.lacks(r.owner.Await("accepted round 3").Text, "essay")
 	})
 }
+
+func TestMarkDoneSendsTheFilesOfARoundThatFailed(t *testing.T) {
+	down := llmtest.Always(llmtest.Answer{Status: 401})
+	for name, worker := range map[string]llmtest.Script{
+		"after it wrote":  llmtest.InTurn(writes("a.md", "a"), down),
+		"before it began": llmtest.InTurn(writes("a.md", "a"), says("One."), down),
+		"by stalling":     llmtest.InTurn(writes("a.md", "a"), hang),
+	} {
+		t.Run(name, func(t *testing.T) {
+			scenario(t, llmtest.Roles{Agent: worker, Panel: rejectC1("No.")}.Script(), func(r *rig) {
+				r.owner.Say("/goal work || done")
+				r.pass(time.Hour)
+				r.owner.Press(r.owner.Await("needs you", "infra"), "Mark done")
+				r.equal(r.received(r.owner, "a.md"), "a")
+			})
+		})
+	}
+}

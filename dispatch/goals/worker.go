@@ -1,6 +1,7 @@
 package goals
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -90,8 +91,9 @@ func (j *job) work(ctx context.Context) (goal.Event, error) {
 		reply.Text += "\n\n" + j.Language.Text(i18n.TruncatedReply)
 	}
 	work := reader.Round(j.journal, reply.Text)
-	if err == nil && work.Obstacle != "" { // no judge will look, but Mark done and the next round need its files
-		_, err = j.examine(ctx, work)
+	if err == nil && work.Obstacle != "" || i18n.Explained(err) { // no judge will look, but Mark done and the next round need its files
+		_, failure := j.examine(ctx, work)
+		err = cmp.Or(err, failure)
 	}
 	return goal.Submitted{Attempt: j.Number, Work: work}, err
 }
