@@ -76,12 +76,14 @@ func (c Case) workersWords() []string {
 	return words
 }
 
-// Account returns the case as a judge reads it, for another who checks the work.
+// Account returns the case as a judge reads it, for another who looks at the work before
+// its outcome checks have run.
 func (c Case) Account(lang i18n.Language) string {
-	return (&hearing{Language: lang, Case: c, divisor: 1}).prompt()
+	return (&hearing{Language: lang, Case: c, divisor: 1}).prompt("outcome_checks")
 }
 
-func (h *hearing) prompt() string {
+// prompt gives the outcome checks in a block of that name.
+func (h *hearing) prompt(checks string) string {
 	lang := h.Language
 	var claims, hint string
 	if h.Ledger != LedgerOff {
@@ -99,7 +101,7 @@ func (h *hearing) prompt() string {
 		{Name: "criteria", Text: h.Contract.Checklist()},
 		{Name: "context", Text: h.shorten(h.Context, maxSubmission)},
 		{Name: "worker_working_directory", Text: h.Workspace},
-		{Name: "checks_already_passed", Text: h.Contract.Conditions()},
+		{Name: checks, Text: h.Contract.Conditions()},
 		{Name: "earlier_feedback", Text: strings.Join(h.Feedback, "\n\n")},
 		{Name: "tool_record", Text: cmp.Or(h.record(), lang.Text(i18n.None))},
 		{Name: "artifact_receipts", Text: receipts},

@@ -153,7 +153,7 @@ func (h *hearing) ask(ctx context.Context, question string, format llm.Format, r
 	h.AskedModel = true
 	reply, err := h.Model.Complete(ctx, llm.Request{
 		System:   h.Language.Text(i18n.JudgeRules) + "\n\n" + question + "\n" + h.Language.Text(i18n.JudgeSchema, format.Schema),
-		Messages: []llm.Message{{Role: llm.User, Text: h.prompt() + reminder, Media: h.Media}},
+		Messages: []llm.Message{{Role: llm.User, Text: h.prompt("checks_already_passed") + reminder, Media: h.Media}},
 		Format:   &format,
 		Effort:   h.Effort,
 	})

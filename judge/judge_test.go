@@ -11,6 +11,7 @@ import (
 	"testing/synctest"
 
 	"goalpost/goal"
+	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
 	"goalpost/internal/secret"
 )
@@ -149,7 +150,7 @@ func TestReceiptsAreBoundedAndOwnUpToIt(t *testing.T) {
 	}
 	c.Work.Submission = "See Sales.csv and chart.png."
 	c.Examine(folder, written, secret.NewSet("sk-key-for-tests"))
-	prompt := (&hearing{Case: c, divisor: 1}).prompt()
+	prompt := (&hearing{Case: c, divisor: 1}).prompt("checks_already_passed")
 	for _, want := range []string{
 		`{"path":"old/sales.csv","state":"not_the_work_of_this_goal","size":3,"sha256":"17f8af97ad4a7f7639a4c9171d5185cbafb85462877a4746c21bdb0a4f940ca0"}`,
 		`{"path":"chart.png","state":"missing"`, "key: [secret]", "21 more files of this goal are left out", "あああ[",
@@ -186,7 +187,7 @@ func TestTheJudgeIsToldHowMuchOfALargeFileIsLeftOut(t *testing.T) {
 		c.Work.Submission = "See table.csv."
 		c.Examine(fstest.MapFS{"table.csv": {Data: []byte(strings.Repeat(character, size/len(character)))}}, nil, secret.Set{})
 		want := fmt.Sprintf("[%d more bytes are left out", size-maxContents*len(character))
-		if !strings.Contains((&hearing{Case: c, divisor: 1}).prompt(), want) {
+		if !strings.Contains((&hearing{Case: c, divisor: 1}).prompt("checks_already_passed"), want) {
 			t.Errorf("%s: %s is missing", character, want)
 		}
 	}
@@ -246,4 +247,12 @@ func FuzzVerdict(f *testing.F) {
 			t.Error("the external judge accepts")
 		}
 	})
+}
+
+func TestAVerifierIsNotToldThatChecksHavePassed(t *testing.T) {
+	c := twoCriteria
+	c.Contract.Specs = []goal.Spec{{Globs: []string{"report.md"}}}
+	if account := c.Account(i18n.English); strings.Contains(account, "passed") || !strings.Contains(account, "outcome:files:report.md") {
+		t.Errorf("got %s", account)
+	}
 }
