@@ -136,7 +136,12 @@ func (h *hearing) record() string {
 	if omitted > 0 {
 		note = h.Language.Text(i18n.JudgeCallsOmitted, omitted) + "\n"
 	}
-	calls, room := slices.Clone(h.Calls[omitted:]), maxRecord
+	return note + h.lines(h.Calls[omitted:])
+}
+
+// lines gives each call one, and shares the room among them.
+func (h *hearing) lines(calls []Call) string {
+	calls, room := slices.Clone(calls), maxRecord
 	// Results first: what was written is among the files.
 	for _, field := range []func(*Call) *string{
 		func(c *Call) *string { return &c.Result },
@@ -148,7 +153,7 @@ func (h *hearing) record() string {
 			room -= len([]rune(*value)) * h.divisor
 		}
 	}
-	return note + jsonLines(calls)
+	return jsonLines(calls)
 }
 
 // jsonLines gives each item one line, so that nothing in one can pose as another.

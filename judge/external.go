@@ -32,7 +32,7 @@ func (h *hearing) askExternal(ctx context.Context) (goal.Verdict, error) {
 func (h *hearing) external(ctx context.Context) (goal.Verdict, error) {
 	input, err := json.Marshal(map[string]any{
 		"schema": externalSchema, "task": h.Contract.Objective, "acceptance_criteria": h.Contract.Checklist(), "result": h.Work.Submission,
-		"tool_activity": h.record(), "work_folder": h.Workspace, "artifact_receipts": append([]Artifact{}, h.Artifacts...),
+		"tool_activity": h.lines(h.Calls), "work_folder": h.Workspace, "artifact_receipts": append([]Artifact{}, h.Artifacts...),
 	})
 	if err != nil {
 		return goal.Verdict{}, err

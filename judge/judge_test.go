@@ -1,16 +1,21 @@
 package judge
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
 	"testing/synctest"
+	"time"
 
 	"goalpost/goal"
+	"goalpost/internal/child"
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
 	"goalpost/internal/secret"
@@ -254,5 +259,25 @@ func TestAVerifierIsNotToldThatChecksHavePassed(t *testing.T) {
 	c.Contract.Specs = []goal.Spec{{Globs: []string{"report.md"}}}
 	if account := c.Account(i18n.English); strings.Contains(account, "passed") || !strings.Contains(account, "outcome:files:report.md") {
 		t.Errorf("got %s", account)
+	}
+}
+
+func TestAProgramIsGivenEveryCallAsJSON(t *testing.T) {
+	c := twoCriteria
+	c.Calls = slices.Repeat([]Call{{Tool: "file", Status: "ok"}}, maxCalls+5)
+	dir := t.TempDir()
+	program := child.Command{Args: []string{"sh", "-c", `cat > input.json; echo '{"pass":true}'`}, Dir: dir, Timeout: time.Minute}
+	if _, err := (Judge{External: program}).Rule(t.Context(), c); err != nil {
+		t.Fatal(err)
+	}
+	var input struct {
+		Activity string `json:"tool_activity"`
+	}
+	written, err := os.ReadFile(filepath.Join(dir, "input.json"))
+	if err := cmp.Or(err, json.Unmarshal(written, &input)); err != nil {
+		t.Fatal(err)
+	}
+	if want := jsonLines(c.Calls); input.Activity != want {
+		t.Errorf("got %.100q in %d bytes, want %.100q in %d", input.Activity, len(input.Activity), want, len(want))
 	}
 }
