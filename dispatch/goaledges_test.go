@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"goalpost/agents"
+	"goalpost/dispatch/teams"
 	"goalpost/internal/llm/llmtest"
 )
 
@@ -87,4 +88,18 @@ func TestMarkDoneSendsTheFilesOfARoundThatFailed(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestANoteThatOnlyAVerifierFollowsIsNotUsed(t *testing.T) {
+	verifier := llmtest.InTurn(hang, handsOver(`"summary":"fine","pass":true`))
+	scenario(t, crew(map[string]llmtest.Script{"verifier": verifier}, llmtest.Accept), func(r *rig) {
+		r.team(teams.AlwaysTeam)
+		r.owner.Say("/goal work || done")
+		r.pass(3 * time.Minute)
+		r.restart()
+		card := r.owner.Await("needs you")
+		r.pass(time.Minute)
+		replyTo(r.owner, card, "Use metres.")
+		r.holds(r.owner.Await("accepted round 1").Text, "were not used: 1")
+	})
 }

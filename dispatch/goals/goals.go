@@ -109,6 +109,9 @@ func (d *Driver) feed(tx *store.Tx, r *record, events ...goal.Event) {
 		if r.Goal, effects = r.Apply(tx.Now(), event); len(effects) == 0 {
 			continue
 		}
+		if r.Attempt != before.Attempt && r.verifying() {
+			r.Notes = before.Notes // a verifier is shown none, so they wait on
+		}
 		switch event.(type) {
 		case goal.Decided, goal.Noted, goal.Stopped:
 			if r.Parent == "" {

@@ -48,6 +48,12 @@ type teamRound struct {
 	Declared map[string]string `json:"declared,omitempty"`
 }
 
+// verifying reports whether the latest stage of the goal's round is its team's verifier.
+func (r *record) verifying() bool {
+	begun := r.Team.Begun
+	return r.Team.Round == r.Round && len(begun) > 0 && begun[len(begun)-1] == string(teams.Verifier)
+}
+
 // formTeam freezes a new goal's team.
 func (d *Driver) formTeam(tx *store.Tx, r *record) {
 	var err error
