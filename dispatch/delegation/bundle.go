@@ -98,6 +98,9 @@ func (f file) unverified(last waves.Result) reason {
 	if f.Unverified != "" {
 		return f.Unverified
 	}
+	if last.Part != verifying { // the wave was cancelled before it could be asked
+		return noAnswer
+	}
 	switch last.State {
 	case waves.Answered:
 		return ""
