@@ -1,6 +1,7 @@
 package dispatch_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -31,4 +32,41 @@ func TestAPlanThatWasCutOffPassesNoAnswerOffAsItsVerification(t *testing.T) {
 		r.holds(verification, "gave no answer")
 		r.lacks(verification, "a did two")
 	})
+}
+
+func TestACoordinatorThatIsStartedAgainAtOnceLosesNoAnswers(t *testing.T) {
+	scenario(t, cast{"assistant": proposer("a one", "b two"), "b": llmtest.Use("pay", "{}")}.script, func(r *rig) {
+		r.slowTool()
+		r.hire("b").Tools = r.agent.Tools
+		r.reviewPlans()
+		r.member.Say("go")
+		r.member.Press(r.member.Await("proposes"), "Dispatch")
+		r.stopAndStartDuringACall()
+		r.equal(fmt.Sprint(strings.Count(r.transcript(r.member), "a did one")), "1")
+		r.idle()
+	})
+}
+
+func TestStoppingAChainPostsTheAnswersOfEachLink(t *testing.T) {
+	for name, c := range map[string]struct {
+		stop, want string
+	}{
+		"its head":    {"/agent stop assistant", "1"},
+		"its middle":  {"/agent stop l", "1"},
+		"its group":   {"/agent stop desk", "1"},
+		"its request": {"/stop", "0"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			scenario(t, cast{"assistant": asks("l"), "l": llmtest.Then(llmtest.Plan("a one", "b two")), "b": hang}.script, func(r *rig) {
+				r.agent.Team.Group, r.hire("l").Team.Group = "desk", "desk"
+				r.connect("assistant l", "l a b")
+				r.owner.Say("go")
+				r.pass(time.Minute)
+				r.owner.Say(c.stop)
+				r.pass(time.Hour)
+				r.equal(fmt.Sprint(strings.Count(r.transcript(r.owner), "a did one")), c.want)
+				r.idle()
+			})
+		})
+	}
 }

@@ -43,13 +43,17 @@ func (o *Office) Follow(tx *store.Tx, t *waves.Tally) {
 	}
 	for _, task := range t.Ended {
 		o.warnOfLimit(tx, t, task)
-		if o.reachesPeople(t.Cause) && (!t.Cancelled || f.Abandoned && task.State == waves.Answered) {
+		switch {
+		case !o.reachesPeople(t.Cause):
+		case !t.Cancelled || f.Abandoned && task.State == waves.Answered:
 			o.deliver(tx, t, task, f.Abandoned)
+		case t.Dismissed && task.State != waves.Answered:
+			post(tx, t.Cause, o.salvage(tx, task.ID))
 		}
 	}
 	switch {
 	case !t.Settles || t.Extra != nil || !t.Detached || t.Kind != planning:
-	case t.Cancelled && presence.Stopped(tx, t.Parent.Agent):
+	case t.Dismissed:
 		post(tx, t.Cause, append([]channels.Markdown{o.say(i18n.CannotAnswer, presence.Absence(t.Parent.Agent).Explain(o.Language))}, o.answers(tx, t.Wave)...))
 	case !t.Cancelled:
 		cause := t.Cause

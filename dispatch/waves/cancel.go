@@ -14,12 +14,12 @@ import (
 // Cancel stops a family's waves, and returns how many tasks that cuts off. Each closes
 // once its tasks have really ended.
 func (p *Pool) Cancel(tx *store.Tx, family Family) (cut int) {
-	return p.cancel(tx, family, func(string) bool { return true })
+	return p.cancel(tx, family, false, func(string) bool { return true })
 }
 
 // CancelBelow stops the waves that descend from one turn, and no others.
 func (p *Pool) CancelBelow(tx *store.Tx, family Family, turn journal.ID) {
-	p.cancel(tx, family, func(id string) bool { return strings.HasPrefix(id, under(turn)) })
+	p.cancel(tx, family, false, func(id string) bool { return strings.HasPrefix(id, under(turn)) })
 }
 
 // Dismiss stops the waves that an agent has handed out, anywhere, and wakes its own tasks.
@@ -28,7 +28,7 @@ func (p *Pool) Dismiss(tx *store.Tx, agent agents.ID) {
 		for _, id := range ids {
 			w, _ := waves.Get(tx, id)
 			if w.Parent.Agent == agent && w.ParentKeepsWork() {
-				p.cancel(tx, w.Cause.Family(), func(other string) bool { return strings.HasPrefix(other+".", string(id)+".") })
+				p.cancel(tx, w.Cause.Family(), true, func(other string) bool { return strings.HasPrefix(other+".", string(id)+".") })
 			}
 			for _, t := range w.Tasks(tx) {
 				if t.Agent == agent && t.State == Parked {
@@ -39,12 +39,12 @@ func (p *Pool) Dismiss(tx *store.Tx, agent agents.ID) {
 	}
 }
 
-func (p *Pool) cancel(tx *store.Tx, family Family, meant func(id string) bool) (cut int) {
+func (p *Pool) cancel(tx *store.Tx, family Family, dismissed bool, meant func(id string) bool) (cut int) {
 	for _, w := range Unfinished(tx, family) {
 		if w.Cancelled || !meant(string(w.ID)) {
 			continue
 		}
-		w.Cancelled = true
+		w.Cancelled, w.Dismissed = true, dismissed
 		waves.Put(tx, w.ID, w)
 		for i := range w.Seen {
 			if t, _ := tasks.Get(tx, w.task(i)); !t.State.Ended() {

@@ -164,7 +164,7 @@ func (p *Pool) revive(tx *store.Tx, w Wave, now Cause) {
 				tasks.Put(tx, t.ID, t)
 			}
 		}
-		w.Settled, w.Closed, w.Cancelled = false, false, false
+		w.Settled, w.Closed, w.Cancelled, w.Dismissed = false, false, false, false
 		w.setDeadline(tx)
 		enlist(tx, &w)
 	}

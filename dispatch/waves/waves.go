@@ -114,6 +114,8 @@ type Wave struct {
 	Settled   bool `json:"settled,omitempty"`
 	Closed    bool `json:"closed,omitempty"`
 	Cancelled bool `json:"cancelled,omitempty"`
+	// Dismissed is set if what cancelled it was the stop of an agent, and not of the request.
+	Dismissed bool `json:"dismissed,omitempty"`
 }
 
 // ParentKeepsWork reports whether the work is still the parent's. Once transferred, it is not.
