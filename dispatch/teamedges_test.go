@@ -70,3 +70,20 @@ func TestStoppingAChainPostsTheAnswersOfEachLink(t *testing.T) {
 		})
 	}
 }
+
+func TestAShortReportIsNotTakenForSilence(t *testing.T) {
+	for said, posts := range map[string]string{
+		"The disk is full.\nBackups:\nNothing to report.": "1",
+		"Errors:\nNOTHING_TO_REPORT\nOverdue: the rent":   "1",
+		"```\nNOTHING_TO_REPORT\n```":                     "0",
+		"All is well.\n\nNOTHING_TO_REPORT":               "0",
+	} {
+		t.Run(said, func(t *testing.T) {
+			scenario(t, llmtest.Say(said), func(r *rig) {
+				room := r.agenda("", r.due("job", "every 1h"))
+				r.pass(90 * time.Minute)
+				r.equal(fmt.Sprint(len(room.Texts())), posts)
+			})
+		})
+	}
+}

@@ -30,7 +30,8 @@ func silence(said channels.Markdown) (rest string, silent bool) {
 	})
 	rest = strings.TrimSpace(strings.Join(kept, "\n"))
 	_, long := text.Head(rest, maxAside)
-	if len(kept) < len(lines) && len(kept) <= 2 && !long {
+	marked := len(kept) < len(lines)
+	if worded := slices.DeleteFunc(kept, func(line string) bool { return bare(line) == "" }); marked && len(worded) <= 1 && !long {
 		return rest, true
 	}
 	// In a report, the plain words may be all that stands under a heading. Only the marker goes.
