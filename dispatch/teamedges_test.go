@@ -87,3 +87,17 @@ func TestAShortReportIsNotTakenForSilence(t *testing.T) {
 		})
 	}
 }
+
+func TestAChangeRestartsAFailingScheduleThatHasBeenTriedSince(t *testing.T) {
+	scenario(t, llmtest.Always(llmtest.Answer{Status: 401}), func(r *rig) {
+		job := r.due("job", "every 1h")
+		room := r.agenda("", job)
+		r.pass(6 * time.Hour)
+		r.model.SetScript(obliges)
+		r.answers(room, "/schedule run job", "did do job")
+		job.Request = "it better"
+		r.agenda("", job)
+		r.pass(time.Hour)
+		r.holds(r.transcript(room), "did it better")
+	})
+}

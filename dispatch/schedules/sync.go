@@ -128,7 +128,7 @@ func (k *Keeper) syncOne(tx *store.Tx, id ID, wanted record) {
 		return
 	case !found:
 		r = wanted
-	case r.Failures >= maxFailures && r.PausedBy == access.Stranger && r.Author == nil: // the change may be the mending
+	case r.Paused != "" && r.PausedBy == access.Stranger && r.Author == nil: // it kept failing, and the change may be the mending
 		r.Paused, r.Failures = "", 0
 	}
 	moved := r.Rule != wanted.Rule || r.Zone != wanted.Zone && r.Rule.Every == 0 || r.stranded(tx.Now())
