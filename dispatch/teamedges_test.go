@@ -101,3 +101,18 @@ func TestAChangeRestartsAFailingScheduleThatHasBeenTriedSince(t *testing.T) {
 		r.holds(r.transcript(room), "did it better")
 	})
 }
+
+func TestAScheduleThatPausesAgainAfterAResumeSaysSo(t *testing.T) {
+	scenario(t, obliges, func(r *rig) {
+		room := r.agenda("")
+		id := scheduleID(r.answers(r.member.In(group, 0), "/schedule every 1h one", "Scheduled"))
+		rule := r.options.Access[r.name]
+		rule.Allow = rule.Allow[1:]
+		r.options.Access[r.name] = rule
+		r.restart()
+		r.pass(2 * time.Hour)
+		r.answers(room, "/schedule resume "+id, "Next:")
+		r.pass(2 * time.Hour)
+		r.equal(fmt.Sprint(strings.Count(r.transcript(room), "not run")), "2")
+	})
+}

@@ -77,7 +77,7 @@ func (k *Keeper) direct(tx *store.Tx, r *record, verb command.Verb, by Author) c
 		r.PausedBy = k.role(tx, by)
 	case command.Resume:
 		if k.approved(tx, r, true); r.Paused != "" || r.stranded(tx.Now()) {
-			r.Paused, r.PausedBy, r.Failures = "", access.Stranger, 0
+			r.Paused, r.PausedBy, r.Failures, r.Told = "", access.Stranger, 0, ""
 			r.arm(tx, tx.Now())
 		}
 	default:
