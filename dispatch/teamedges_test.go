@@ -116,3 +116,21 @@ func TestAScheduleThatPausesAgainAfterAResumeSaysSo(t *testing.T) {
 		r.equal(fmt.Sprint(strings.Count(r.transcript(room), "not run")), "2")
 	})
 }
+
+func TestACardForCommandsGoesWithTheLastScheduleThatHasThem(t *testing.T) {
+	scenario(t, obliges, func(r *rig) {
+		job := r.due("job", "daily 09:00")
+		job.Precheck = probe("echo mistyped")
+		r.agenda("", job)
+		card := r.owner.Await("asks to run this", "mistyped")
+		job.Name = "renamed"
+		r.agenda("", job)
+		r.lacks(r.transcript(r.owner), "renamed", "expired")
+		job.Precheck = probe("echo mended")
+		r.agenda("", job)
+		r.owner.Await("asks to run this", "mended")
+		r.holds(r.owner.Press(card, "Approve"), "expired")
+		r.agenda("")
+		r.equal(r.records("approval-waiting/")+r.records("schedule-question/"), "")
+	})
+}

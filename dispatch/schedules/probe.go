@@ -107,25 +107,40 @@ func (r *record) unapproved(tx *store.Tx) bool {
 	return slices.ContainsFunc(r.probes(), func(p Probe) bool { return !permits.Allowed(tx, p.rule(r.Agent)) })
 }
 
+// question returns what the owners are asked to allow, and its key among the questions.
+func (r *record) question() (detail []byte, key string) {
+	var rules []permits.Rule
+	for _, p := range r.probes() {
+		rules = append(rules, p.rule(r.Agent))
+	}
+	detail, _ = json.Marshal(rules) // strings always encode
+	return detail, digest.Of(detail).SHA256
+}
+
+// unask withdraws a question's card, if that is open, and forgets that it was asked.
+func (k *Keeper) unask(tx *store.Tx, key string) {
+	if card, asked := questions.Get(tx, key); asked {
+		k.Desk.Withdraw(tx, card, k.say(i18n.CardExpired))
+		questions.Delete(tx, key)
+	}
+}
+
 // approved reports whether all of a schedule's commands are. If not, it asks the owners,
 // once, or again if a person insists.
 func (k *Keeper) approved(tx *store.Tx, r *record, insist bool) bool {
 	if !r.unapproved(tx) {
 		return true
 	}
-	var rules []permits.Rule
 	var shown []channels.Markdown
 	for _, p := range r.probes() {
-		rules, shown = append(rules, p.rule(r.Agent)), append(shown, channels.Fenced("", fmt.Sprintf("%q", p.Args)))
+		shown = append(shown, channels.Fenced("", fmt.Sprintf("%q", p.Args)))
 	}
-	detail, _ := json.Marshal(rules) // strings always encode
-	key := digest.Of(detail).SHA256
-	last, asked := questions.Get(tx, key)
-	if asked && !insist {
+	detail, key := r.question()
+	if _, asked := questions.Get(tx, key); asked && !insist {
 		return false
 	}
 	if cards := k.Office.Audience(tx, r.person(), k.destination(tx, r).Plainly()); cards != nil {
-		k.Desk.Withdraw(tx, last, k.say(i18n.CardExpired))
+		k.unask(tx, key)
 		questions.Put(tx, key, k.Desk.Open(tx, approvals.Request{
 			Kind: CommandsKind, Subject: key, Detail: detail, Cards: cards,
 			Text:    channels.Paragraphs(k.say(i18n.CommandsTitle, r.ID), channels.Lines(shown...), k.say(i18n.CommandsHint)),

@@ -86,10 +86,13 @@ func (k *Keeper) Sync(ctx context.Context, configured map[agents.ID][]Definition
 		return err
 	}
 	ids := slices.Collect(maps.Keys(wanted))
+	moot := map[string]bool{} // the questions about commands that no schedule has any more
 	if err := records.Each(ctx, k.Store, func(id ID, r record) error {
 		if elsewhere(r.Agent) {
 			return nil
 		}
+		_, question := r.question()
+		moot[question] = true
 		if _, listed := wanted[id]; !listed {
 			ids = append(ids, id)
 		}
@@ -100,6 +103,10 @@ func (k *Keeper) Sync(ctx context.Context, configured map[agents.ID][]Definition
 		return nil
 	}); err != nil {
 		return err
+	}
+	for _, r := range wanted {
+		_, question := r.question()
+		delete(moot, question)
 	}
 	slices.Sort(ids)
 	for batch := range slices.Chunk(ids, syncBatch) {
@@ -113,6 +120,9 @@ func (k *Keeper) Sync(ctx context.Context, configured map[agents.ID][]Definition
 		}
 	}
 	return store.Update(ctx, k.Store, func(tx *store.Tx) {
+		for question := range moot {
+			k.unask(tx, question)
+		}
 		synced.Put(tx, "all", mark)
 		latest.Delete(tx, "all")
 	})
