@@ -180,6 +180,7 @@ func readCalendar(got func(group string) string) (r Rule, _ error) {
 }
 
 func readDays(named string) (d Days) {
+	named = strings.ReplaceAll(named, "曜日曜", "曜 日曜") // or 「土曜日」 would take Sunday's name for its own end
 	var last, end int
 	for _, at := range dayNames().FindAllStringIndex(named, -1) {
 		switch name := named[at[0]:at[1]]; {

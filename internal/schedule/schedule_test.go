@@ -37,6 +37,8 @@ func TestRulesAreReadAsPeopleWriteThem(t *testing.T) {
 		"weekdays at 8:30 x":                    "weekdays at 08:30|x",
 		"毎週木曜日の17時に週報":                          "every Thu at 17:00|週報",
 		"毎週 日曜・土曜 8:00 x":                       "every Sat, Sun at 08:00|x",
+		"毎週土曜日曜9時に x":                           "every Sat, Sun at 09:00|x",
+		"毎週土曜日日曜日9時に x":                         "every Sat, Sun at 09:00|x",
 		"平日 9時 x":                               "weekdays at 09:00|x",
 		"every Mon-Fri at 9am x":                "weekdays at 09:00|x",
 		"Monday to Friday at 9am x":             "weekdays at 09:00|x",
