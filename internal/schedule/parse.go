@@ -60,6 +60,8 @@ var (
 		`(?:(?:on|only on|until|till) +)?(?:` + strings.Replace(day, `(?:曜日?)?`, `曜`, 1) + `|土日|(?:week|month)\b)|` +
 		`(?:except|excluding|only|unless|during|until|till|starting|on the hour|for (?:the next|\d))\b|営業|祝日|` +
 		`(?:utc|gmt|[ecmp][sd]?t|[bijk]st|cest?|cet|ae[sd]t|eastern|central|mountain|pacific)\b|(?:africa|america|asia|australia|europe)/|\p{Han}+時間))`)
+	// everyOther has "second" as an ordinal.
+	everyOther = pattern(`^every +second +(?:minute|hour|day|` + period + `)\b`)
 	parted     = pattern(`^(?: *[:：](?:\D|$)|[ \r]*\n)`)
 	amounts    = pattern(amount)
 	dayNames   = pattern(day)
@@ -81,7 +83,7 @@ func Cut(written string) (r Rule, rest string, err error) {
 	if m := calendar().FindStringSubmatch(folded); m != nil {
 		matched = m[0]
 		r, err = readCalendar(func(name string) string { return m[calendar().SubexpIndex(name)] })
-	} else if m := interval().FindStringSubmatch(folded); m != nil {
+	} else if m := interval().FindStringSubmatch(folded); m != nil && !everyOther().MatchString(folded) {
 		if matched = m[0]; m[1] != "" {
 			matched = folded[:strings.Index(folded, m[1])+len(m[1])]
 		}
