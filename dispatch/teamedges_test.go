@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"goalpost/dispatch/goals"
 	"goalpost/internal/llm/llmtest"
 )
 
@@ -132,5 +133,19 @@ func TestACardForCommandsGoesWithTheLastScheduleThatHasThem(t *testing.T) {
 		r.holds(r.owner.Press(card, "Approve"), "expired")
 		r.agenda("")
 		r.equal(r.records("approval-waiting/")+r.records("schedule-question/"), "")
+	})
+}
+
+func TestNothingIsLeftOfAGoalWhoseCapWasRenewedDuringAWave(t *testing.T) {
+	scenario(t, graphRoles(llmtest.Accept), func(r *rig) {
+		r.configure(func(s *goals.Settings) { s.Caps.Goal.Tokens = 5000 })
+		r.split(3)
+		r.pass(time.Hour)
+		card := r.owner.Await("needs you", "goal_tokens")
+		r.configure(func(s *goals.Settings) { s.Caps.Goal.Tokens = 1_000_000 })
+		r.owner.Press(card, "Retry")
+		r.pass(time.Hour)
+		r.owner.Await("accepted")
+		r.isSweptClean()
 	})
 }

@@ -156,6 +156,9 @@ func (w *Wave) clearDeadline(tx *store.Tx) {
 
 // revive starts again, from their journals, the tasks that a goal's pause left unanswered.
 func (p *Pool) revive(tx *store.Tx, w Wave, now Cause) {
+	if w.Cause.Budget.ID != now.Budget.ID { // its sweep will know only the new one
+		spawned.Delete(tx, w.Cause.Budget.ID)
+	}
 	w.Cause.Attempt, w.Cause.Budget = now.Attempt, now.Budget
 	if w.Closed {
 		for _, t := range w.Tasks(tx) {
