@@ -191,7 +191,7 @@ func (m *machine) decided(d Decided) {
 	case m.timeIsUp(): // the alarm is on its way
 		m.abandon(m.Pause)
 	case d.Choice == Approve && m.Stage == StagePlan:
-		m.Stage, m.Plan.Round = StageWork, m.Round
+		m.Stage, m.Plan.Round, m.Stalls = StageWork, m.Round, 0
 		m.enqueue()
 	case d.Choice == Approve || d.Choice == Retry:
 		m.retry()
