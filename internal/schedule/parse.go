@@ -58,7 +58,8 @@ var (
 	goesOn = pattern(`^(?:[:.]?\d|間|前|半|から|まで|の|(?:に|で)?[ ,、(]*(?:` +
 		`(?:and|or|&|at|between|from|to|after|before|until|till|starting|と|、|,|-|\+|~|〜|の) *(?::?\d|noon|(?:a )?half|朝|昼|夜|夕|午[前後])|\d{1,2} *(?::\d\d|[ap]\.?m\b|時|分に)|` +
 		`(?:(?:on|only on|until|till) +)?(?:` + strings.Replace(day, `(?:曜日?)?`, `曜`, 1) + `|土日|(?:week|month)\b)|` +
-		`(?:except|excluding|but not|every other|only|unless|during|until|till|starting|on the hour|for (?:the next|\d))\b|営業|祝日|` +
+		`(?:except|excluding|but not|every other|only|unless|during|until|till|starting|(?:on|past) the hour|for (?:the next|\d))\b|営業|祝日|` +
+		`(?:at|in the) ` + period + `s?\b|on the \d+(?:st|nd|rd|th)\b|(?:local|japan|tokyo|uk|london|berlin|paris|india|singapore|sydney|new york|chicago|los angeles) time\b|` +
 		`(?:utc|gmt|[ecmp][sd]?t|[bijk]st|cest?|cet|ae[sd]t|eastern|central|mountain|pacific)\b|(?:africa|america|asia|australia|europe)/|\p{Han}+時間))`)
 	// everyOther has "second" as an ordinal.
 	everyOther = pattern(`^every +second +(?:minute|hour|day|` + period + `)\b`)
