@@ -11,6 +11,7 @@ import (
 
 	"goalpost/agents"
 	"goalpost/internal/digest"
+	"goalpost/internal/durable"
 )
 
 // A command, a server's tool or a coding agent does not say which files it will change.
@@ -50,6 +51,8 @@ func (c *camera) look(folder fs.FS) (survey, error) {
 			return nil //nolint:nilerr // what cannot be read cannot be delivered either
 		case entry.IsDir() && name != "." && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules" || entry.Name() == "__pycache__"):
 			return fs.SkipDir
+		case durable.Unfinished(entry.Name()):
+			return nil
 		case len(seen) == maxSurveyed:
 			return errors.New("too many files")
 		}

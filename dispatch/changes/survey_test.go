@@ -5,6 +5,8 @@ import (
 	"testing"
 	"testing/fstest"
 	"time"
+
+	"goalpost/internal/durable"
 )
 
 func TestASurveyHoldsNoMoreAsTheFolderGrows(t *testing.T) {
@@ -29,5 +31,12 @@ func TestASurveyHoldsNoMoreAsTheFolderGrows(t *testing.T) {
 				t.Fatalf("with the files of %s it holds %d bytes, %v", prefix, held, err)
 			}
 		}
+	}
+}
+
+func TestASurveyPassesOverAHalfWrittenFile(t *testing.T) {
+	seen, err := new(camera).look(fstest.MapFS{"a.md": {}, durable.TempName(): {}})
+	if _, found := seen["a.md"]; !found || len(seen) != 1 || err != nil {
+		t.Errorf("got %v, %v", seen, err)
 	}
 }
