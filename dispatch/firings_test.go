@@ -86,6 +86,23 @@ func TestALateTaskEndsWithItsRun(t *testing.T) {
 	}
 }
 
+func TestAStoppedRunLeavesNoShareOfItsBudget(t *testing.T) {
+	for name, first := range map[string]llmtest.Script{"alone": llmtest.Use("fd", `{"pattern":"x"}`), "with a task": llmtest.Ask("a", "it")} {
+		t.Run(name, func(t *testing.T) {
+			scenario(t, cast{"assistant": llmtest.InTurn(first, hang), "a": obliges}.script, func(r *rig) {
+				r.connect("assistant a")
+				r.agenda("")
+				id := scheduleID(r.answers(r.owner, "/schedule daily 13:00 go"))
+				r.pass(59 * time.Minute)
+				r.answers(r.owner, "/stop", "Tasks cut off")
+				r.answers(r.owner, "/schedule pause "+id, "Paused")
+				r.pass(9 * 24 * time.Hour)
+				r.equal(r.records("spend-share/"), "")
+			})
+		})
+	}
+}
+
 func TestAMemberCannotUndoAnOwnersPause(t *testing.T) {
 	scenario(t, obliges, func(r *rig) {
 		room := r.agenda("")

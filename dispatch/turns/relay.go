@@ -88,7 +88,8 @@ func (j *job) dismiss(tx *store.Tx, steps agents.Journal, failed, stopped bool) 
 	unused, own := j.Delegation.Conclude(tx, ended)
 	shared := slices.ContainsFunc(own, func(w waves.Wave) bool { return w.Cause.Budget == ended.Cause.Budget })
 	switch {
-	case shared || j.input.Relayed != nil:
+	case shared:
+	case j.input.Relayed != nil && (j.input.Waiter == nil || !stopped): // whoever lent the budget forgets it, but has done so already after a stop
 	case j.tab != nil:
 		j.tab.Withdraw(tx)
 	case len(steps) > 0: // it was stopped while parked
