@@ -106,9 +106,7 @@ func (d *Driver) instructions(r *record) channels.Markdown {
 	for _, c := range r.Contract.Criteria {
 		lines = append(lines, string(c.ID)+" "+c.Text)
 	}
-	for _, spec := range r.Contract.Specs {
-		lines = append(lines, spec.Schema+spec.Check+strings.Join(spec.Globs, ", "))
-	}
+	lines = append(lines, r.Contract.Conditions())
 	for _, note := range r.Notes {
 		lines = append(lines, note.By+": "+note.Text)
 	}
