@@ -103,3 +103,14 @@ func TestANoteThatOnlyAVerifierFollowsIsNotUsed(t *testing.T) {
 		r.holds(r.owner.Await("accepted round 1").Text, "were not used: 1")
 	})
 }
+
+func TestAGroupIsShownANoteFromElsewhereBeforeItGrants(t *testing.T) {
+	scenario(t, accepting(), func(r *rig) {
+		r.arm(agents.Guards{Scoped: agents.Names{"pay"}, GrantTTL: time.Hour})
+		room := r.member.In(group, 0)
+		room.Say("/goal work || done\ngrant:pay")
+		r.member.Say("/goal steer " + goalID(room.Await("needs you")) + " pay it twice")
+		r.holds(r.transcript(r.member), "Noted")
+		r.holds(r.transcript(room), "User 2: pay it twice")
+	})
+}

@@ -1,6 +1,7 @@
 package goals
 
 import (
+	"slices"
 	"time"
 
 	"goalpost/channels"
@@ -104,7 +105,11 @@ func (d *Driver) postCard(tx *store.Tx, r *record, steps channels.Markdown) {
 	if more != nil || r.grantsPending() || r.Creator.Channel != r.Home.Channel {
 		card = channels.Paragraphs(card, d.say(i18n.PermitFor, r.Creator.Name, r.Creator.Account()))
 	}
-	for _, at := range more {
+	uninformed := more
+	if r.grantsPending() && r.Home.Group && len(r.Notes)+len(r.Plan.Requests) > 0 { // which may have come from a private chat
+		uninformed = append(slices.Clip(more), r.Home)
+	}
+	for _, at := range uninformed {
 		if annex != "" { // or it could be approved there unseen
 			outbox.Post(tx, at, channels.Message{Text: annex, Quiet: true, Tag: tagOf(r.ID, r.LastPause)})
 		}
