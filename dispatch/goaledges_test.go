@@ -1,6 +1,7 @@
 package dispatch_test
 
 import (
+	"io"
 	"testing"
 	"time"
 
@@ -113,4 +114,35 @@ func TestAGroupIsShownANoteFromElsewhereBeforeItGrants(t *testing.T) {
 		r.holds(r.transcript(r.member), "Noted")
 		r.holds(r.transcript(room), "User 2: pay it twice")
 	})
+}
+
+// slowRestore is a folder in which putting a file back takes a minute.
+type slowRestore struct{ agents.Workspace }
+
+func (s slowRestore) Restore(path string, content io.Reader) error {
+	time.Sleep(time.Minute)
+	return s.Workspace.Restore(path, content)
+}
+
+func TestARetryWaitsForAnUndoThatIsUnderWay(t *testing.T) {
+	for name, meanwhile := range map[string]func(*rig){"at once": func(*rig) {}, "after a restart": (*rig).restart} {
+		t.Run(name, func(t *testing.T) {
+			worker := llmtest.InTurn(writes("a.md", "first"), llmtest.Use("tasks_block", `{"obstacle":"Which?"}`), llmtest.Overwrite("a.md", "second"), says("Done."))
+			scenario(t, llmtest.Roles{Agent: worker, Panel: llmtest.Accept}.Script(), func(r *rig) {
+				r.agent.Workspace = slowRestore{r.agent.Workspace}
+				r.restart()
+				r.owner.Say("/goal work || done")
+				paused := r.owner.Await("needs you")
+				r.owner.Say("/goal undo")
+				r.owner.Press(r.owner.Await("Put these files back"), "Undo")
+				r.pass(10 * time.Second)
+				r.owner.Press(paused, "Retry")
+				meanwhile(r)
+				r.pass(time.Hour)
+				r.holds(r.transcript(r.owner), "accepted round 2")
+				r.lacks(r.transcript(r.owner), "Nothing was undone")
+				r.equal(r.file("a.md"), "second")
+			})
+		})
+	}
 }

@@ -113,7 +113,7 @@ func (j *job) run(serving context.Context) (err error) {
 	if err := j.task.Update(func(tx *store.Tx) { cutOff = j.begin(tx) }); err != nil {
 		return err
 	}
-	if j.g.Yielded && j.g.Awaits(j.Number) {
+	if (j.g.Yielded || j.g.Undoing) && j.g.Awaits(j.Number) {
 		return store.Later(j.g.Deadline)
 	}
 	if j.tab, err = j.tabOf(serving, &j.g); err != nil {
@@ -186,7 +186,7 @@ func (j *job) awaitTurn(ctx context.Context) error {
 // cut off: a node that leaves it to others takes its mark back.
 func (j *job) begin(tx *store.Tx) (cutOff bool) {
 	j.g, _ = records.Get(tx, j.Goal)
-	if j.s, j.journal = j.settings().Settings, j.steps(tx); !j.g.Awaits(j.Number) {
+	if j.s, j.journal = j.settings().Settings, j.steps(tx); !j.g.Awaits(j.Number) || j.g.Undoing {
 		return false
 	}
 	if j.g.Yielded {

@@ -61,13 +61,24 @@ func (d *Driver) serveChores(ctx context.Context) {
 			if err := d.Waves.Folders.Need(ctx, task, v.g.Agent, c.Where); err != nil {
 				return err
 			}
+			if c.Kind == undoing {
+				if err := task.Update(v.holdGoal); err != nil {
+					return err
+				}
+			}
 			outcome := v.do()
 			if err := ctx.Err(); err != nil { // a stop may have kept a snapshot from it
 				return err
 			}
-			return task.Finish(outcome)
+			return task.Finish(func(tx *store.Tx) {
+				outcome(tx)
+				releaseGoal(tx, c.Goal)
+			})
 		},
-		GiveUp: func(tx *store.Tx, c chore) { outbox.Say(tx, c.Where, d.say(i18n.InternalError)) },
+		GiveUp: func(tx *store.Tx, c chore) {
+			outbox.Say(tx, c.Where, d.say(i18n.InternalError))
+			releaseGoal(tx, c.Goal)
+		},
 	}.Serve(ctx, d.Store)
 }
 
@@ -80,7 +91,7 @@ func (v review) do() func(*store.Tx) {
 	switch v.folder = agent.Workspace; {
 	case v.Kind == showing:
 		return v.show()
-	case v.g.Attempt != v.Attempt || !atRest(v.g.Goal):
+	case v.movedOn():
 		return v.answer(v.say(i18n.UndoMovedOn, v.Goal))
 	default:
 		return v.undo()

@@ -89,6 +89,8 @@ type record struct {
 	Shipping       shipping `json:"shipping,omitzero"`
 	// Touched is set once a tool has set out to change a file.
 	Touched bool `json:"touched,omitempty"`
+	// Undoing is set while its files are being put back, and no attempt may begin.
+	Undoing bool `json:"undoing,omitempty"`
 	// UndoneBy names the last person to undo its changes.
 	UndoneBy string `json:"undone_by,omitempty"`
 }

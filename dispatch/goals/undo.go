@@ -52,6 +52,25 @@ func (*Driver) ResolveUndo(tx *store.Tx, r approvals.Request) {
 	}
 }
 
+// movedOn reports whether the goal has gone on since the undo was asked for. One that is held has not.
+func (v review) movedOn() bool {
+	return !v.g.Undoing && (v.g.Attempt != v.Attempt || !atRest(v.g.Goal))
+}
+
+// holdGoal makes a Retry wait for the undo, which would otherwise take back the new round's files.
+func (v *review) holdGoal(tx *store.Tx) {
+	if v.g, _ = records.Get(tx, v.Goal); v.g.ID != "" && !v.movedOn() {
+		v.g = change(tx, v.Goal, func(r *record) { r.Undoing = true })
+	}
+}
+
+func releaseGoal(tx *store.Tx, id goal.ID) {
+	if r, _ := records.Peek(tx, id); r.Undoing {
+		change(tx, id, func(r *record) { r.Undoing = false })
+		store.Wake(tx, store.QueueName(attempts), store.Lane(id))
+	}
+}
+
 // undo proposes or restores. Each file is looked at anew, so after a crash it goes
 // on with those that are left.
 func (v review) undo() func(*store.Tx) {
