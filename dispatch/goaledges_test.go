@@ -1,13 +1,18 @@
 package dispatch_test
 
 import (
+	"context"
 	"io"
+	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"goalpost/agents"
+	"goalpost/dispatch"
 	"goalpost/dispatch/teams"
 	"goalpost/internal/llm/llmtest"
+	"goalpost/store"
 )
 
 func TestOnlyAReplyToTheCardIsARetry(t *testing.T) {
@@ -142,6 +147,47 @@ func TestARetryWaitsForAnUndoThatIsUnderWay(t *testing.T) {
 				r.holds(r.transcript(r.owner), "accepted round 2")
 				r.lacks(r.transcript(r.owner), "Nothing was undone")
 				r.equal(r.file("a.md"), "second")
+			})
+		})
+	}
+}
+
+// lastingFor is a store that takes no commit after so many steps of journals, as if the gateway had crashed there.
+type lastingFor struct {
+	store.Store
+	steps *atomic.Int32
+}
+
+func (s lastingFor) Commit(ctx context.Context, b store.Batch) error {
+	if s.steps.Load() == 0 {
+		return store.ErrUnavailable
+	}
+	err := s.Store.Commit(ctx, b)
+	for key := range b.Writes {
+		if err == nil && strings.HasPrefix(string(key), "journal/") {
+			s.steps.Add(-1)
+		}
+	}
+	return err
+}
+
+func TestANoteThatFollowsARoundsLastCallIsNotUsed(t *testing.T) {
+	for name, recorded := range map[string]int32{"the call": 1, "its result": 2} {
+		t.Run(name, func(t *testing.T) {
+			scenario(t, accepting(after(time.Minute, completes("Twelve feet.", ""))), func(r *rig) {
+				var steps atomic.Int32
+				steps.Store(recorded)
+				r.beforeStart = func(o *dispatch.Options) { o.Store = lastingFor{o.Store, &steps} }
+				r.restart()
+				r.owner.Say("/goal work || done")
+				r.pass(2 * time.Minute)
+				r.beforeStart = nil
+				r.restart()
+				card := r.owner.Await("needs you")
+				r.pass(time.Minute)
+				replyTo(r.owner, card, "Use metres.")
+				r.holds(r.owner.Await("accepted round 1").Text, "were not used: 1")
+				r.calls(llmtest.Agent, 1)
 			})
 		})
 	}

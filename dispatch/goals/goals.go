@@ -21,6 +21,7 @@ import (
 	"goalpost/dispatch/audit"
 	"goalpost/dispatch/changes"
 	"goalpost/dispatch/delegation"
+	"goalpost/dispatch/goals/tasks"
 	"goalpost/dispatch/outbox"
 	"goalpost/dispatch/permits"
 	"goalpost/dispatch/proactive"
@@ -109,8 +110,8 @@ func (d *Driver) feed(tx *store.Tx, r *record, events ...goal.Event) {
 		if r.Goal, effects = r.Apply(tx.Now(), event); len(effects) == 0 {
 			continue
 		}
-		if r.Attempt != before.Attempt && r.verifying() {
-			r.Notes = before.Notes // a verifier is shown none, so they wait on
+		if r.NotesFor(0) < before.NotesFor(0) && (r.verifying() || tasks.Concluded(journalOf(r.ID, r.Round).Load(tx))) {
+			r.Notes = before.Notes // no model that is left in the round would be shown them, so they wait on
 		}
 		switch event.(type) {
 		case goal.Decided, goal.Noted, goal.Stopped:
