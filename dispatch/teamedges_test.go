@@ -149,3 +149,22 @@ func TestNothingIsLeftOfAGoalWhoseCapWasRenewedDuringAWave(t *testing.T) {
 		r.isSweptClean()
 	})
 }
+
+func TestOnlyAReaderOfTheRoomLogIsSentThere(t *testing.T) {
+	for _, hears := range []bool{true, false} {
+		t.Run(fmt.Sprint(hears), func(t *testing.T) {
+			long := llmtest.Say(strings.Repeat("x", 19_000))
+			scenario(t, cast{"assistant": llmtest.Then(llmtest.Plan("a one", "b two", "c three")), "a": long, "b": long, "c": long}.script, func(r *rig) {
+				r.options.Goals.Delegation.Verifier = "v"
+				r.connect("assistant a b c", "v")
+				r.agent.Team.HearsRoom = hears
+				r.restart()
+				r.owner.Say("go")
+				for _, req := range []llmtest.Request{r.requestsOf("v")[0], r.requestsOf("assistant")[1]} {
+					r.holds(req.Last().Content, "[Cut.")
+					r.equal(fmt.Sprint(strings.Contains(req.Last().Content, "in the room log")), fmt.Sprint(req.Offers("room_log")))
+				}
+			})
+		})
+	}
+}

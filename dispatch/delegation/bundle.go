@@ -23,8 +23,8 @@ func (o *Office) answer(r waves.Result, f file, limit int) string {
 	if cut {
 		head += o.Language.Text(i18n.AnswerCut, utf8.RuneCountInString(r.Answer))
 	}
-	if cut && limit < room.MaxText {
-		head += o.Language.Text(i18n.AnswerInRoom, f.Entries[r.Index])
+	if entry, logged := f.Entries[r.Index]; logged && cut && limit < room.MaxText {
+		head += o.Language.Text(i18n.AnswerInRoom, entry)
 	}
 	if r.Note != "" {
 		head += "\n\n(" + r.Note + ")"
@@ -60,6 +60,9 @@ func (o *Office) blocks(w waves.Wave, results []waves.Result, f file) []llm.Bloc
 
 // bundle is a plan's answers, as its coordinator reads them.
 func (o *Office) bundle(outcome waves.Outcome, f file) string {
+	if reader := o.Agents.Get(outcome.Parent.Agent); reader == nil || !reader.Team.HearsRoom {
+		f.Entries = nil // it has no tool to read them with
+	}
 	blocks := o.blocks(outcome.Wave, outcome.Results, f)
 	if f.Verifier != "" {
 		last := outcome.Results[len(outcome.Results)-1]
@@ -130,7 +133,7 @@ func (o *Office) verify(tx *store.Tx, t *waves.Tally, f *file) {
 		f.Unverified = participant
 	default:
 		var blocks []llm.Block
-		for i, answer := range o.blocks(t.Wave, results, *f) {
+		for i, answer := range o.blocks(t.Wave, results, file{}) { // a verifier cannot read the room log
 			blocks = append(blocks, llm.Block{Name: "request", Text: text.Clip(t.Tasks[i].Asked(tx), maxBundle/len(results))}, answer)
 		}
 		t.Extra = []waves.Brief{{
