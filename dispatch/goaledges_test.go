@@ -2,6 +2,7 @@ package dispatch_test
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"strings"
 	"sync/atomic"
@@ -191,4 +192,20 @@ func TestANoteThatFollowsARoundsLastCallIsNotUsed(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestMarkDoneSendsATeamsFilesWhicheverStageFailed(t *testing.T) {
+	planner := func(req llmtest.Request) llmtest.Answer {
+		if req.Block("feedback") != "" {
+			return llmtest.Answer{Status: 401}
+		}
+		return subtasks("a")(req)
+	}
+	scenario(t, crew(map[string]llmtest.Script{"planner": planner}, rejectC1("No.")), func(r *rig) {
+		r.team(teams.AlwaysTeam)
+		r.owner.Say("/goal work || done")
+		r.pass(time.Hour)
+		r.owner.Press(r.owner.Await("needs you", "infra"), "Mark done")
+		r.equal(fmt.Sprint(r.filesIn(r.owner)), "[all.md]")
+	})
 }

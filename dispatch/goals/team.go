@@ -85,21 +85,17 @@ func (j *job) teamwork(ctx context.Context, gone string) (goal.Event, error) {
 	}
 	p := play{job: j, spec: *spec, gone: gone}
 	if err := p.decide(); err != nil || j.g.Team.Verdict == teams.Solo {
-		return p.end(nil, err)
+		return p.end(ctx, nil, err)
 	}
 	subtasks, err := p.divide()
 	if err != nil || j.g.Team.Verdict == teams.Solo {
-		return p.end(nil, err)
+		return p.end(ctx, nil, err)
 	}
 	work, err := p.execute(subtasks)
 	if err == nil {
 		work, err = p.verify(ctx, work)
-	} else if errors.As(err, new(setback)) { // Mark done needs the files
-		if _, failure := j.examine(ctx, work); failure != nil {
-			return nil, failure
-		}
 	}
-	return p.end(goal.Submitted{Attempt: j.Number, Work: work}, err)
+	return p.end(ctx, goal.Submitted{Attempt: j.Number, Work: work}, err)
 }
 
 // play is one run through a team round.
@@ -116,10 +112,12 @@ type setback goal.Failed
 
 func (s setback) Error() string { return s.Cause }
 
-func (p *play) end(event goal.Event, err error) (goal.Event, error) {
+func (p *play) end(ctx context.Context, event goal.Event, err error) (goal.Event, error) {
 	if s, failed := errors.AsType[setback](err); failed {
+		soFar, _ := event.(goal.Submitted)
+		_, err = p.examine(ctx, soFar.Work) // Mark done needs the files
 		s.Attempt = p.Number
-		return goal.Failed(s), nil
+		return goal.Failed(s), err
 	}
 	return event, err
 }
