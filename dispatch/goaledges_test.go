@@ -209,3 +209,17 @@ func TestMarkDoneSendsATeamsFilesWhicheverStageFailed(t *testing.T) {
 		r.equal(fmt.Sprint(r.filesIn(r.owner)), "[all.md]")
 	})
 }
+
+func TestTheStatusOfAnExpiredGoalAsksForNoTools(t *testing.T) {
+	scenario(t, accepting(), func(r *rig) {
+		r.arm(agents.Guards{Scoped: agents.Names{"pay"}, GrantTTL: time.Hour})
+		r.owner.Say("/goal work || done\ngrant:pay")
+		id := goalID(r.owner.Await("needs you"))
+		r.pass(25 * time.Hour)
+		r.owner.Say("/goal status " + id)
+		r.pass(time.Minute)
+		texts := r.owner.Texts()
+		r.holds(texts[len(texts)-1], "cancelled")
+		r.lacks(texts[len(texts)-1], "asks for tools", "also grants")
+	})
+}

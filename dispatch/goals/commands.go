@@ -97,7 +97,7 @@ func (d *Driver) Status(tx *store.Tx, where channels.Address, actor access.Actor
 	switch {
 	case r.PassedJudge():
 		status.Text = channels.Paragraphs(status.Text, d.result(&r))
-	case r.grantsPending(): // or its Approve would lend the tools unseen
+	case r.State == goal.NeedsHuman && r.grantsPending(): // or its Approve would lend the tools unseen
 		status.Text = channels.Paragraphs(status.Text, d.instructions(&r), d.grantsAsked(&r))
 	case r.Pause.Detail == goal.PlanReview:
 		status.Text = channels.Paragraphs(status.Text, d.planText(r.Goal))
