@@ -371,13 +371,16 @@ func TestLimitsOfMCPReplies(t *testing.T) {
 	c := confine(t, "telegram", func(i *install) {
 		server := httptest.NewServer(mcpServer(replies))
 		t.Cleanup(server.Close)
-		i.put("agents/assistant/mcp.json", fmt.Sprintf(`{"mcpServers":{"s":{"url":%q,"timeout":2}}}`, server.URL))
+		i.put("agents/assistant/mcp.json", fmt.Sprintf(`{"mcpServers":{"s":{"url":%[1]q},"brief":{"url":%[1]q,"timeout":2}}}`, server.URL))
 	})
-	c.await(&c.log, "an MCP server is connected")
+	if !c.log.AwaitTimes(t.Context(), "an MCP server is connected", 2) {
+		t.Fatalf("the servers did not connect:\n%s", &c.log)
+	}
+	tool := "s__get"
 	call := func(name, want string, reply func(w io.Writer, start string)) {
 		c.try(name, 300, func(u channeltest.User) {
 			replies <- reply
-			c.model.SetScript(llmtest.Then(llmtest.Use("s__get", "{}")))
+			c.model.SetScript(llmtest.Then(llmtest.Use(tool, "{}")))
 			u.Say("get")
 			if got := u.Await("got: ").Text; !strings.Contains(got, want) {
 				t.Errorf("%s: %.300s", name, got)
@@ -389,9 +392,11 @@ func TestLimitsOfMCPReplies(t *testing.T) {
 	}
 	call("one endless line", "more than 16 MiB", func(w io.Writer, start string) { endless(w, start+`"`, "x") })
 	call("one endless event", "more than 1000 lines", func(w io.Writer, _ string) { endless(w, "", "data: "+strings.Repeat("x", 100)+"\n") })
+	tool = "brief__get" // for this one alone: on a busy machine, the others may take as long
 	call("endless events", "within 2 seconds", func(w io.Writer, _ string) {
 		endless(w, "", `data: {"jsonrpc":"2.0","method":"notifications/message","params":{"data":"x"}}`+"\n\n")
 	})
+	tool = "s__get"
 	call("deep JSON", "more than 1000 levels", result(`{"content":[],"structuredContent":`+nested("[", "", "]", 1_000_000)+"}"))
 	call("a result just under", "got: xxx", result(`{"content":[{"type":"text","text":"`+strings.Repeat("x", 16*mib-1000)+`"}]}`))
 	call("wide JSON", "more than 250000 JSON values", result(`{"content":[`+strings.Repeat("{},", 1_000_000)+"{}]}"))

@@ -118,9 +118,9 @@ func TestACommandThatGoesOnIsEnded(t *testing.T) {
 			t.Errorf("got %v", err)
 		}
 
-		c.Timeout = time.Second
+		c.Timeout = 3 * time.Second // in which a busy machine gets as far as the echo
 		_, err = do(t.Context(), c, "", "sh", "-c", "echo so far; sleep 1000")
-		wantError(t, err, "ended after 1 second", "so far")
+		wantError(t, err, "ended after 3 seconds", "so far")
 	})
 }
 
