@@ -27,8 +27,8 @@ func TestASlowAnswerStreams(t *testing.T) {
 		r.restart()
 		r.platform.AwaitConnected()
 		r.owner.Say("tell")
-		first := r.owner.Await("🔧 fd · finding **the** tale")
-		if partial := r.owner.Await("once upon", "…"); partial.ID != first.ID || strings.Contains(partial.Text, "🔧") {
+		first := r.owner.AwaitPreview("🔧 fd · finding **the** tale")
+		if partial := r.owner.AwaitPreview("once upon"); partial.ID != first.ID || strings.Contains(partial.Text, "🔧") {
 			r.Errorf("the preview became %+v", partial)
 		}
 		r.reads(r.owner, story+" the end")
@@ -58,7 +58,7 @@ func TestTheAnswerArrivesWhateverHappensToThePreview(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			on(t, editable, func() llmtest.Script { return trickle(story + " the end") }, func(r *rig) {
 				r.owner.Say("tell")
-				mishap(r, r.owner.Await("once upon"))
+				mishap(r, r.owner.AwaitPreview("once upon"))
 				if all := r.transcript(r.owner); strings.Count(all, story+" the end") != 1 || !strings.HasPrefix(name, "edits") && all != story+" the end" {
 					r.Errorf("the chat reads:\n%s", all)
 				}
@@ -71,7 +71,7 @@ func TestALongAnswerGoesOnBelowItsPreview(t *testing.T) {
 	long := strings.Repeat("word ", 1000) + "end"
 	onDiscord.play(t, llmtest.Always(llmtest.Answer{Text: long, Pace: 10 * time.Millisecond}), func(r *rig) {
 		r.owner.Say("tell")
-		r.owner.Await("word", "…")
+		r.owner.AwaitPreview("word")
 		if r.pass(time.Minute); strings.Join(strings.Fields(strings.Join(r.owner.Texts(), " ")), " ") != long || len(r.owner.Texts()) != 3 {
 			r.Errorf("the chat reads %q", r.owner.Texts())
 		}
@@ -81,7 +81,7 @@ func TestALongAnswerGoesOnBelowItsPreview(t *testing.T) {
 func TestAStoppedPreviewSaysSo(t *testing.T) {
 	scenario(t, trickle(story), func(r *rig) {
 		r.owner.Say("tell")
-		r.owner.Await("once upon")
+		r.owner.AwaitPreview("once upon")
 		r.owner.Say("/stop")
 		r.reads(r.owner, "⏹ This answer was stopped.", "Stopped. Messages left unanswered: 1.")
 	})
@@ -130,7 +130,7 @@ func TestATurnThatEndsWithoutAWordReplacesItsPreview(t *testing.T) {
 	scenario(t, cast{"assistant": llmtest.InTurn(looks, after(5*time.Second, hands))}.script, func(r *rig) {
 		r.connect("assistant a")
 		r.owner.Say("go")
-		r.owner.Await("🔧 fd")
+		r.owner.AwaitPreview("🔧 fd")
 		r.reads(r.owner, "Transferred to a, who answers in the chat.", "a:\n\na did yours")
 		r.equal(r.records("draft/turn:")+r.records("posted/turn:"), "")
 	})

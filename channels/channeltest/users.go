@@ -112,13 +112,29 @@ func (p *Platform) AwaitConnected() {
 }
 
 // Await waits until one of the bot's messages here holds all the texts, and
-// returns the latest that does. A file's text is its name.
-func (u User) Await(texts ...string) (found Message) {
+// returns the latest that does. A file's text is its name. It passes over
+// previews, since on a busy machine any answer may have one.
+func (u User) Await(texts ...string) Message {
+	u.server.tb.Helper()
+	return u.await(false, texts)
+}
+
+// AwaitPreview is Await for an answer that is still being written.
+func (u User) AwaitPreview(texts ...string) Message {
+	u.server.tb.Helper()
+	return u.await(true, texts)
+}
+
+func (m *Message) previews() bool {
+	return strings.HasPrefix(m.Text, "🔧 ") || strings.HasSuffix(m.Text, " …")
+}
+
+func (u User) await(preview bool, texts []string) (found Message) {
 	p := u.server
 	p.tb.Helper()
 	if !p.state.Wait(p.tb.Context(), func() bool {
 		m := p.find(func(m *Message) bool {
-			return u.reads(m) && !slices.ContainsFunc(texts, func(s string) bool { return !strings.Contains(m.Text, s) })
+			return u.reads(m) && m.previews() == preview && !slices.ContainsFunc(texts, func(s string) bool { return !strings.Contains(m.Text, s) })
 		})
 		if m != nil {
 			found = *m

@@ -164,7 +164,7 @@ func TestADrainWaitsForACallAndForAnAnswerToAProgram(t *testing.T) {
 	}
 
 	c.owner.Say("take a nap")
-	c.owner.Await("🔧")
+	c.owner.AwaitPreview("🔧")
 	c.add("c").nodes["a"].terminate()
 	c.owner.Await("got: ", "slept")
 }

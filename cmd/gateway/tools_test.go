@@ -216,11 +216,11 @@ func TestACodingAgentIsTheWorker(t *testing.T) {
 	}
 
 	i.owner.Say("work forever")
-	i.owner.Await("Starting")
+	i.owner.AwaitPreview("Starting")
 	i.owner.Say("/stop")
 	i.owner.Await("This answer was stopped")
 	i.owner.Say("/new go on forever")
-	i.owner.Await("Starting")
+	i.owner.AwaitPreview("Starting")
 	p.kill()
 	i.start()
 	i.owner.Await("is not repeated unasked")
