@@ -118,6 +118,18 @@ func (j Journal) LastText() string {
 	return ""
 }
 
+// Pending returns the latest reply's calls that have no result yet.
+func (j Journal) Pending() (calls []llm.ToolCall) {
+	for _, step := range j {
+		if step.Reply != nil {
+			calls = step.Reply.Calls
+		} else if step.Result != nil {
+			calls = calls[1:]
+		}
+	}
+	return calls
+}
+
 // Calls returns the record of what the tools really did.
 func (j Journal) Calls() []Call {
 	var calls []Call

@@ -70,15 +70,7 @@ func (r Reader) Round(steps agents.Journal, said string) (work goal.Work) {
 
 // Concluded reports whether the worker has made the call that ends its round, which may have yet to run.
 func Concluded(steps agents.Journal) bool {
-	var pending []llm.ToolCall
-	for _, step := range steps {
-		if step.Reply != nil {
-			pending = step.Reply.Calls
-		} else if step.Result != nil {
-			pending = pending[1:]
-		}
-	}
-	return steps.LastWord() != "" || slices.ContainsFunc(pending, func(c llm.ToolCall) bool { return c.Name == complete || c.Name == block })
+	return steps.LastWord() != "" || slices.ContainsFunc(steps.Pending(), func(c llm.ToolCall) bool { return c.Name == complete || c.Name == block })
 }
 
 // Obstacle returns what a worker says of one, as a goal keeps it.
