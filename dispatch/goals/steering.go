@@ -51,7 +51,10 @@ func Quoted(tx *store.Tx, where channels.Address, quote *channels.Quote) (id goa
 	// A crash between a send and its record leaves a message with no tag.
 	if m := title.FindStringSubmatch(quote.Text); m != nil {
 		if r, _ := records.Peek(tx, goal.ID(m[2])); r.belongsTo(where) {
-			return r.ID, map[string]goal.PauseID{"🙋": r.LastPause}[m[1]+m[3]]
+			if icon, isBoard := m[1], m[3] != ""; icon == "🙋" && !isBoard {
+				return r.ID, r.LastPause
+			}
+			return r.ID, 0
 		}
 	}
 	return "", 0
