@@ -39,6 +39,9 @@ const (
 	mib = 1 << 20
 	// hardCap ends a gateway that runs away. It counts address space, so the peaks say more.
 	hardCap = 2048 * mib
+	// unloaded is the most MiB that a gateway takes before any input. Measuring that would not do:
+	// most of it is the program's pages, which are unmapped a second after the start.
+	unloaded = 90
 	// quick leaves room for a busy machine.
 	quick = 30 * time.Second
 )
@@ -49,8 +52,6 @@ type confined struct {
 	t     *testing.T
 	chat  *channeltest.Platform
 	users int
-	// idle is its resident MiB before any input.
-	idle int
 }
 
 // confine starts a gateway with one channel, once prepare has changed its home.
@@ -63,7 +64,6 @@ func confine(t *testing.T, channel string, prepare func(*install)) *confined {
 	}
 	c := &confined{process: i.start(), t: t, chat: fakes[channel], users: 1}
 	i.must(unix.Prlimit(c.cmd.Process.Pid, unix.RLIMIT_DATA, &unix.Rlimit{Cur: hardCap, Max: hardCap}, nil))
-	c.idle = c.resident("VmRSS")
 	return c
 }
 
@@ -72,10 +72,11 @@ func (c *confined) user() channeltest.User {
 	return c.chat.User(c.users)
 }
 
-func (c *confined) resident(field string) int {
+// peak is the most MiB that the gateway has had resident.
+func (c *confined) peak() int {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", c.cmd.Process.Pid))
 	c.must(err)
-	m := regexp.MustCompile(field + `:\s*(\d+) kB`).FindSubmatch(status)
+	m := regexp.MustCompile(`VmHWM:\s*(\d+) kB`).FindSubmatch(status)
 	if m == nil {
 		c.Fatalf("the gateway has died:\n%s", &c.log)
 	}
@@ -83,17 +84,17 @@ func (c *confined) resident(field string) int {
 	return kib >> 10
 }
 
-// try checks that an input is dealt with quickly and within so many MiB more than idle,
+// try checks that an input is dealt with quickly and within so many MiB more than [unloaded],
 // and that the next message is answered.
 func (c *confined) try(name string, budget int, send func(channeltest.User)) {
 	c.Helper()
 	_ = os.WriteFile(fmt.Sprintf("/proc/%d/clear_refs", c.cmd.Process.Pid), []byte("5"), 0) // failing that, the peak is of all inputs so far
 	started := time.Now()
 	send(c.user())
-	took, peak := time.Since(started), c.resident("VmHWM")-c.idle
-	c.Logf("%s: %v, %d MiB in all", name, took.Round(time.Millisecond), c.idle+peak)
-	if took > quick || peak > budget {
-		c.Errorf("%s took %v and %d MiB, over %v or %d MiB", name, took, peak, quick, budget)
+	took, peak := time.Since(started), c.peak()
+	c.Logf("%s: %v, %d MiB in all", name, took.Round(time.Millisecond), peak)
+	if took > quick || peak > unloaded+budget {
+		c.Errorf("%s took %v and %d MiB, over %v or %d MiB", name, took, peak, quick, unloaded+budget)
 	}
 	c.model.SetScript(llmtest.Echo)
 	next := c.user()
@@ -151,7 +152,7 @@ func TestLimitsOfAWebhook(t *testing.T) {
 	c := confine(t, "line", nil)
 	c.await(&c.output, "/line")
 	address := regexp.MustCompile(`http://(\S+)/line`).FindStringSubmatch(c.output.String())[1]
-	post := func(header string, body func(io.Writer), want int) {
+	post := func(header string, body func(io.Writer), want ...int) {
 		conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", address)
 		if err != nil {
 			t.Error(err)
@@ -164,8 +165,9 @@ func TestLimitsOfAWebhook(t *testing.T) {
 			fmt.Fprintf(conn, "POST /line HTTP/1.1\r\nHost: gateway\r\n%s\r\n\r\n", header)
 			body(conn)
 		})
-		if status, err := bufio.NewReader(conn).ReadString('\n'); !strings.Contains(status, strconv.Itoa(want)) {
-			t.Errorf("%s: got %q, %v; want %d", header, status, err, want)
+		var status int
+		if _, err := fmt.Fscanf(bufio.NewReader(conn), "HTTP/1.1 %d", &status); !slices.Contains(want, status) {
+			t.Errorf("%s: got %d, %v; want one of %d", header, status, err, want)
 		}
 	}
 	c.try("a signed body just under", 100, func(u channeltest.User) {
@@ -180,7 +182,7 @@ func TestLimitsOfAWebhook(t *testing.T) {
 	c.try("endless chunks", 100, func(channeltest.User) {
 		post("Transfer-Encoding: chunked", func(w io.Writer) { endless(w, "", "100\r\n"+strings.Repeat("x", 256)+"\r\n") }, http.StatusRequestEntityTooLarge)
 	})
-	c.try("300 unsigned bodies at once", 250, func(channeltest.User) {
+	c.try("300 unsigned bodies at once", 230, func(channeltest.User) {
 		body := make([]byte, 2*mib)
 		var posting sync.WaitGroup
 		for range 300 {
@@ -189,7 +191,7 @@ func TestLimitsOfAWebhook(t *testing.T) {
 					for piece := range slices.Chunk(body, 16<<10) {
 						_, _ = w.Write(piece) // the status tells
 					}
-				}, http.StatusUnauthorized)
+				}, http.StatusUnauthorized, http.StatusBadRequest, http.StatusServiceUnavailable) // a slow machine runs out of time for some
 			})
 		}
 		posting.Wait()

@@ -9,23 +9,37 @@ import (
 
 // Between two collections the heap may grow by floor, or by one part in share of what is in use.
 // No fixed GOGC does for both ends: at 100, a heap of a few MiB is collected every few replies,
-// for a quarter of their CPU, and that of thousands of waiting turns is doubled. The pace is set
-// just after each collection, so a sudden burst can pass it for that moment.
+// for a quarter of their CPU, and that of thousands of waiting turns is doubled.
 const floor, share = 48 << 20, 8
 
-// Pace takes the place of GOGC, from now on.
-func Pace() {
-	inUse := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/stack:bytes"}, {Name: "/gc/scan/globals:bytes"}}
-	metrics.Read(inUse)
-	var total uint64
-	for _, part := range inUse {
-		total += part.Value.Uint64()
-	}
-	debug.SetGCPercent(percent(total))
-	runtime.AddCleanup(new(*int), func(struct{}) { Pace() }, struct{}{}) // which the next collection runs
+// Pace takes the place of GOGC, from now on. GOMEMLIMIT still holds.
+func Pace() { keepPace(debug.SetMemoryLimit(-1)) }
+
+func keepPace(ceiling int64) {
+	setPace(ceiling)
+	runtime.AddCleanup(new(*int), keepPace, ceiling) // which the next collection runs
 }
 
-func percent(inUse uint64) int {
+// setPace can come a whole collection late on a busy machine, and a small heap's percentage lets
+// one that has grown meanwhile grow thirteenfold. So a limit forces a collection before the process
+// takes much more from the system than it holds now.
+func setPace(ceiling int64) {
+	inUse := sum("/gc/heap/live:bytes", "/gc/scan/stack:bytes", "/gc/scan/globals:bytes")
+	held := sum("/memory/classes/total:bytes") - sum("/memory/classes/heap/released:bytes")
+	debug.SetGCPercent(percent(inUse))
+	debug.SetMemoryLimit(min(held+max(floor, inUse/share), ceiling))
+}
+
+func percent(inUse int64) int {
 	const least = 4 << 20 // which the runtime takes a smaller heap for
 	return max(int(100*floor/max(inUse, least)), 100/share)
+}
+
+func sum(names ...string) (bytes int64) {
+	for _, name := range names {
+		sample := []metrics.Sample{{Name: name}}
+		metrics.Read(sample)
+		bytes += int64(sample[0].Value.Uint64()) //nolint:gosec // a size of memory
+	}
+	return bytes
 }
