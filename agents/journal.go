@@ -33,6 +33,14 @@ type Step struct {
 	At time.Time `json:"at,omitzero"`
 }
 
+// Parcel returns the file that the step sends, or nil.
+func (s Step) Parcel() *tools.Parcel {
+	if s.Result == nil {
+		return nil
+	}
+	return s.Result.Parcel
+}
+
 // Snapshot is the files at and below some paths.
 type Snapshot struct {
 	Files []Version `json:"files,omitempty"`
@@ -156,6 +164,11 @@ func (j Journal) Calls() []Call {
 		}
 	}
 	return calls
+}
+
+// Concluded reports whether a call has ended the turn, or one of these tools is about to.
+func (j Journal) Concluded(final ...string) bool {
+	return j.LastWord() != "" || slices.ContainsFunc(j.Pending(), func(c llm.ToolCall) bool { return slices.Contains(final, c.Name) })
 }
 
 // LastWord returns the result of the call that has ended the turn, or "".

@@ -153,6 +153,21 @@ func TestARetryWaitsForAnUndoThatIsUnderWay(t *testing.T) {
 	}
 }
 
+func TestMarkDoneSendsNoFileThatIsBeingPutBack(t *testing.T) {
+	scenario(t, accepting(writes("a.md", "new"), llmtest.Use("tasks_block", `{"obstacle":"Which?"}`)), func(r *rig) {
+		r.agent.Workspace = slowRestore{r.agent.Workspace}
+		r.restart()
+		r.owner.Say("/goal work || done")
+		paused := r.owner.Await("needs you")
+		r.owner.Say("/goal undo")
+		r.owner.Press(r.owner.Await("Put these files back"), "Undo")
+		r.pass(10 * time.Second)
+		r.owner.Press(paused, "Mark done")
+		r.equal(fmt.Sprint(r.filesIn(r.owner)), "[]")
+		r.absent("a.md")
+	})
+}
+
 // lastingFor is a store that takes no commit after so many steps of journals, as if the gateway had crashed there.
 type lastingFor struct {
 	store.Store
@@ -189,6 +204,30 @@ func TestANoteThatFollowsARoundsLastCallIsNotUsed(t *testing.T) {
 				replyTo(r.owner, card, "Use metres.")
 				r.holds(r.owner.Await("accepted round 1").Text, "were not used: 1")
 				r.calls(llmtest.Agent, 1)
+			})
+		})
+	}
+}
+
+func TestANoteThatFollowsATeamsLastCallIsNotUsed(t *testing.T) {
+	// Each member takes two steps.
+	for name, recorded := range map[string]int32{"the executor's call": 3, "its result": 4, "the repair's call": 7, "that one's result": 8} {
+		t.Run(name, func(t *testing.T) {
+			verifier := handsOver(fmt.Sprintf(`"summary":"seen","pass":%t`, recorded < 7))
+			scenario(t, crew(map[string]llmtest.Script{"planner": subtasks("a"), "executor": handsOver(`"summary":"Twelve feet."`), "verifier": verifier}, llmtest.Accept), func(r *rig) {
+				var steps atomic.Int32
+				steps.Store(recorded)
+				r.beforeStart = func(o *dispatch.Options) { o.Store = lastingFor{o.Store, &steps} }
+				r.team(teams.AlwaysTeam)
+				r.owner.Say("/goal work || done")
+				r.pass(2 * time.Minute)
+				r.beforeStart = nil
+				r.restart()
+				card := r.owner.Await("needs you")
+				r.pass(time.Minute)
+				replyTo(r.owner, card, "Use metres.")
+				r.holds(r.owner.Await("accepted round 1").Text, "were not used: 1")
+				r.lacks(r.lastOn("executor").Body, "Use metres")
 			})
 		})
 	}

@@ -111,6 +111,17 @@ func TestAPlanThatNoBudgetFitsIsDoneAlone(t *testing.T) {
 	})
 }
 
+func TestOneExecutorDoesAllOfAPlanWithTooManySubtasks(t *testing.T) {
+	names := append(strings.Split("abcdefghijkl", ""), "the thirteenth")
+	scenario(t, crew(map[string]llmtest.Script{"planner": subtasks(names...)}, llmtest.Accept), func(r *rig) {
+		r.team(teams.AlwaysTeam)
+		r.owner.Say("/goal work || done")
+		r.equal(r.turns(), "pev")
+		r.holds(r.lastOn("executor").Block("subtasks"), "a\n", "the thirteenth")
+		r.holds(r.audit(), "at most 12 subtasks")
+	})
+}
+
 func TestAMemberThatWaitsForAnOwnerFreesItsGoalsSlot(t *testing.T) {
 	scenario(t, crew(map[string]llmtest.Script{"planner": subtasks("a"), "executor": llmtest.Then(uses("run", "ls"))}, llmtest.Accept), func(r *rig) {
 		r.arm(agents.Guards{})

@@ -110,7 +110,7 @@ func (d *Driver) feed(tx *store.Tx, r *record, events ...goal.Event) {
 		if r.Goal, effects = r.Apply(tx.Now(), event); len(effects) == 0 {
 			continue
 		}
-		if r.NotesFor(0) < before.NotesFor(0) && (r.verifying() || tasks.Concluded(journalOf(r.ID, r.Round).Load(tx))) {
+		if r.NotesFor(0) < before.NotesFor(0) && (r.teamHasWorked(tx) || tasks.Concluded(journalOf(r.ID, r.Round).Load(tx))) {
 			r.Notes = before.Notes // no model that is left in the round would be shown them, so they wait on
 		}
 		switch event.(type) {

@@ -129,10 +129,10 @@ func (d *Driver) handOver(tx *store.Tx, r *record) {
 func (d *Driver) announce(tx *store.Tx, r *record) {
 	result, ending := d.result(r), string(r.State)
 	var files bundle
-	if r.State == goal.Done {
-		files = r.Shipping.of(r.Round)
-	} else {
+	if r.State != goal.Done {
 		ending = string(r.Halt())
+	} else if !r.Undoing { // which is taking them back
+		files = r.Shipping.of(r.Round)
 	}
 	d.deliver(tx, r, channels.Message{Text: result, Ping: r.ping()}, files)
 	if sources := r.Lookups.Sources(d.Language); sources != "" && r.State == goal.Done {

@@ -43,13 +43,13 @@ type member struct {
 	steps agents.Journal
 }
 
-// finished is true of one that said nothing, too: what it left undone is for the judge to see.
-func (m member) finished() bool { return m.State == waves.Answered || m.State == waves.Silent }
+// finished is true of a member that said nothing, too: what it left undone is for the judge to see.
+func finished(t waves.Task) bool { return t.State == waves.Answered || t.State == waves.Silent }
 
 // solo returns the packets of a stage with one member, which is named after its role unless it has a name.
 func (p *play) solo(role teams.Role, name string, needed bool, briefs func() ([]waves.Brief, error)) ([]teams.Packet, error) {
 	members, err := p.stage(stage{name: cmp.Or(name, string(role)), role: role, needed: needed, briefs: briefs})
-	if members == nil || !members[0].finished() {
+	if members == nil || !finished(members[0].Task) {
 		return nil, err
 	}
 	return members[0].Packets, err
@@ -94,7 +94,7 @@ func (p *play) stage(s stage) (members []member, err error) {
 
 func (d *Driver) member(tx *store.Tx, result waves.Result) member {
 	m, role := member{Result: result, steps: result.ID.Load(tx)}, teams.Role(result.Part)
-	if m.Handed = teams.Read(d.Language, role, m.steps, m.Answer); role == teams.Executor && m.Packets != nil {
+	if m.Handed = teams.Read(role, m.steps, m.Answer); role == teams.Executor && m.Packets != nil {
 		m.Packets[0].Summary = tasks.Submission(m.Answer, m.Packets[0].Summary)
 	}
 	return m
@@ -124,7 +124,7 @@ func (p *play) failure(s stage, members []member) error {
 		switch {
 		case m.State == waves.Exhausted:
 			return setback{Reason: goal.BudgetExhausted, Detail: capDetails[m.Span], Cause: m.Note}
-		case !s.needed || m.finished() || m.State == waves.Blocked:
+		case !s.needed || finished(m.Task) || m.State == waves.Blocked:
 			continue
 		case m.State == waves.Obstructed:
 			causes = append(causes, m.Title+": "+m.Note)
@@ -219,7 +219,7 @@ func (d crews) Follow(tx *store.Tx, t *waves.Tally) {
 }
 
 func (d crews) Obstacle(t waves.Task, steps agents.Journal) string {
-	if packets := teams.Read(d.Language, teams.Role(t.Part), steps, "").Packets; t.Part == string(teams.Executor) && packets != nil && packets[0].Blocked {
+	if packets := teams.Read(teams.Role(t.Part), steps, "").Packets; t.Part == string(teams.Executor) && packets != nil && packets[0].Blocked {
 		return tasks.Obstacle(packets[0].Summary)
 	}
 	return ""

@@ -48,10 +48,23 @@ type teamRound struct {
 	Declared map[string]string `json:"declared,omitempty"`
 }
 
-// verifying reports whether the latest stage of the goal's round is its team's verifier.
-func (r *record) verifying() bool {
-	begun := r.Team.Begun
-	return r.Team.Round == r.Round && len(begun) > 0 && begun[len(begun)-1] == string(teams.Verifier)
+// teamHasWorked reports whether the goal's team has no more than joining and verifying left of its round.
+func (r *record) teamHasWorked(tx *store.Tx) bool {
+	if r.Team.Round != r.Round || len(r.Team.Begun) == 0 {
+		return false
+	}
+	latest := r.Team.Begun[len(r.Team.Begun)-1]
+	w, _ := waves.Find(tx, waves.Parent{Journal: journalOf(r.ID, r.Round)}.Wave(latest))
+	return !slices.ContainsFunc(w.Tasks(tx), func(t waves.Task) bool {
+		switch teams.Role(t.Part) {
+		case teams.Planner:
+			return true
+		case teams.Executor:
+			return t.State == waves.Obstructed || !finished(t) && !t.ID.Load(tx).Concluded(teams.HandoffTool)
+		default:
+			return false
+		}
+	})
 }
 
 // formTeam freezes a new goal's team.
@@ -166,8 +179,11 @@ func (p *play) divide() (subtasks []teams.Packet, err error) {
 	facts := p.facts(p.gone)
 	facts.Planned, facts.Subtasks = true, subtasks
 	decision, undecided := p.spec.Decide(facts), p.g.Team.Verdict == teams.Grey
-	shapeless, tangled := p.spec.Plans() && subtasks == nil, !waves.Acyclic(teams.Dependencies(subtasks))
-	executors := map[bool]int{false: max(1, len(subtasks)), true: 1}[tangled]
+	shapeless, flaw := p.spec.Plans() && subtasks == nil, p.flawOf(subtasks)
+	executors := max(1, len(subtasks))
+	if flaw != "" {
+		executors = 1
+	}
 	lineup, affordable := p.spec.Budget.Afford(executors, p.g.Team.Spawns)
 	if _, ever := p.spec.Budget.Afford(executors, 1); !ever && !affordable { // not even after a Retry
 		decision = teams.Decision{Verdict: teams.Solo, Forced: "max_spawns_per_task"}
@@ -182,8 +198,8 @@ func (p *play) divide() (subtasks []teams.Packet, err error) {
 			r.Team.Verdict = teams.Solo // which is what a Retry then does
 			p.logStage(tx, r, teams.Planner, p.Language.Text(i18n.TeamNoSubtasks))
 		} else if decision.Verdict == teams.Team {
-			if r.Team.Lineup, r.Team.Rounds = &lineup, r.Team.Rounds+1; tangled {
-				p.logStage(tx, r, teams.Planner, p.Language.Text(i18n.SplitCyclic))
+			if r.Team.Lineup, r.Team.Rounds = &lineup, r.Team.Rounds+1; flaw != "" {
+				p.logStage(tx, r, teams.Planner, flaw)
 			}
 			p.log(tx, r, audit.TeamRound, i18n.LogTeamRound, p.Round, p.members(), lineup.Executors, cmp.Or(strings.Trim(fmt.Sprint(lineup.Savings), "[]"), p.Language.Text(i18n.None)))
 		}
@@ -192,6 +208,17 @@ func (p *play) divide() (subtasks []teams.Packet, err error) {
 		err = setback{Reason: goal.Blocked, Detail: goal.NoSubtasks}
 	}
 	return subtasks, err
+}
+
+// flawOf says why subtasks cannot each have an executor, or is empty.
+func (p *play) flawOf(subtasks []teams.Packet) string {
+	switch {
+	case len(subtasks) > teams.MaxSubtasks:
+		return p.Language.Text(i18n.PacketsTooMany, teams.MaxSubtasks)
+	case !waves.Acyclic(teams.Dependencies(subtasks)):
+		return p.Language.Text(i18n.SplitCyclic)
+	}
+	return ""
 }
 
 func (p *play) members() string {
@@ -239,7 +266,7 @@ func (p *play) execute(subtasks []teams.Packet) (goal.Work, error) {
 			briefs: func() ([]waves.Brief, error) { return p.executors(left, submission(), earlier), nil },
 		})
 		for i, m := range members {
-			if m.finished() {
+			if finished(m.Task) {
 				results[left[i].ID] = summaries(m.Packets)
 			}
 			for _, call := range m.steps.Calls() {

@@ -125,8 +125,8 @@ func (j *job) account(tx *store.Tx, r *record, reader tasks.Reader, step agents.
 	r.Touched = r.Touched || step.Intent
 	r.charge(tx, j.tab)
 	j.Porter.Post(tx, r.Home, step)
-	if step.Result != nil && step.Result.Parcel != nil {
-		r.Shipping.markSent(*step.Result.Parcel)
+	if parcel := step.Parcel(); parcel != nil {
+		r.Shipping.markSent(*parcel)
 	}
 	if step.Reply == nil {
 		return

@@ -24,7 +24,7 @@ import (
 // which also says whose it is, so no member can label one as another's.
 const HandoffTool = "team_handoff"
 
-// MaxSubtasks bounds a planner's packets.
+// MaxSubtasks bounds the executors of a round. One does a plan that has more.
 const MaxSubtasks = 12
 
 // The bounds of one packet.
@@ -123,7 +123,7 @@ type Handed struct {
 
 // Read returns a member's packets. A second one with an id takes the place of the first.
 // An executor that only replied has said that instead.
-func Read(lang i18n.Language, from Role, steps agents.Journal, said string) (h Handed) {
+func Read(from Role, steps agents.Journal, said string) (h Handed) {
 	var worked, unsure bool
 	for _, call := range steps.Calls() {
 		if call.Name != HandoffTool {
@@ -137,8 +137,6 @@ func Read(lang i18n.Language, from Role, steps agents.Journal, said string) (h H
 			h.Skipped = append(h.Skipped, call.Text)
 		case i >= 0:
 			h.Packets[i] = p
-		case len(h.Packets) == MaxSubtasks:
-			h.Skipped = append(h.Skipped, lang.Text(i18n.PacketsTooMany, MaxSubtasks))
 		default:
 			h.Packets = append(h.Packets, p)
 		}

@@ -69,9 +69,7 @@ func (r Reader) Round(steps agents.Journal, said string) (work goal.Work) {
 }
 
 // Concluded reports whether the worker has made the call that ends its round, which may have yet to run.
-func Concluded(steps agents.Journal) bool {
-	return steps.LastWord() != "" || slices.ContainsFunc(steps.Pending(), func(c llm.ToolCall) bool { return c.Name == complete || c.Name == block })
-}
+func Concluded(steps agents.Journal) bool { return steps.Concluded(complete, block) }
 
 // Obstacle returns what a worker says of one, as a goal keeps it.
 func Obstacle(said string) string { return text.Clip(strings.TrimSpace(said), maxObstacle) }
