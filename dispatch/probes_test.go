@@ -3,14 +3,19 @@
 package dispatch_test
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
+	"goalpost/dispatch"
 	"goalpost/dispatch/routing"
 	"goalpost/dispatch/schedules"
 	"goalpost/internal/llm/llmtest"
+	"goalpost/store"
 )
 
 func probe(script string) schedules.Probe {
@@ -163,5 +168,55 @@ func TestAnAcceptanceCheckReadsTheAnswerAndMayObjectOnStandardError(t *testing.T
 		r.pass(time.Hour)
 		r.lacks(room.Await("Total: 5").Text, "⚠️")
 		r.holds(r.asked(2).Content, "> it has no total")
+	})
+}
+
+func TestADelegatesFileIsPostedOnlyWithTheLastAttempt(t *testing.T) {
+	scenario(t, cast{"assistant": asks("a"), "a": llmtest.Then(llmtest.SendFile("report.csv"))}.script, func(r *rig) {
+		r.connect("assistant a")
+		r.shelve("a/report.csv", "wrong")
+		d := r.due("job", "daily 13:00")
+		d.Acceptance, d.Attempts = probe("echo totals are wrong"), 3
+		room := r.agenda("", d)
+		r.approveCommands()
+		r.pass(2 * time.Hour)
+		r.equal(fmt.Sprint(r.filesIn(room)), "[report.csv]")
+		r.holds(room.Messages()[len(room.Messages())-2].Text, "totals are wrong")
+	})
+}
+
+// failingAt is a store that refuses each commit with a key of that start, once the key has been written so often.
+type failingAt struct {
+	store.Store
+	start string
+	left  *atomic.Int32
+}
+
+func (s failingAt) Commit(ctx context.Context, b store.Batch) error {
+	for key := range b.Writes {
+		if strings.HasPrefix(string(key), s.start) && s.left.Add(-1) < 0 {
+			return errors.New("the disk has failed")
+		}
+	}
+	return s.Store.Commit(ctx, b)
+}
+
+func TestASyncThatIsCutOffLeavesNoCardForCommandsThatHaveGone(t *testing.T) {
+	scenario(t, llmtest.Say("ran"), func(r *rig) {
+		d := r.due("watch", "every 1h")
+		d.Precheck = probe("echo YES")
+		card := r.agenda("", d).Await("asks to run this")
+		var left atomic.Int32
+		left.Store(1)
+		r.beforeStart = func(o *dispatch.Options) { o.Store = failingAt{o.Store, "schedule-synced/", &left} }
+		r.restart()
+		r.options.Agenda.Schedules = nil
+		r.holds(fmt.Sprint(r.gateway.SetAgenda(r.Context(), r.options.Agenda)), "the disk has failed")
+		r.beforeStart = nil
+		r.restart()
+		r.pass(time.Minute)
+		r.owner.In(group, 0).Press(card, "Approve")
+		r.lacks(r.audit(), "echo YES")
+		r.equal(r.records("schedule-question/"), "")
 	})
 }

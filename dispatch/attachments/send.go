@@ -101,8 +101,8 @@ func (p *Porter) Unpack(agent *agents.Agent, parcel tools.Parcel) ([]byte, error
 // Post sends the file that a step gives, if it gives one. It belongs in the
 // commit that records the step.
 func (p *Porter) Post(tx *store.Tx, to channels.Address, step agents.Step) {
-	if step.Result != nil && step.Result.Parcel != nil {
-		outbox.Post(tx, to, p.Message(*step.Result.Parcel))
+	if parcel := step.Parcel(); parcel != nil {
+		outbox.Post(tx, to, p.Message(*parcel))
 	}
 }
 

@@ -86,13 +86,13 @@ func (k *Keeper) Sync(ctx context.Context, configured map[agents.ID][]Definition
 		return err
 	}
 	ids := slices.Collect(maps.Keys(wanted))
-	moot := map[string]bool{} // the questions about commands that no schedule has any more
+	// A question about commands goes with the last schedule that has them.
+	asked, kept := map[ID]string{}, map[string]bool{}
 	if err := records.Each(ctx, k.Store, func(id ID, r record) error {
 		if elsewhere(r.Agent) {
 			return nil
 		}
-		_, question := r.question()
-		moot[question] = true
+		_, asked[id] = r.question()
 		if _, listed := wanted[id]; !listed {
 			ids = append(ids, id)
 		}
@@ -106,13 +106,16 @@ func (k *Keeper) Sync(ctx context.Context, configured map[agents.ID][]Definition
 	}
 	for _, r := range wanted {
 		_, question := r.question()
-		delete(moot, question)
+		kept[question] = true
 	}
 	slices.Sort(ids)
 	for batch := range slices.Chunk(ids, syncBatch) {
 		if err := store.Update(ctx, k.Store, func(tx *store.Tx) {
 			synced.Put(tx, "all", "partly")
 			for _, id := range batch {
+				if question, stored := asked[id]; stored && !kept[question] {
+					k.unask(tx, question)
+				}
 				k.syncOne(tx, id, wanted[id])
 			}
 		}); err != nil {
@@ -120,9 +123,6 @@ func (k *Keeper) Sync(ctx context.Context, configured map[agents.ID][]Definition
 		}
 	}
 	return store.Update(ctx, k.Store, func(tx *store.Tx) {
-		for question := range moot {
-			k.unask(tx, question)
-		}
 		synced.Put(tx, "all", mark)
 		latest.Delete(tx, "all")
 	})

@@ -11,6 +11,7 @@ import (
 	"goalpost/channels"
 	"goalpost/dispatch/asides"
 	"goalpost/dispatch/outbox"
+	"goalpost/dispatch/waves"
 	"goalpost/internal/i18n"
 	"goalpost/internal/llm"
 	"goalpost/internal/text"
@@ -50,10 +51,8 @@ func (j *job) conclude(tx *store.Tx, answer agents.Answer, err error) {
 		// one that the server refused: it would spoil every later request.
 		say, keep = j.wording(&past, steps, answer, err), !llm.IsRefusal(err)
 	}
-	for _, step := range steps {
-		if j.input.Waiter != nil && c.wants(j.Number) && step.Result != nil && step.Result.Parcel != nil {
-			say = append(say, j.Porter.Message(*step.Result.Parcel))
-		}
+	if j.input.Waiter != nil && c.wants(j.Number) {
+		say = j.withHeld(tx, steps, say)
 	}
 	unused, handedOut := j.dismiss(tx, steps, err != nil, !c.wants(j.Number))
 	if say = append(say, unused...); len(say) == 0 && outbox.Previewed(tx, j.preview()) { // or it would seem to be at work for good
@@ -75,6 +74,23 @@ func (j *job) conclude(tx *store.Tx, answer agents.Answer, err error) {
 		cause = j.Language.Explain(err)
 	}
 	j.close(tx, c, cause, say...)
+}
+
+// withHeld adds to an awaited answer what would have been posted on the way, by the agent or those that it asked.
+func (j *job) withHeld(tx *store.Tx, steps agents.Journal, say []channels.Message) []channels.Message {
+	for _, step := range steps {
+		if parcel := step.Parcel(); parcel != nil {
+			say = append(say, j.Porter.Message(*parcel))
+		}
+	}
+	for _, task := range waves.Descendants(tx, j.journal()) {
+		for _, m := range task.Held {
+			if !m.Quiet || len(say) > 0 { // sources alone are no answer
+				say = append(say, m)
+			}
+		}
+	}
+	return say
 }
 
 func spoken(texts ...channels.Markdown) (messages []channels.Message) {

@@ -167,7 +167,9 @@ func (j *job) turn(ctx context.Context) (none agents.Answer, _ error) {
 	}
 	save := j.Task.Recorder(j.task, len(j.steps), func(tx *store.Tx, step agents.Step) bool {
 		j.charge(tx)
-		j.Porter.Post(tx, cause.Where, step)
+		if parcel := step.Parcel(); parcel != nil {
+			j.post(tx, cause, j.Porter.Message(*parcel))
+		}
 		return j.wanted(tx)
 	})
 	turn.Record = func(step agents.Step) error {
@@ -225,7 +227,16 @@ func (j *job) end(tx *store.Tx, answer agents.Answer, err error) {
 	if beside.Grounding != nil && w.Cause.Goal != "" { // which shows its sources with its result
 		lookups.Put(tx, t.ID, beside.Grounding)
 	} else if sources := beside.Sources(j.Language); sources != "" && t.State == Answered && !w.Cancelled {
-		outbox.Post(tx, w.Cause.Where, channels.Message{Text: channels.Lines(channels.Say(j.Language, i18n.TaskSpeaker, t.Agent), sources), Quiet: true})
+		j.post(tx, w.Cause, channels.Message{Text: channels.Lines(channels.Say(j.Language, i18n.TaskSpeaker, t.Agent), sources), Quiet: true})
+	}
+}
+
+// post shows people a file or the like of the task's.
+func (j *job) post(tx *store.Tx, cause Cause, m channels.Message) {
+	if cause.Where.Via.Aside == "" {
+		outbox.Post(tx, cause.Where, m)
+	} else {
+		update(tx, j.Task, func(t *Task) { t.Held = append(t.Held, m) })
 	}
 }
 

@@ -154,6 +154,9 @@ type Task struct {
 	// DeadEnd is set if it would fail the same way again.
 	DeadEnd bool `json:"dead_end,omitempty"`
 
+	// Held is what it would have posted, were it not part of a scheduled run, which posts only its result.
+	Held []channels.Message `json:"held,omitempty"`
+
 	// Run numbers its jobs, so that one from before a revival does nothing.
 	Run int `json:"run,omitempty"`
 	// Ticket is its place in the queue, and Expires when it gives that up.
