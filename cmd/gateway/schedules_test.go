@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -42,10 +41,11 @@ func TestAScheduleFollowsItsFileAndLosesNoRunToAKill(t *testing.T) {
 	i.hire("assistant", "")
 	p := i.start()
 	i.hire("assistant", "proactive.channel = 'telegram:1'\n[[schedules]]\nname = 'tick'\nevery = '1s'\nrequest = 'tick'")
-	first := regexp.MustCompile(`It is [^\n]+`).FindString(i.model.Await(llmtest.Agent, 1).Last().Content)
+	first := i.model.Await(llmtest.Agent, 1)
 	p.kill()
 	i.model.SetScript(func(r llmtest.Request) llmtest.Answer {
-		if strings.Contains(r.Last().Content, first) {
+		// The time alone would not tell them apart: a late tick can share its second with the next.
+		if r.Last().Content == first.Last().Content && len(r.Messages) == len(first.Messages) {
 			return llmtest.Answer{Text: "the first run"}
 		}
 		return llmtest.Answer{Text: "a later run"}
