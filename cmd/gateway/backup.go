@@ -51,7 +51,7 @@ func (c backupCommand) Run(ctx context.Context) error {
 		return err
 	}
 	var report backup.Report
-	write := func(file *os.File) (err error) {
+	write := func(file *os.File, to io.Writer) (err error) {
 		progress := newByteProgress(0)
 		defer progress.clear()
 		source := backup.Source{
@@ -59,7 +59,7 @@ func (c backupCommand) Run(ctx context.Context) error {
 			Dump: func(w io.Writer) error { return operate(ctx, home, control.Dump, nil, w) },
 		}
 		if source.Archive, err = file.Stat(); err == nil {
-			report, err = source.Write(ctx, io.MultiWriter(file, progress))
+			report, err = source.Write(ctx, io.MultiWriter(to, progress))
 		}
 		return err
 	}
@@ -71,10 +71,10 @@ func (c backupCommand) Run(ctx context.Context) error {
 		if info, err := os.Stdout.Stat(); err == nil && info.Mode().IsRegular() && os.Stdout.Chmod(0o600) != nil { // as under sudo
 			warnIfExposed(lang, os.Stdout.Name(), info)
 		}
-		path, told, err = os.Stdout.Name(), os.Stderr, write(os.Stdout)
+		path, told, err = os.Stdout.Name(), os.Stderr, write(os.Stdout, os.Stdout)
 	default:
 		if path, err = c.destination(home); err == nil {
-			err = writeAtomically(path, write)
+			err = writeAtomically(path, func(file *os.File) error { return write(file, durable.Steadily(file)) })
 		}
 	}
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -20,6 +21,7 @@ import (
 func BenchmarkBackup(b *testing.B) {
 	i := configured(b, llmtest.Echo, `allow = ["*"]`)
 	i.fill(1_000_000, 20_000, 50_000)
+	syscall.Sync() // or writing all that out would slow the answers
 	p, archive := i.start(), filepath.Join(b.TempDir(), "backup.tar.gz")
 	user := 0
 	for b.Loop() {

@@ -29,6 +29,32 @@ func Fill(file *os.File, write func(io.Writer) error) error {
 	return errors.Join(file.Sync(), file.Close())
 }
 
+// stride is about a hundredth of a second of a disk's work.
+const stride = 8 << 20
+
+// Steadily returns a writer for a large file, which syncs as it goes. One sync of all of it would
+// hold up every other on that disk, such as those that a running gateway's answers wait for.
+func Steadily(file File) io.Writer { return &steady{file: file} }
+
+// File is the part of [os.File] that Steadily needs.
+type File interface {
+	io.Writer
+	Sync() error
+}
+
+type steady struct {
+	file     File
+	unsynced int
+}
+
+func (s *steady) Write(content []byte) (int, error) {
+	n, err := s.file.Write(content)
+	if s.unsynced += n; err == nil && s.unsynced >= stride {
+		s.unsynced, err = 0, s.file.Sync()
+	}
+	return n, err
+}
+
 // From returns a write function that copies content.
 func From(content io.Reader) func(io.Writer) error {
 	return func(w io.Writer) error {
