@@ -152,11 +152,11 @@ func TestLimitsOfAWebhook(t *testing.T) {
 	c := confine(t, "line", nil)
 	c.await(&c.output, "/line")
 	address := regexp.MustCompile(`http://(\S+)/line`).FindStringSubmatch(c.output.String())[1]
-	post := func(header string, body func(io.Writer), want ...int) {
+	post := func(header string, body func(io.Writer), want ...int) (status int) {
 		conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", address)
 		if err != nil {
 			t.Error(err)
-			return
+			return 0
 		}
 		var writing sync.WaitGroup
 		defer writing.Wait()
@@ -165,10 +165,10 @@ func TestLimitsOfAWebhook(t *testing.T) {
 			fmt.Fprintf(conn, "POST /line HTTP/1.1\r\nHost: gateway\r\n%s\r\n\r\n", header)
 			body(conn)
 		})
-		var status int
 		if _, err := fmt.Fscanf(bufio.NewReader(conn), "HTTP/1.1 %d", &status); !slices.Contains(want, status) {
 			t.Errorf("%s: got %d, %v; want one of %d", header, status, err, want)
 		}
+		return status
 	}
 	c.try("a signed body just under", 100, func(u channeltest.User) {
 		u.Post(channeltest.Post{Text: "padded", Fields: channeltest.Object{"padding": strings.Repeat("x", 2*mib-2000)}})
@@ -183,18 +183,20 @@ func TestLimitsOfAWebhook(t *testing.T) {
 		post("Transfer-Encoding: chunked", func(w io.Writer) { endless(w, "", "100\r\n"+strings.Repeat("x", 256)+"\r\n") }, http.StatusRequestEntityTooLarge)
 	})
 	c.try("300 unsigned bodies at once", 230, func(channeltest.User) {
-		body := make([]byte, 2*mib)
+		body, statuses := make([]byte, 2*mib), make([]int, 300)
 		var posting sync.WaitGroup
-		for range 300 {
+		for n := range statuses {
 			posting.Go(func() {
-				post(fmt.Sprint("Content-Length: ", len(body)), func(w io.Writer) {
+				statuses[n] = post(fmt.Sprint("Content-Length: ", len(body)), func(w io.Writer) {
 					for piece := range slices.Chunk(body, 16<<10) {
 						_, _ = w.Write(piece) // the status tells
 					}
 				}, http.StatusUnauthorized, http.StatusBadRequest, http.StatusServiceUnavailable) // a slow machine runs out of time for some
 			})
 		}
-		posting.Wait()
+		if posting.Wait(); !slices.Contains(statuses, http.StatusUnauthorized) {
+			t.Error("none of them was read to its end")
+		}
 	})
 }
 

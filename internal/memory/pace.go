@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync"
 )
 
 // Between two collections the heap may grow by floor, or by one part in share of what is in use.
@@ -12,18 +13,32 @@ import (
 // for a quarter of their CPU, and that of thousands of waiting turns is doubled.
 const floor, share = 48 << 20, 8
 
-// Pace takes the place of GOGC, from now on. GOMEMLIMIT still holds.
-func Pace() { keepPace(debug.SetMemoryLimit(-1)) }
+var (
+	pacing sync.Mutex
+	// ceiling is GOMEMLIMIT, or 0 if the pace is left to the runtime.
+	ceiling int64
+)
 
-func keepPace(ceiling int64) {
-	setPace(ceiling)
-	runtime.AddCleanup(new(*int), keepPace, ceiling) // which the next collection runs
+// Pace takes the place of GOGC, from now on. GOMEMLIMIT still holds. It must come before [Rest].
+func Pace() {
+	ceiling = debug.SetMemoryLimit(-1)
+	keepPace(struct{}{})
+}
+
+func keepPace(struct{}) {
+	setPace()
+	runtime.AddCleanup(new(*int), keepPace, struct{}{}) // which the next collection runs
 }
 
 // setPace can come a whole collection late on a busy machine, and a small heap's percentage lets
 // one that has grown meanwhile grow thirteenfold. So a limit forces a collection before the process
 // takes much more from the system than it holds now.
-func setPace(ceiling int64) {
+func setPace() {
+	if ceiling == 0 {
+		return
+	}
+	pacing.Lock()
+	defer pacing.Unlock()
 	inUse := sum("/gc/heap/live:bytes", "/gc/scan/stack:bytes", "/gc/scan/globals:bytes")
 	held := sum("/memory/classes/total:bytes") - sum("/memory/classes/heap/released:bytes")
 	debug.SetGCPercent(percent(inUse))

@@ -18,14 +18,15 @@ func TestTheHeapGrowsByAFloorOrByAShare(t *testing.T) {
 }
 
 // paceOnce sets the pace for a small heap, and leaves it at that until the test ends.
-func paceOnce(t *testing.T, ceiling int64) {
+func paceOnce(t *testing.T, most int64) {
 	percent, limit := debug.SetGCPercent(100), debug.SetMemoryLimit(-1)
 	t.Cleanup(func() {
+		ceiling = 0
 		debug.SetGCPercent(percent)
 		debug.SetMemoryLimit(limit)
 	})
-	debug.FreeOSMemory()
-	setPace(ceiling)
+	ceiling = most
+	giveBack()
 }
 
 func TestALatePaceDoesNotMultiplyABurst(t *testing.T) {
@@ -36,6 +37,17 @@ func TestALatePaceDoesNotMultiplyABurst(t *testing.T) {
 		t.Errorf("with 30 MiB in use, the next collection is at %d MiB", goal/mib)
 	}
 	runtime.KeepAlive(burst)
+}
+
+func TestARestLowersTheLimit(t *testing.T) {
+	paceOnce(t, math.MaxInt64)
+	spell := make([]byte, 300*mib)
+	setPace()
+	runtime.KeepAlive(spell)
+	giveBack()
+	if limit := debug.SetMemoryLimit(-1); limit > 2*floor {
+		t.Errorf("the limit is still %d MiB", limit/mib)
+	}
 }
 
 func TestTheOperatorsLimitHolds(t *testing.T) {

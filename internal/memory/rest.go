@@ -16,7 +16,7 @@ const settling, quiet = time.Second, 10 * time.Second
 func Rest(ctx context.Context, worked <-chan struct{}) {
 	_ = backoff.Sleep(ctx, settling)
 	for ctx.Err() == nil {
-		debug.FreeOSMemory()
+		giveBack()
 		unmapProgram()
 		for busy := true; busy && ctx.Err() == nil; busy = len(worked) > 0 {
 			select {
@@ -26,4 +26,9 @@ func Rest(ctx context.Context, worked <-chan struct{}) {
 			}
 		}
 	}
+}
+
+func giveBack() {
+	debug.FreeOSMemory()
+	setPace() // its collection has set the limit by what was held before
 }
