@@ -233,6 +233,19 @@ func TestANoteThatFollowsATeamsLastCallIsNotUsed(t *testing.T) {
 	}
 }
 
+func TestANoteThatWaitsReachesATeamsRepair(t *testing.T) {
+	verifier := after(time.Minute, handsOver(`"summary":"short","pass":false`))
+	scenario(t, crew(map[string]llmtest.Script{"planner": subtasks("a"), "executor": handsOver(`"summary":"Twelve feet."`), "verifier": verifier}, llmtest.Accept), func(r *rig) {
+		r.team(teams.AlwaysTeam)
+		r.owner.Say("/goal work || done")
+		r.pass(30 * time.Second)
+		r.owner.Say("/goal steer Use metres.")
+		r.pass(time.Hour)
+		r.lacks(r.owner.Await("accepted round 1").Text, "were not used")
+		r.holds(r.lastOn("executor").Body, "Use metres")
+	})
+}
+
 func TestMarkDoneSendsATeamsFilesWhicheverStageFailed(t *testing.T) {
 	planner := func(req llmtest.Request) llmtest.Answer {
 		if req.Block("feedback") != "" {

@@ -171,6 +171,19 @@ func TestAnAcceptanceCheckReadsTheAnswerAndMayObjectOnStandardError(t *testing.T
 	})
 }
 
+func TestAnAcceptanceCheckReadsOnlyTheAnswer(t *testing.T) {
+	scenario(t, llmtest.Always(llmtest.Answer{Text: "no figures", Thinking: "I should give a Total."}), func(r *rig) {
+		r.agent.ShowThinking = true
+		r.restart()
+		d := r.due("job", "daily 13:00")
+		d.Acceptance = probe("grep -q Total && echo YES || echo it has no total")
+		room := r.agenda("", d)
+		r.approveCommands()
+		r.pass(time.Hour)
+		r.holds(r.transcript(room), "It printed: it has no total", "I should give")
+	})
+}
+
 func TestADelegatesFileIsPostedOnlyWithTheLastAttempt(t *testing.T) {
 	scenario(t, cast{"assistant": asks("a"), "a": llmtest.Then(llmtest.SendFile("report.csv"))}.script, func(r *rig) {
 		r.connect("assistant a")
@@ -182,6 +195,7 @@ func TestADelegatesFileIsPostedOnlyWithTheLastAttempt(t *testing.T) {
 		r.pass(2 * time.Hour)
 		r.equal(fmt.Sprint(r.filesIn(room)), "[report.csv]")
 		r.holds(room.Messages()[len(room.Messages())-2].Text, "totals are wrong")
+		r.holds(r.requestsOf("assistant")[2].Last().Content, "sent again")
 	})
 }
 

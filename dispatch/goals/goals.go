@@ -111,7 +111,7 @@ func (d *Driver) feed(tx *store.Tx, r *record, events ...goal.Event) {
 			continue
 		}
 		if r.NotesFor(0) < before.NotesFor(0) && (r.teamHasWorked(tx) || tasks.Concluded(journalOf(r.ID, r.Round).Load(tx))) {
-			r.Notes = before.Notes // no model that is left in the round would be shown them, so they wait on
+			r.Notes = before.Notes // no model that is sure to work in the round would be shown them, so they wait on
 		}
 		switch event.(type) {
 		case goal.Decided, goal.Noted, goal.Stopped:

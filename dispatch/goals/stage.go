@@ -105,6 +105,9 @@ func (p *play) spawn(tx *store.Tx, name string, role teams.Role, briefs []waves.
 	w := waves.Wave{ID: c.Wave(name), Kind: teamKind, Insists: true, Parent: c.Parent, Cause: c.Cause}
 	p.g = change(tx, p.Goal, func(r *record) {
 		r.Team.Begun, r.Team.Spawns = append(r.Team.Begun, name), r.Team.Spawns+len(briefs)
+		if role == teams.Executor { // who begins afresh, and so can act on them
+			r.GiveNotes()
+		}
 		for i := range briefs {
 			b := &briefs[i]
 			b.Agent, b.Part, b.Model, b.Effort, b.Title = r.Agent, string(role), member.Model, member.Effort, cmp.Or(b.Title, name)

@@ -116,7 +116,7 @@ func (k *Keeper) run(ctx context.Context, task store.Task, j run) error {
 	case answered:
 		var check reading
 		if answer.Cause == "" {
-			check = k.probe(ctx, r.Agent, r.Acceptance, string(answer.Text()))
+			check = k.probe(ctx, r.Agent, r.Acceptance, string(answer.Answer()))
 		}
 		step = func(tx *store.Tx, r *record) { k.conclude(tx, r, answer, check) }
 	}

@@ -29,6 +29,14 @@ func (o Outcome) Text() (all channels.Markdown) {
 	return all
 }
 
+// Answer returns the agent's own words, without the sources, thoughts and warnings that follow them.
+func (o Outcome) Answer() channels.Markdown {
+	if len(o.Messages) == 0 {
+		return ""
+	}
+	return o.Messages[0].Text
+}
+
 const outcomes store.Table[journal.ID, Outcome] = "turn-outcome"
 
 // Await asks for a program, and waits for the outcome. If ctx ends first, the

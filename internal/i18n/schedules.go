@@ -71,7 +71,7 @@ var (
 	HeadScheduled   = Phrase{"[Scheduled: %s] It is %s.", "［定期実行: %s］現在は %s です。"}
 	HeadUnattended  = Phrase{"Nobody is waiting for you. Your reply is posted in the chat. If there is nothing worth telling, reply with %s alone.", "返答を待っている人はいません。返答はチャットに投稿されます。知らせることがなければ %s とだけ返答してください。"}
 	HeadPrecheck    = Phrase{"The pre-check printed:", "事前チェックの出力:"}
-	HeadNotAccepted = Phrase{"Your last try was not accepted. The check printed:", "前回の結果は検収を通りませんでした。チェックの出力:"}
+	HeadNotAccepted = Phrase{"Your last try was not accepted, so neither it nor any file was posted. Have each file that is needed sent again. The check printed:", "前回の結果は検収を通らなかったため、ファイルも含めて何も投稿されていません。必要なファイルは改めて送ってください。チェックの出力:"}
 )
 
 // /schedule. Markdown, but for the menu and the label.
