@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"goalpost/agents"
+	"goalpost/channels/channeltest"
 	"goalpost/dispatch"
 	"goalpost/dispatch/teams"
 	"goalpost/internal/llm/llmtest"
@@ -130,19 +131,24 @@ func (s slowRestore) Restore(path string, content io.Reader) error {
 	return s.Workspace.Restore(path, content)
 }
 
+// beginSlowUndo returns the card of a paused goal whose files are being put back.
+func (r *rig) beginSlowUndo() channeltest.Message {
+	r.agent.Workspace = slowRestore{r.agent.Workspace}
+	r.restart()
+	r.owner.Say("/goal work || done")
+	paused := r.owner.Await("needs you")
+	r.owner.Say("/goal undo")
+	r.owner.Press(r.owner.Await("Put these files back"), "Undo")
+	r.pass(10 * time.Second)
+	return paused
+}
+
 func TestARetryWaitsForAnUndoThatIsUnderWay(t *testing.T) {
 	for name, meanwhile := range map[string]func(*rig){"at once": func(*rig) {}, "after a restart": (*rig).restart} {
 		t.Run(name, func(t *testing.T) {
 			worker := llmtest.InTurn(writes("a.md", "first"), llmtest.Use("tasks_block", `{"obstacle":"Which?"}`), llmtest.Overwrite("a.md", "second"), says("Done."))
 			scenario(t, llmtest.Roles{Agent: worker, Panel: llmtest.Accept}.Script(), func(r *rig) {
-				r.agent.Workspace = slowRestore{r.agent.Workspace}
-				r.restart()
-				r.owner.Say("/goal work || done")
-				paused := r.owner.Await("needs you")
-				r.owner.Say("/goal undo")
-				r.owner.Press(r.owner.Await("Put these files back"), "Undo")
-				r.pass(10 * time.Second)
-				r.owner.Press(paused, "Retry")
+				r.owner.Press(r.beginSlowUndo(), "Retry")
 				meanwhile(r)
 				r.pass(time.Hour)
 				r.holds(r.transcript(r.owner), "accepted round 2")
@@ -155,14 +161,7 @@ func TestARetryWaitsForAnUndoThatIsUnderWay(t *testing.T) {
 
 func TestMarkDoneSendsNoFileThatIsBeingPutBack(t *testing.T) {
 	scenario(t, accepting(writes("a.md", "new"), llmtest.Use("tasks_block", `{"obstacle":"Which?"}`)), func(r *rig) {
-		r.agent.Workspace = slowRestore{r.agent.Workspace}
-		r.restart()
-		r.owner.Say("/goal work || done")
-		paused := r.owner.Await("needs you")
-		r.owner.Say("/goal undo")
-		r.owner.Press(r.owner.Await("Put these files back"), "Undo")
-		r.pass(10 * time.Second)
-		r.owner.Press(paused, "Mark done")
+		r.owner.Press(r.beginSlowUndo(), "Mark done")
 		r.equal(fmt.Sprint(r.filesIn(r.owner)), "[]")
 		r.absent("a.md")
 	})
@@ -227,7 +226,7 @@ func TestANoteThatFollowsATeamsLastCallIsNotUsed(t *testing.T) {
 				r.pass(time.Minute)
 				replyTo(r.owner, card, "Use metres.")
 				r.holds(r.owner.Await("accepted round 1").Text, "were not used: 1")
-				r.lacks(r.lastOn("executor").Body, "Use metres")
+				r.lacks(r.lastOfExecutors().Body, "Use metres")
 			})
 		})
 	}
@@ -242,7 +241,7 @@ func TestANoteThatWaitsReachesATeamsRepair(t *testing.T) {
 		r.owner.Say("/goal steer Use metres.")
 		r.pass(time.Hour)
 		r.lacks(r.owner.Await("accepted round 1").Text, "were not used")
-		r.holds(r.lastOn("executor").Body, "Use metres")
+		r.holds(r.lastOfExecutors().Body, "Use metres")
 	})
 }
 

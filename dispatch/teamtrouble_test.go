@@ -22,13 +22,13 @@ func TestANoteReachesAnExecutorThatResumes(t *testing.T) {
 		replyTo(r.owner, r.owner.Await("needs you"), "do NOT email the client")
 		r.pass(time.Hour)
 		r.owner.Await("accepted")
-		r.holds(r.lastOn("executor").Body, "do NOT email")
+		r.holds(r.lastOfExecutors().Body, "do NOT email")
 	})
 }
 
-func (r *rig) lastOn(model string) (last llmtest.Request) {
+func (r *rig) lastOfExecutors() (last llmtest.Request) {
 	for _, req := range r.model.Requests(llmtest.Agent) {
-		if req.Model == model {
+		if req.Model == "executor" {
 			last = req
 		}
 	}
@@ -55,7 +55,7 @@ func TestOnlyTheExecutorThatWasRefusedIsReplaced(t *testing.T) {
 		r.owner.Press(r.owner.Await("needs you"), "Retry")
 		r.pass(time.Hour)
 		r.ran(runs, 1)
-		r.holds(r.lastOn("executor").Block("results_of_finished_subtasks"), "PAID-ALREADY")
+		r.holds(r.lastOfExecutors().Block("results_of_finished_subtasks"), "PAID-ALREADY")
 		r.owner.Await("accepted round 1")
 	})
 }
@@ -117,7 +117,7 @@ func TestOneExecutorDoesAllOfAPlanWithTooManySubtasks(t *testing.T) {
 		r.team(teams.AlwaysTeam)
 		r.owner.Say("/goal work || done")
 		r.equal(r.turns(), "pev")
-		r.holds(r.lastOn("executor").Block("subtasks"), "a\n", "the thirteenth")
+		r.holds(r.lastOfExecutors().Block("subtasks"), "a\n", "the thirteenth")
 		r.holds(r.audit(), "at most 12 subtasks")
 	})
 }

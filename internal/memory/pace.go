@@ -54,7 +54,7 @@ func sum(names ...string) (bytes int64) {
 	for _, name := range names {
 		sample := []metrics.Sample{{Name: name}}
 		metrics.Read(sample)
-		bytes += int64(sample[0].Value.Uint64()) //nolint:gosec // a size of memory
+		bytes += int64(sample[0].Value.Uint64())
 	}
 	return bytes
 }
