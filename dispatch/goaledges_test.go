@@ -186,21 +186,26 @@ func (s lastingFor) Commit(ctx context.Context, b store.Batch) error {
 	return err
 }
 
+// crashGoalAfter sets a goal that a crash cuts off after so many steps, and returns its card.
+func (r *rig) crashGoalAfter(recorded int32) channeltest.Message {
+	var steps atomic.Int32
+	steps.Store(recorded)
+	r.beforeStart = func(o *dispatch.Options) { o.Store = lastingFor{o.Store, &steps} }
+	r.restart()
+	r.owner.Say("/goal work || done")
+	r.pass(2 * time.Minute)
+	r.beforeStart = nil
+	r.restart()
+	card := r.owner.Await("needs you")
+	r.pass(time.Minute)
+	return card
+}
+
 func TestANoteThatFollowsARoundsLastCallIsNotUsed(t *testing.T) {
 	for name, recorded := range map[string]int32{"the call": 1, "its result": 2} {
 		t.Run(name, func(t *testing.T) {
 			scenario(t, accepting(after(time.Minute, completes("Twelve feet.", ""))), func(r *rig) {
-				var steps atomic.Int32
-				steps.Store(recorded)
-				r.beforeStart = func(o *dispatch.Options) { o.Store = lastingFor{o.Store, &steps} }
-				r.restart()
-				r.owner.Say("/goal work || done")
-				r.pass(2 * time.Minute)
-				r.beforeStart = nil
-				r.restart()
-				card := r.owner.Await("needs you")
-				r.pass(time.Minute)
-				replyTo(r.owner, card, "Use metres.")
+				replyTo(r.owner, r.crashGoalAfter(recorded), "Use metres.")
 				r.holds(r.owner.Await("accepted round 1").Text, "were not used: 1")
 				r.calls(llmtest.Agent, 1)
 			})
@@ -214,17 +219,8 @@ func TestANoteThatFollowsATeamsLastCallIsNotUsed(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			verifier := handsOver(fmt.Sprintf(`"summary":"seen","pass":%t`, recorded < 7))
 			scenario(t, crew(map[string]llmtest.Script{"planner": subtasks("a"), "executor": handsOver(`"summary":"Twelve feet."`), "verifier": verifier}, llmtest.Accept), func(r *rig) {
-				var steps atomic.Int32
-				steps.Store(recorded)
-				r.beforeStart = func(o *dispatch.Options) { o.Store = lastingFor{o.Store, &steps} }
 				r.team(teams.AlwaysTeam)
-				r.owner.Say("/goal work || done")
-				r.pass(2 * time.Minute)
-				r.beforeStart = nil
-				r.restart()
-				card := r.owner.Await("needs you")
-				r.pass(time.Minute)
-				replyTo(r.owner, card, "Use metres.")
+				replyTo(r.owner, r.crashGoalAfter(recorded), "Use metres.")
 				r.holds(r.owner.Await("accepted round 1").Text, "were not used: 1")
 				r.lacks(r.lastOfExecutors().Body, "Use metres")
 			})

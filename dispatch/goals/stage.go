@@ -43,13 +43,10 @@ type member struct {
 	steps agents.Journal
 }
 
-// finished is true of a member that said nothing, too: what it left undone is for the judge to see.
-func finished(t waves.Task) bool { return t.State == waves.Answered || t.State == waves.Silent }
-
 // solo returns the packets of a stage with one member, which is named after its role unless it has a name.
 func (p *play) solo(role teams.Role, name string, needed bool, briefs func() ([]waves.Brief, error)) ([]teams.Packet, error) {
 	members, err := p.stage(stage{name: cmp.Or(name, string(role)), role: role, needed: needed, briefs: briefs})
-	if members == nil || !finished(members[0].Task) {
+	if members == nil || !members[0].State.Finished() {
 		return nil, err
 	}
 	return members[0].Packets, err
@@ -127,7 +124,7 @@ func (p *play) failure(s stage, members []member) error {
 		switch {
 		case m.State == waves.Exhausted:
 			return setback{Reason: goal.BudgetExhausted, Detail: capDetails[m.Span], Cause: m.Note}
-		case !s.needed || finished(m.Task) || m.State == waves.Blocked:
+		case !s.needed || m.State.Finished() || m.State == waves.Blocked:
 			continue
 		case m.State == waves.Obstructed:
 			causes = append(causes, m.Title+": "+m.Note)

@@ -60,7 +60,7 @@ func (r *record) teamHasWorked(tx *store.Tx) bool {
 		case teams.Planner:
 			return true
 		case teams.Executor:
-			return t.State == waves.Obstructed || !finished(t) && !t.ID.Load(tx).Concluded(teams.HandoffTool)
+			return t.State == waves.Obstructed || !t.State.Finished() && !t.ID.Load(tx).Concluded(teams.HandoffTool)
 		default:
 			return false
 		}
@@ -266,7 +266,7 @@ func (p *play) execute(subtasks []teams.Packet) (goal.Work, error) {
 			briefs: func() ([]waves.Brief, error) { return p.executors(left, submission(), earlier), nil },
 		})
 		for i, m := range members {
-			if finished(m.Task) {
+			if m.State.Finished() {
 				results[left[i].ID] = summaries(m.Packets)
 			}
 			for _, call := range m.steps.Calls() {

@@ -162,7 +162,7 @@ func (p *Pool) revive(tx *store.Tx, w Wave, now Cause) {
 	w.Cause.Attempt, w.Cause.Budget = now.Attempt, now.Budget
 	if w.Closed {
 		for _, t := range w.Tasks(tx) {
-			if t.State == Stopped && !slices.Contains(w.Late, t.Index) || w.Insists && t.State != Answered && t.State != Silent {
+			if t.State == Stopped && !slices.Contains(w.Late, t.Index) || w.Insists && !t.State.Finished() {
 				t.State, t.Note, t.Span, t.DeadEnd = Pending, "", "", false
 				tasks.Put(tx, t.ID, t)
 			}

@@ -200,6 +200,9 @@ func (s State) Ended() bool {
 	return s != "" && s != Pending && s != Queued && s != Running && s != Parked && s != Stopping
 }
 
+// Finished is true of a task that said nothing, too: what it left undone is for a judge to see.
+func (s State) Finished() bool { return s == Answered || s == Silent }
+
 // Result is a task as its parent is told of it.
 type Result struct {
 	Task
